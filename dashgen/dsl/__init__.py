@@ -1,0 +1,1 @@
+"""The declarations that catalogs, alerts and dashboards are written in."""

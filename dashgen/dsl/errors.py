@@ -1,0 +1,24 @@
+"""Errors that reach the user as a message, never as a traceback."""
+
+from dashgen.dsl.origin import Origin, here
+
+
+class DashgenError(Exception):
+    """A failed operation. The message names the place, the cause and the fix."""
+
+    exit_status = 1
+
+
+class UsageError(DashgenError):
+    """Bad arguments or bad settings."""
+
+    exit_status = 2
+
+
+class DeclarationError(DashgenError):
+    """A metric, query, alert or panel that cannot be built, reported at the line that declares it."""
+
+    def __init__(self, reason: str, origin: Origin | None = None) -> None:
+        self.origin = origin or here()
+        self.reason = reason
+        super().__init__(f"{self.origin}: {reason}")

@@ -1,0 +1,58 @@
+"""An exporter: how its labels map to the vendor-neutral ones, and what identifies a device."""
+
+from dataclasses import dataclass
+
+# Labels that Prometheus and the common operators put on every series of a target.
+TARGET_LABELS = ("job", "instance", "namespace", "pod", "container", "endpoint", "service")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One stored label that can carry a neutral label's value."""
+
+    name: str
+    since: str = ""
+    until: str = ""
+    scheme: str = ""  # a `label_scheme` pin of another name drops this source
+
+
+@dataclass(frozen=True)
+class Label:
+    """A neutral label such as `node`. Where a series has several of its sources, the last one wins."""
+
+    name: str
+    sources: tuple[Source, ...]
+    exclusive: bool = False  # no series has two of the sources, so a selector can filter on all at once
+    from_target: bool = False  # Prometheus adds it, so every metric has it
+
+
+def label(name: str, *sources: str | Source, exclusive: bool = False, from_target: bool = False) -> Label:
+    return Label(name, tuple(Source(s) if isinstance(s, str) else s for s in sources), exclusive, from_target)
+
+
+def workload_label(name: str, *others: str | Source, own: str = "") -> Label:
+    """A label that clashes with the scrape's: without honorLabels it is stored as `exported_<name>`."""
+    own = own or name
+    return label(name, Source(own, scheme="plain"), *others, Source(f"exported_{own}", scheme="exported"))
+
+
+@dataclass(frozen=True)
+class Exporter:
+    name: str  # the catalog's name in settings, file names and dashboard uids
+    title: str
+    vendor: str = ""  # the `vendor` label of its signals
+    labels: tuple[Label, ...] = ()
+    device_key: tuple[str, ...] = ("node", "device")  # with the cluster, these identify a device
+    device_labels: tuple[str, ...] = ("node", "device", "model")  # these describe one
+    part_key: tuple[str, ...] = ()  # these tell the parts of one device apart
+    versions: tuple[str, ...] = ()  # one version of each naming generation, oldest first
+    prefixes: tuple[str, ...] = ()  # a name that starts so is this vendor's, catalogued or not
+    lookalikes: tuple[str, ...] = ()  # other exporters' real names, which are no misspelling of ours
+    repeats: str = ""  # why one device can have several series, for the double-counting check
+
+    def label(self, name: str) -> Label | None:
+        return next((label for label in self.labels if label.name == name), None)
+
+    @property
+    def label_schemes(self) -> tuple[str, ...]:
+        return tuple(sorted({source.scheme for label in self.labels for source in label.sources} - {""}))

@@ -1,0 +1,94 @@
+"""A metric is a fact: what it really is, and how each exporter version spells it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from dashgen.dsl.exporter import Exporter
+from dashgen.dsl.origin import Origin, here
+from dashgen.dsl.units import Unit
+from dashgen.dsl.version import Version, within
+
+
+class Kind(StrEnum):
+    """How the value behaves, whatever the exporter's TYPE line says."""
+
+    GAUGE = "gauge"
+    COUNTER = "counter"
+    ENUM = "enum"  # a state, flag or fault code
+    BITMASK = "bitmask"
+    INFO = "info"  # always 1
+    LABEL = "label"  # no series: it adds a label of this name to the others
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """One exposed name, served by versions from `since` up to but not including `until`."""
+
+    name: str  # a family's name holds `{}` for the member
+    unit: Unit | None = None  # None: as the first spelling
+    since: str = ""
+    until: str = ""
+    labels: tuple[str, ...] | None = None  # None: as the first spelling
+
+
+@dataclass(frozen=True)
+class Family:
+    """Numbered names that are one metric. Queries get the number as `label`."""
+
+    label: str
+    members: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Hardware:
+    text: str = "all"
+    lacking: str = ""  # a regex that is found in the names of models that never have the metric
+
+
+@dataclass(frozen=True)
+class Exposed:
+    """A name as Prometheus stores it."""
+
+    name: str
+    unit: Unit
+    labels: tuple[str, ...]  # the exporter's own, before any `exported_` prefix
+    since: str
+    until: str
+    member: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class MetricFacts:
+    exporter: Exporter
+    kind: Kind
+    help: str
+    exposed: tuple[Exposed, ...]  # oldest spelling first
+    family: Family | None = None
+    states: Mapping[int, str] = field(default_factory=dict)  # words for an enum's values or a bitmask's bits
+    valid: str = ""  # a comparison that real readings pass and sentinels fail, such as ">= 0"
+    parts: Literal["", "sum", "avg"] = ""  # how a device's parts add up; empty: each repeats the whole
+    group: str = ""  # the set that listings show it in
+    optional: bool = False  # off until the site switches it on
+    absent_when: str = ""  # when having no series is normal, such as "no XID has occurred"
+    hardware: Hardware = Hardware()
+    source: str = ""
+    only_with: "MetricFacts | None" = None  # other software uses this name: trust only targets that have that too
+    origin: Origin = field(default_factory=here)
+
+    @property
+    def name(self) -> str:
+        """The oldest name. A family shows its label in place of the number."""
+        first = self.exposed[0]
+        if not self.family:
+            return first.name
+        head, _, tail = first.name.rpartition(first.member)
+        return f"{head}<{self.family.label}>{tail}"
+
+    @property
+    def unit(self) -> Unit:
+        return self.exposed[0].unit.base
+
+    def served_by(self, version: Version | None) -> tuple[Exposed, ...]:
+        return tuple(name for name in self.exposed if within(version, name.since, name.until))

@@ -1,0 +1,1 @@
+"""One catalog per exporter: metrics, label schemes and signals."""
