@@ -1,0 +1,14 @@
+"""Upstream captures, schemas and tools that live beside the checkout and are never copied into it."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+
+
+def shared_path(*parts):
+    if not SHARED.is_dir():
+        pytest.skip("../shared is absent: it holds other projects' files, which this repository may not copy")
+    return SHARED.joinpath(*parts)
