@@ -1,0 +1,1 @@
+"""Checks on rendered dashboards and rules, shared by the build and lint."""

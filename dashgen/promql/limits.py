@@ -1,0 +1,41 @@
+"""promql-parser takes time and memory quadratic in a query's depth, then overflows its stack. Refuse first."""
+
+import re
+
+from dashgen.promql.errors import PromqlError
+
+MAX_LENGTH = 1_000_000
+MAX_DEPTH = 200  # nested parentheses plus chained operators
+MAX_OPERATIONS = 5000
+
+_STRUCTURE = re.compile(r"[-+*/%^()\[@]|[<>]=?|[=!]=|\b(?:or|and|unless|atan2)\b", re.IGNORECASE)
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise PromqlError(f"it is longer than {MAX_LENGTH:,} characters", certain=False)
+
+
+def check_depth(masked: str) -> None:
+    """`masked` has no strings left, so every operator in it is real."""
+    if len(masked) <= MAX_DEPTH:
+        return
+    tokens = _STRUCTURE.findall(masked)
+    if len(tokens) > 2 * MAX_OPERATIONS:
+        raise PromqlError(f"it has more than {MAX_OPERATIONS:,} operations", certain=False)
+    if len(tokens) > MAX_DEPTH and _depth(tokens) > MAX_DEPTH:
+        raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
+
+
+def _depth(tokens: list[str]) -> int:
+    operators, deepest = [0], [0]  # for each open parenthesis
+    for token in tokens:
+        if token == "(":
+            operators.append(0)
+            deepest.append(0)
+        elif token != ")":
+            operators[-1] += 1
+        elif len(operators) > 1:
+            closed = 1 + operators.pop() + deepest.pop()
+            deepest[-1] = max(deepest[-1], closed)
+    return sum(operators) + max(deepest) + len(operators) - 1
