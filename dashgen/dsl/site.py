@@ -37,6 +37,31 @@ class AlertSettings:
 class KubernetesSettings:
     namespace: str = "monitoring"
     labels: Mapping[str, str] = field(default_factory=dict)
+    sidecar_labels: Mapping[str, str] = field(default_factory=lambda: {"grafana_dashboard": "1"})
+    folder_annotation: str = "grafana_folder"  # where the sidecar reads a dashboard's folder
+    grafana_labels: Mapping[str, str] = field(default_factory=lambda: {"dashboards": "grafana"})
+
+
+@dataclass(frozen=True)
+class ScrapeSettings:
+    """Where one exporter runs. What is left empty is as its vendor installs it."""
+
+    namespace: str = ""
+    pod_labels: Mapping[str, str] = field(default_factory=dict)
+    service_labels: Mapping[str, str] = field(default_factory=dict)
+    port: int | None = None
+    interval: str = "30s"
+    hosts: tuple[str, ...] = ()  # machines to scrape in place of pods
+
+
+@dataclass(frozen=True)
+class ExporterSettings:
+    """The exporter that dashgen itself deploys. What is left empty comes from the preset."""
+
+    preset: str = "bare-metal"
+    image: str = ""
+    driver_path: str = ""
+    node_selector: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,6 +72,7 @@ class GrafanaSettings:
     datasource: str = ""  # the name of the data source that dashboards open on
     org_id: int | None = None
     ca_file: str = ""
+    provisioning_path: str = "/var/lib/grafana/dashboards/dashgen"  # where Grafana sees provisioning/dashboards
 
 
 @dataclass(frozen=True)
@@ -67,6 +93,8 @@ class Site:
     kubernetes: KubernetesSettings = KubernetesSettings()
     grafana: GrafanaSettings = GrafanaSettings()
     outputs: tuple[str, ...] = ("dashboards", "rules", "runbooks")
+    scrape: Mapping[str, ScrapeSettings] = field(default_factory=dict)  # by scrape target
+    exporter: ExporterSettings = ExporterSettings()
 
     def runs(self, catalog: str) -> bool:
         return self.catalogs is None or catalog in self.catalogs

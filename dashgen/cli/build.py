@@ -1,0 +1,62 @@
+"""dashgen build: check everything, then write the output folder."""
+
+import argparse
+import difflib
+import sys
+from itertools import islice
+from pathlib import Path
+
+from dashgen.build import folder, manifest
+from dashgen.build.folder import Change, Plan
+from dashgen.build.load import load
+from dashgen.build.outputs import render_outputs
+from dashgen.build.pipeline import checked_documents
+from dashgen.cli.options import add_config
+
+MAX_DIFF_LINES = 200  # for each file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config(parser)
+    parser.add_argument("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="folder (default: out)")
+    parser.add_argument("--check", action="store_true", help="write nothing; print a diff and fail if DIR differs")
+
+
+def run(args: argparse.Namespace) -> int:
+    project = load(args.config)
+    rendered = render_outputs(checked_documents(project), project)
+    plan = (folder.compare if args.check else folder.write)(args.output, rendered.files)
+    for note in (*rendered.notes, *plan.notes):
+        print(f"note: {note}", file=sys.stderr)
+    changes = [change for change in plan.changes if change.path != manifest.NAME]
+    if args.check:
+        return _report_drift(args.output, plan, changes or plan.changes)
+    removed = sum(change.new is None for change in changes)
+    written = len(changes) - removed
+    print(f"{args.output}: {written} written, {len(rendered.files) - written} unchanged, {removed} removed")
+    return 0
+
+
+def _report_drift(output: Path, plan: Plan, changes: list[Change]) -> int:
+    if not changes and not plan.obstacles:
+        print(f"{output} is up to date")
+        return 0
+    for change in changes:
+        _print_diff(output / change.path, change)
+    for obstacle in plan.obstacles:
+        print(obstacle)
+    count = len(changes) + len(plan.obstacles)
+    print(f"dashgen: {output} is out of date in {count} file(s); run dashgen build without --check", file=sys.stderr)
+    return 1
+
+
+def _print_diff(path: Path, change: Change) -> None:
+    if change.old is None or change.new is None:
+        print(f"{'missing' if change.old is None else 'no longer made'}: {path}")
+        return
+    old, new = (content.decode(errors="replace").split("\n") for content in (change.old, change.new))
+    lines = difflib.unified_diff(old, new, str(path), f"{path} (built)", lineterm="")
+    for line in islice(lines, MAX_DIFF_LINES):
+        print(line)
+    if rest := sum(1 for _ in lines):
+        print(f"... and {rest} more lines")

@@ -1,0 +1,1 @@
+"""Manifests for running and scraping the exporters."""

@@ -1,0 +1,1 @@
+"""Delivery formats. Each module turns rendered documents into files."""

@@ -1,0 +1,29 @@
+"""Rule groups as Kubernetes objects, split where one object would be too large to apply."""
+
+from collections.abc import Iterable
+
+from dashgen.dsl.document import Json, RuleDocument
+from dashgen.dsl.site import Site
+from dashgen.render.formats.files import Files
+from dashgen.render.formats.kubernetes import fits_apply, resource
+
+
+def rule_objects(
+    api_version: str, kind: str, documents: Iterable[RuleDocument], site: Site, *, namespaced: bool = True
+) -> Files:
+    def wrap(name: str, groups: list[Json]) -> Json:
+        body = {"spec": {"groups": groups}}
+        return resource(api_version, kind, site.uid(name), site, body, namespace="" if namespaced else None)
+
+    files = Files()
+    for document in documents:
+        parts: list[list[Json]] = []
+        for group in document.groups:
+            if parts and fits_apply(wrap(document.name, [*parts[-1], group])):
+                parts[-1].append(group)
+            else:
+                parts.append([group])
+        for number, groups in enumerate(parts, start=1):
+            name = document.name if number == 1 else f"{document.name}-part{number}"
+            files.objects[f"{name}.yaml"] = wrap(name, groups)
+    return files

@@ -1,0 +1,1 @@
+"""dashgen.yaml, read into a frozen site."""

@@ -1,0 +1,21 @@
+"""What the settings may name. It is known only once the extensions are loaded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from dashgen.dsl.exporter import Exporter
+from dashgen.dsl.units import Unit
+
+
+@dataclass(frozen=True)
+class KnownAlert:
+    threshold_unit: Unit | None = None  # None: the alert has no threshold
+    per_model: bool = False
+    threshold_max: float | None = None
+
+
+@dataclass(frozen=True)
+class Known:
+    exporters: Mapping[str, Exporter]
+    alerts: Mapping[str, KnownAlert]
+    outputs: Sequence[str]

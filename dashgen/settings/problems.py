@@ -1,0 +1,71 @@
+"""What is wrong with a settings file. Problems are collected, so that one run shows them all."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from dashgen.dsl.errors import UsageError
+from dashgen.settings.tree import Node, Position
+
+Keys = tuple[str | int, ...]
+
+MAX_SHOWN = 20
+_MAX_QUOTED = 80
+_MAX_LISTED = 20
+_URL_SECRETS = re.compile(r"(?<=://).*(?=@)|(?<=[?&])[\w-]+=\S*|^[^\s/:=]+:[^\s/]*(?=@(?!sha256:))")
+
+
+class Problems:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._found: dict[Position, str] = {}
+
+    def at_value(self, keys: Keys, reason: str) -> None:
+        self._add(self._root.find(keys).position, keys, reason)
+
+    def at_key(self, keys: Keys, reason: str) -> None:
+        self._add(self._root.find(keys[:-1]).key_positions[str(keys[-1])], keys[:-1], reason)
+
+    def bad_value(self, keys: Keys, reason: str) -> None:
+        """The reason continues a sentence that starts with the value as it was typed."""
+        self.at_value(keys, f"{_shown(self._root.find(keys))} {reason}")
+
+    def raise_any(self) -> None:
+        if self._found:
+            lines = [f"{position}: {text}" for position, text in sorted(self._found.items())]
+            raise UsageError("\n".join(lines))
+
+    def _add(self, position: Position, keys: Keys, reason: str) -> None:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{_plain(key)}" for key in keys).lstrip(".")
+        self._found.setdefault(position, f"{path}: {reason}" if path else reason)
+        if len(self._found) == MAX_SHOWN:
+            self.raise_any()
+
+
+def quote(text: str) -> str:
+    """Text for a message: short, on one line, and without the credentials that a URL may hold."""
+    safe = _URL_SECRETS.sub("***", text[:2000])
+    return repr(safe if len(safe) <= _MAX_QUOTED else safe[:_MAX_QUOTED] + "...")
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """The nearest choice, or else the choices."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    if near := difflib.get_close_matches(name[:_MAX_QUOTED].lower(), by_lower, n=1):
+        return f"did you mean {by_lower[near[0]]!r}?"
+    listed = list(by_lower.values())
+    more = f" and {len(listed) - _MAX_LISTED} more" if len(listed) > _MAX_LISTED else ""
+    return f"choose from {', '.join(listed[:_MAX_LISTED])}{more}"
+
+
+def _plain(key: str) -> str:
+    return key if re.fullmatch(r"[\w-]{1,80}", key) else quote(key)
+
+
+def _shown(node: Node) -> str:
+    if isinstance(node.value, str):
+        return quote(node.value)
+    if node.value is None:
+        return "an empty value"
+    kind = "list" if isinstance(node.value, list) else "mapping"
+    return f"this {kind}" if node.value else f"an empty {kind}"

@@ -1,0 +1,71 @@
+"""Reading dashgen.yaml takes two steps, because its extensions add names that the rest may use."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dashgen.dsl.document import Json
+from dashgen.dsl.errors import UsageError
+from dashgen.dsl.site import Site
+from dashgen.settings.convert import Converter
+from dashgen.settings.known import Known
+from dashgen.settings.problems import Problems
+from dashgen.settings.tree import Node
+
+DEFAULT_PATH = Path("dashgen.yaml")
+MAX_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Extension:
+    name: str  # a Python file or a module, as typed
+    place: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path | None = None  # None: there is no file
+    extensions: tuple[Extension, ...] = ()
+    _root: Node | None = None
+    _data: Json = field(default_factory=dict)
+
+    def site(self, known: Known) -> Site:
+        if self.path is None or self._root is None:
+            return Site()
+        problems = Problems(self._root)
+        site = Converter(self._data, self.path.parent, known, problems).site()
+        problems.raise_any()
+        return site
+
+
+def read_settings(path: Path | None) -> Settings:
+    if path is None:
+        if not os.path.lexists(DEFAULT_PATH):
+            if os.path.lexists(near := DEFAULT_PATH.with_suffix(".yml")):
+                raise UsageError(f"{near} would be ignored; rename it to {DEFAULT_PATH}, or pass -c {near}")
+            return Settings()
+        path = DEFAULT_PATH
+    return parse_settings(_read(path), path)
+
+
+def parse_settings(content: bytes, path: Path) -> Settings:
+    """Settings from the bytes of a file that need not exist yet."""
+    from dashgen.settings.parse import parse  # a build without a file never pays for these two imports
+    from dashgen.settings.validate import validated
+
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB; is this the settings file?")
+    root = parse(content, str(path))
+    data = validated(root)
+    places: dict[str, str] = {}
+    for index, name in enumerate(data.get("extensions", [])):
+        places.setdefault(name, str(root.find(("extensions", index)).position))
+    return Settings(path, tuple(Extension(name, place) for name, place in places.items()), root, data)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read the settings: {error.strerror}") from None

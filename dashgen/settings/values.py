@@ -1,0 +1,105 @@
+"""Single values in their one canonical form. Each raises ValueError with the end of a sentence about the value."""
+
+import re
+from urllib.parse import quote, urlsplit, urlunsplit
+
+from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.site import Matcher
+from dashgen.dsl.version import Version, parse_version
+from dashgen.settings.known import KnownAlert
+
+MAX_FOLDER_DEPTH = 4
+
+_MILLISECONDS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
+_LONG_UNITS = {"y": 365 * _MILLISECONDS["d"], "w": 7 * _MILLISECONDS["d"]}
+_GRAFANA_VARIABLE = re.compile(r"\$[\w{]\w*|\[\[\w+(:\w+)?\]\]", re.ASCII)
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?")
+
+
+def milliseconds(text: str) -> int:
+    units = _MILLISECONDS | _LONG_UNITS
+    return sum(int(count) * units[unit] for count, unit in re.findall(r"(\d+)(ms|[a-z])", text))
+
+
+def duration(text: str) -> str:
+    left = milliseconds(text)
+    if left > _LONG_UNITS["y"]:
+        raise ValueError("is longer than the limit of 1y")
+    parts = []
+    for unit, size in _MILLISECONDS.items():
+        count, left = divmod(left, size)
+        if count:
+            parts.append(f"{count}{unit}")
+    return "".join(parts) or "0s"
+
+
+def scrape_interval(text: str) -> str:
+    size = milliseconds(text)
+    if not _MILLISECONDS["s"] <= size <= _MILLISECONDS["m"] or size % _MILLISECONDS["s"]:
+        raise ValueError("is not whole seconds from 1s to 1m; alerts need several samples in each window")
+    return duration(text)
+
+
+def version(text: str) -> Version:
+    try:
+        return parse_version(text)
+    except ValueError:
+        raise ValueError("is not a version such as 4.5.2") from None
+
+
+def selector(text: str) -> tuple[Matcher, ...]:
+    from dashgen.promql.selector import parse_selector
+
+    try:
+        matchers = tuple(sorted(set(parse_selector(text)))) if text.strip() else ()
+    except (DashgenError, ValueError) as error:
+        raise ValueError(f"is not a selector: {error}") from None
+    equal: dict[str, str] = {}
+    for label, op, value in matchers:
+        if label == "__name__":
+            raise ValueError("names a metric; give only labels, since it is added to every metric")
+        if op == "=" and equal.setdefault(label, value) != value:
+            raise ValueError(f'can match nothing, since {label} cannot have two values; use {label}=~"a|b"')
+        if found := _GRAFANA_VARIABLE.search(value):
+            raise ValueError(
+                f"holds {found[0]!r}, which Grafana would replace as a variable and Prometheus would not; "
+                "to match that text, use =~ with [$] for $ or ([[]) for ["
+            )
+    return matchers
+
+
+def url(text: str) -> str:
+    try:
+        parts = urlsplit(text.strip())
+    except ValueError:
+        raise ValueError("is not a URL such as https://example.com/path") from None
+    if "@" in parts.netloc:
+        raise ValueError("holds credentials, which would be written into links; remove them")
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(parts.netloc.lower()):
+        raise ValueError("is not a URL such as https://example.com/path")
+    if parts.query or parts.fragment:
+        raise ValueError("is not a base URL; remove the part from ? or # on")
+    path = quote(parts.path.rstrip("/"), safe="/%:@+,;=")
+    return urlunsplit((parts.scheme, parts.netloc.lower(), path, "", ""))
+
+
+def folder(text: str) -> str:
+    names = [name.strip() for name in text.split("/") if name.strip()]
+    if not names or any(name.startswith(".") or "\\" in name for name in names):
+        raise ValueError("is not a folder such as Accelerators or Infra/GPUs; no name starts with . or holds \\")
+    if len(names) > MAX_FOLDER_DEPTH:
+        raise ValueError(f"is nested more than {MAX_FOLDER_DEPTH} folders deep, Grafana's default limit")
+    return "/".join(names)
+
+
+def threshold(number: float, alert: KnownAlert) -> float:
+    unit, most = alert.threshold_unit, alert.threshold_max
+    if unit is None:
+        raise ValueError("cannot be used, since this alert has no threshold; remove it")
+    if most is not None and number > most:
+        if unit.dimension == "ratio" and number / 100 <= most:
+            raise ValueError(f"is above {most:g}: this threshold is a share, so write {number / 100:g} for {number:g}%")
+        raise ValueError(f"is above {most:g}, the most that this alert can measure (unit: {unit.base.name})")
+    if number < 0 and unit.dimension not in ("none", "temperature"):
+        raise ValueError(f"is below 0, the least that this alert can measure (unit: {unit.base.name})")
+    return number
