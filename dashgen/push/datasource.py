@@ -1,0 +1,47 @@
+"""Make dashboards open on the data source that the settings name."""
+
+import copy
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from dashgen.dsl.document import Json
+from dashgen.push.errors import PushError
+from dashgen.push.grafana import Grafana
+
+
+def find_uid(grafana: Grafana, name: str, stored: Iterable[Json]) -> str | None:
+    """None if the account may not read data sources and no stored dashboard has the answer."""
+    sources = grafana.datasources(name)
+    if sources is None:
+        # Reusing an earlier answer stops a narrow and a wide token from undoing each other's pushes.
+        for model in stored:
+            match _variable(model):
+                case {"current": {"text": text, "value": str(uid)}} if text == name != uid:
+                    return uid
+        return None
+    for source in sources:
+        if source.get("name") == name:
+            if source.get("type") != "prometheus":
+                raise PushError(
+                    f'grafana.datasource: "{name}" is of type {source.get("type")}, '
+                    "but the dashboards list only data sources of type prometheus: name one of those"
+                )
+            return str(source.get("uid"))
+    names = sorted(str(source.get("name")) for source in sources if source.get("type") == "prometheus")
+    choices = " or ".join(f'"{other}"' for other in get_close_matches(name, names, 1) or names[:10])
+    fix = f"did you mean {choices}?" if choices else "add it in Grafana, or remove the setting"
+    raise PushError(f'grafana.datasource: {grafana.url} has no data source named "{name}": {fix}')
+
+
+def opening_on(model: Json, name: str, uid: str) -> Json:
+    changed = copy.deepcopy(model)
+    if variable := _variable(changed):
+        variable["current"] = {"text": name, "value": uid}
+    return changed
+
+
+def _variable(model: Json) -> Json | None:
+    match model:
+        case {"templating": {"list": list(variables)}}:
+            return next((v for v in variables if isinstance(v, dict) and v.get("name") == "datasource"), None)
+    return None

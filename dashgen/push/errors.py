@@ -1,0 +1,23 @@
+"""The two reaches of a failure: one dashboard, or the whole push."""
+
+from dashgen.dsl.errors import DashgenError
+
+
+def printable(text: str) -> str:
+    """Text from a server, unable to move the cursor or to start a line of its own in a CI log."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+class PushError(DashgenError):
+    """No further request can work: the address, the credentials or the server is at fault."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(printable(text))
+
+
+class Refused(DashgenError):
+    """Grafana turned one request down. Others may still work."""
+
+    def __init__(self, text: str, http_status: int = 0) -> None:
+        super().__init__(printable(text))
+        self.http_status = http_status

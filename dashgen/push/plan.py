@@ -1,0 +1,162 @@
+"""Decide what to do with each dashboard. Only reads."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from dashgen.dsl.document import Json
+from dashgen.dsl.site import GrafanaSettings
+from dashgen.push import datasource, marker
+from dashgen.push.diff import differences
+from dashgen.push.errors import Refused
+from dashgen.push.folders import find_destination
+from dashgen.push.grafana import Grafana, Item, Stored, same_title
+from dashgen.push.marker import Ownership
+from dashgen.push.reply import PROVISIONED
+from dashgen.push.steps import Listener, Plan, Step
+
+_NOT_OURS = {
+    Ownership.UNMARKED: "it has no dashgen marker: it is someone else's, was imported, or was saved in Grafana",
+    Ownership.COPY: "a copy of another dashboard has this uid",
+    Ownership.OTHER_SITE: "a site with another grafana.uid_prefix pushed it",
+    Ownership.UNKNOWN_FORMAT: "a newer dashgen pushed it, so upgrade this one",
+}
+
+
+@dataclass
+class Planner:
+    grafana: Grafana
+    settings: GrafanaSettings
+    force: bool
+    prune: bool
+    listener: Listener
+    _notes: list[str] = field(default_factory=list)
+
+    def plan(self, models: Sequence[Json]) -> Plan:
+        uids = {model["uid"] for model in models}
+        others = [hit for hit in self.grafana.dashboards() if hit.uid not in uids]
+        looks = []
+        for number, model in enumerate(models, 1):
+            self.listener.working(f"reading {model['uid']}", number, len(models))
+            looks.append(self._look(model))
+        stored = [look.stored for look in looks if look.stored]
+        destination = find_destination(self.grafana, self.settings.folder, {each.folder_uid for each in stored})
+        wanted = self._with_datasource(models, stored)
+        removals = self._removals(others)
+        leaving = {step.uid for step in removals if step.action == "delete"}
+        neighbours = [hit for hit in others if hit.folder_uid == destination.uid and hit.uid not in leaving]
+
+        steps = []
+        for look, built, model in zip(looks, models, wanted, strict=True):
+            step = replace(look, model=marker.marked(model, self.settings.uid_prefix))
+            if look.stored:
+                step = self._compare(step, look.stored, built, model, destination.uid)
+            if step.action == "create" or (step.action == "update" and _changes_place(step, destination.uid)):
+                step = self._check_title(step, neighbours)
+            steps.append(step)
+        return Plan(self.settings.uid_prefix, destination, (*steps, *removals), (*destination.notes, *self._notes))
+
+    def _look(self, model: Json) -> Step:
+        step = Step(model["uid"], model["title"], "create")
+        try:
+            return replace(step, stored=self.grafana.dashboard(step.uid))
+        except Refused as error:
+            if error.http_status == 403:  # a narrow token may get this for what does not exist, and creating is safe
+                return replace(step, reason="if it is absent: this account may not read the uid")
+            return replace(step, action="failed", reason=str(error))
+
+    def _with_datasource(self, models: Sequence[Json], stored: list[Stored]) -> Sequence[Json]:
+        name = self.settings.datasource
+        if not name:
+            return models
+        ours = (each.model for each in stored if self._ownership(each) is Ownership.UNEDITED)
+        uid = datasource.find_uid(self.grafana, name, ours)
+        if not uid:
+            self._notes.append(
+                f'this account may not read data sources, so "{name}" is saved by name and is not checked: '
+                "grant datasources:read to have it resolved to its uid"
+            )
+        return [datasource.opening_on(model, name, uid or name) for model in models]
+
+    def _compare(self, step: Step, stored: Stored, built: Json, wanted: Json, folder_uid: str) -> Step:
+        if stored.provisioned:
+            return replace(step, action="conflict", reason=PROVISIONED)
+        owner = self._ownership(stored)
+        digest = marker.content_hash(stored.model)
+        current = digest == marker.content_hash(wanted)
+        step = replace(step, action="update", differences=differences(stored.model, wanted))
+        if owner is Ownership.UNEDITED:
+            if stored.folder_uid != folder_uid:
+                return replace(step, reason=f'moved from folder "{stored.folder_title}"')
+            return replace(step, action="unchanged") if current else step
+        if owner in (Ownership.UNMARKED, Ownership.EDITED) and (current or digest == marker.content_hash(built)):
+            return replace(step, reason="adopted: it already equals this build")
+        why = _NOT_OURS.get(owner) or _edited(stored)
+        if self.force:
+            return replace(step, forced=True, reason=f"forced, keeping a copy: {why}")
+        return replace(step, action="conflict", reason=f"{why}; --force saves a copy to a file and replaces it")
+
+    def _check_title(self, step: Step, neighbours: list[Item]) -> Step:
+        try:
+            found = [self.grafana.dashboard(hit.uid) for hit in neighbours if same_title(hit.title, step.title)]
+        except Refused as error:
+            return replace(step, action="failed", reason=f"another dashboard has its title, and push {error}")
+        rivals = tuple(each for each in found if each and same_title(each.model.get("title"), step.title))
+        if not rivals:
+            return step
+        owners = {self._ownership(rival) for rival in rivals}
+        why = f"{', '.join(rival.uid for rival in rivals)} in the same folder has this title"
+        if self.force:
+            reason = f"forced: {why}, and is copied to a file and deleted if Grafana needs unique titles"
+            return replace(step, rivals=rivals, reason="; ".join(filter(None, (step.reason, reason))))
+        if owners == {Ownership.OTHER_SITE}:
+            if not self.grafana.has_unique_titles:
+                return step
+            fix = "it is another site's, so give each site its own grafana.folder"
+        elif owners == {Ownership.UNEDITED}:
+            fix = "this site no longer builds it, so --prune makes room"
+        else:
+            fix = "rename or move it, change grafana.folder, or use --force"
+        return replace(step, action="conflict", reason=f"{why}; {fix}")
+
+    def _removals(self, others: list[Item]) -> list[Step]:
+        steps = []
+        for hit in sorted(others, key=lambda hit: hit.uid):
+            if not hit.uid.startswith(f"{self.settings.uid_prefix}-"):
+                continue
+            if not self.prune:
+                with suppress(Refused):  # only a courtesy, so never a failure
+                    if (stored := self.grafana.dashboard(hit.uid)) and self._ownership(stored) is Ownership.UNEDITED:
+                        self._notes.append(f"{hit.uid} is no longer built: --prune deletes it")
+                continue
+            try:
+                if (stored := self.grafana.dashboard(hit.uid)) and (step := self._removal(hit, stored)):
+                    steps.append(step)
+            except Refused as error:
+                steps.append(Step(hit.uid, hit.title, "failed", str(error)))
+        return steps
+
+    def _removal(self, hit: Item, stored: Stored) -> Step | None:
+        owner = self._ownership(stored)
+        if owner in (Ownership.UNMARKED, Ownership.UNKNOWN_FORMAT):
+            self._notes.append(f"{hit.uid} is not pruned: {_NOT_OURS[owner]}")
+        if owner not in (Ownership.UNEDITED, Ownership.EDITED):
+            return None
+        if stored.provisioned:
+            return Step(hit.uid, hit.title, "conflict", f"no longer built, but {PROVISIONED}")
+        if owner is Ownership.EDITED:
+            reason = f'no longer built, but {_edited(stored)}; delete it there, after "Save as" if it matters'
+            return Step(hit.uid, hit.title, "conflict", reason)
+        return Step(hit.uid, hit.title, "delete", "no longer built", stored=stored)
+
+    def _ownership(self, stored: Stored) -> Ownership:
+        return marker.ownership(stored.model, stored.uid, self.settings.uid_prefix)
+
+
+def _changes_place(step: Step, folder_uid: str) -> bool:
+    stored = step.stored
+    return not (stored and stored.folder_uid == folder_uid and same_title(stored.model.get("title"), step.title))
+
+
+def _edited(stored: Stored) -> str:
+    return "it was edited in Grafana" + (f" by {stored.updated_by}" if stored.updated_by else "")
