@@ -5,7 +5,7 @@ import json
 import os
 
 from dashgen.cli.options import add_config
-from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.errors import DashgenError, UsageError
 
 MAX_TIMEOUT = 3600
 
@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", type=_seconds, default=30, metavar="SECONDS", help="how long to wait for a reply (default: 30)"
     )
+    # argparse would quote these in its error, and they tend to be URLs with passwords, or tokens.
+    parser.add_argument("misplaced", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("--token", "--password", dest="secret", help=argparse.SUPPRESS)
     parser.epilog = "Credentials come from GRAFANA_TOKEN, or from GRAFANA_USER and GRAFANA_PASSWORD."
 
 
@@ -35,6 +38,10 @@ def run(args: argparse.Namespace) -> int:
 
     console = Console(dry_run=args.dry_run, quiet=args.json)
     try:
+        if args.misplaced or args.secret is not None:
+            raise UsageError(
+                "give the URL with --url, and credentials in GRAFANA_TOKEN or GRAFANA_USER and GRAFANA_PASSWORD"
+            )
         project = load(args.config)
         settings = project.site.grafana
         access = find_access(args.url, os.environ, settings.url)
