@@ -1,0 +1,1 @@
+"""A simulated fleet under a real Prometheus, for rehearsals, tests and benchmarks."""

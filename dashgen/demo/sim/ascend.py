@@ -1,0 +1,141 @@
+"""Huawei's NPU-Exporter."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.fleet import Block, NodeTarget, Readings
+from dashgen.demo.sim.jobs import Job
+from dashgen.demo.sim.machine import Span
+from dashgen.demo.sim.npu import A910B, Chip, Model, since
+
+HOLDER_LABELS = ("namespace", "pod_name", "container_name")
+PCIE_FACTORS = {"minPcieBw": 0.4, "avgPcieBw": 1.0, "maxPcieBw": 1.7}
+ON_ANY_CHIP = ("overheating", "lost-device", "idle-allocation", "dead-exporter", "straggler", "unhealthy-chip")
+
+
+@dataclass(frozen=True)
+class AscendExporter(NodeTarget):
+    """On a machine whose devices have several shares, each share is a vNPU."""
+
+    exporter: ClassVar[str] = "ascend"
+    model: Model = A910B
+    version: str = "7.3"
+
+    def shows(self, kind: str) -> bool:
+        return bool(self.model.hbm) or kind in ON_ANY_CHIP
+
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+        build = {"exporterVersion": f"v{self.version}"}
+        yield Block(build, times, {"npu_exporter_version_info": 1})
+        if since(self.version, "26.1"):
+            yield Block(build | {"driverVersion": "25.5.0"}, times, {"node_base_info": 1})
+        for span in self.machine.spans(times, faults):
+            yield Block({}, span.times, self._counts(span))
+        for span in self.machine.spans(_refreshed(times, 5), faults):
+            for chip in self._chips(span):
+                yield from self._base(chip)
+        for span in self.machine.spans(_refreshed(times, 60 if since(self.version, "26.1") else 5), faults):
+            for chip in self._chips(span):
+                yield from self._slow(chip)
+
+    def _chips(self, span: Span) -> list[Chip]:
+        present = (index for index in range(self.machine.devices) if not span.fault(index, "lost-device"))
+        return [Chip(self.model, span, index, self.version) for index in present]
+
+    def _counts(self, span: Span) -> Readings:
+        chips = self._chips(span)
+        counts: Readings = {"machine_npu_nums": sum(len(self._holders(chip)) for chip in chips)}
+        if since(self.version, "26.1"):
+            counts["machine_card_nums"] = len({chip.index // self.model.chips_a_card for chip in chips})
+        if self.version == "master":
+            counts["machine_healthy_npu_nums"] = sum(chip.healthy for chip in chips)
+            counts["machine_unhealthy_npu_nums"] = sum(not chip.healthy for chip in chips)
+            counts["machine_unknown_npu_nums"] = 0
+        return counts
+
+    def _holder(self, job: Job) -> dict[str, str]:
+        return dict(zip(HOLDER_LABELS, (job.team, self.machine.pod(job), "main"), strict=True))
+
+    def _holders(self, chip: Chip) -> list[dict[str, str]]:
+        """One set of pod labels for each copy of the chip's metrics."""
+        jobs = chip.span.jobs(chip.index)
+        if len(jobs) > 1 and self.version == "master":
+            return [dict.fromkeys(HOLDER_LABELS, "not_displayed_for_multi_pod")]
+        shown = jobs[:1] if since(self.version, "7.0") else jobs
+        return [self._holder(job) for job in shown] or [dict.fromkeys(HOLDER_LABELS, "")]
+
+    def _identity(self, chip: Chip) -> dict[str, str]:
+        digits = self.machine.digest("chip", chip.index).upper()
+        slot = chip.index // 2 if self.model.family == "310P" else chip.index
+        return {
+            "id": str(chip.index),
+            "model_name": self.model.name,
+            "vdie_id": "-".join(digits[start : start + 8] for start in range(0, 40, 8)),
+            "pcie_bus_info": f"0000:{0x3D + 0x0B * slot:02X}:00.0",
+        }
+
+    def _base(self, chip: Chip) -> Iterator[Block]:
+        identity, readings = self._identity(chip), chip.base()
+        for holder in self._holders(chip):
+            labels = identity | holder
+            yield _block(chip, labels, readings)
+            yield _block(chip, _renamed(labels, "model_name", "name"), {"npu_chip_info_name": 1})
+            if since(self.version, "7.3"):
+                serial = {"serial_number": self.machine.digest("serial", chip.index)[:16].upper()}
+                yield _block(chip, labels | serial, {"npu_chip_info_serial_number": 1})
+            if since(self.version, "26.0") and self.model.family == "310P":
+                yield _block(chip, labels | {"product_type": "Atlas 300I Duo"}, {"npu_chip_info_product_type": 1})
+        if not chip.use.jobs and self.version != "master":
+            blank = dict.fromkeys((*HOLDER_LABELS, "process_id", "container_id"), "")
+            yield _block(chip, identity | blank, {"npu_chip_info_process_info": 0})
+        for job in chip.use.jobs:
+            yield from self._container(chip, identity | self._holder(job), job)
+
+    def _container(self, chip: Chip, labels: dict[str, str], job: Job) -> Iterator[Block]:
+        container_id, name = self.machine.digest("container", job.id), "_".join(labels[n] for n in HOLDER_LABELS)
+        process = {"container_name": name, "container_id": container_id, "process_id": str(job.id + chip.index)}
+        held = round(chip.memory * 18 / 19 * job.memory / self.machine.shares)
+        yield _block(chip, labels | process, {"npu_chip_info_process_info": held})
+        if self.machine.shares == 1:
+            link = _renamed(labels, "id", "npuID") | {"containerID": container_id, "containerName": name}
+            yield _block(chip, link, {"npu_container_info": 1})
+            readings: Readings = {
+                "container_npu_utilization": chip.use.scaled(0, 100),
+                "container_npu_used_memory": chip.memory_used,
+                "container_npu_total_memory": chip.memory,
+            }
+            yield _block(chip, labels, readings)
+
+    def _slow(self, chip: Chip) -> Iterator[Block]:
+        identity = self._identity(chip)
+        for holder in self._holders(chip):
+            yield _block(chip, identity | holder, chip.slow())
+            for kind, factor in PCIE_FACTORS.items() if self.model.family == "910B" else ():
+                yield _block(chip, identity | holder | {"pcie_bw_type": kind}, chip.pcie(factor))
+        shares = self.machine.shares
+        for number, use in enumerate(chip.span.shares(chip.index) if shares > 1 else ()):
+            for job in use.jobs:
+                labels = {"id": identity["id"], "model_name": self.model.name, "is_virtual": "true"}
+                labels |= {"v_dev_id": str(100 + 16 * chip.index + number), "aicore_count": str(8 // shares)}
+                kilobytes = chip.memory * 1024 // shares
+                readings: Readings = {
+                    "vnpu_pod_aicore_utilization": use.scaled(0, 100),
+                    "vnpu_pod_used_memory": round(kilobytes * use.memory),
+                    "vnpu_pod_total_memory": kilobytes,
+                }
+                yield _block(chip, labels | self._holder(job), readings)
+
+
+def _refreshed(times: Sequence[float], period: int) -> list[float]:
+    """When the cache was last filled before each scrape. A repeated timestamp adds no sample."""
+    return sorted({time - time % period for time in times})
+
+
+def _block(chip: Chip, labels: dict[str, str], readings: Readings) -> Block:
+    return Block(labels, chip.span.times, readings, timestamped=True)
+
+
+def _renamed(labels: dict[str, str], old: str, new: str) -> dict[str, str]:
+    return {new if name == old else name: value for name, value in labels.items()}

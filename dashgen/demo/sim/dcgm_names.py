@@ -1,0 +1,111 @@
+"""dcgm-exporter's field names by version. Readings are keyed by the name before 4.9, without DCGM_FI_."""
+
+from typing import NamedTuple
+
+from dashgen.demo.sim.fleet import Readings, scale
+
+VERSIONS = ("3.0", "3.3", "4.5", "4.8.3", "4.9")  # 3.0.4, 3.3.9, 4.5.2, 4.6.0-4.8.3 and 4.9.0
+FIELD_SETS = ("nine", "default", "all")
+MIB = 2**20
+
+NINE = {
+    *("DEV_GPU_UTIL", "DEV_MEM_COPY_UTIL", "DEV_GPU_TEMP", "DEV_POWER_USAGE", "DEV_FB_USED", "DEV_FB_FREE"),
+    *("DEV_SM_CLOCK", "DEV_XID_ERRORS", "DEV_TOTAL_ENERGY_CONSUMPTION"),
+}
+
+
+class Renamed(NamedTuple):
+    name: str
+    factor: float = 1
+
+
+RENAMED_IN_4_9 = {
+    "DEV_SM_CLOCK": Renamed("DEV_SM_CLOCK_HERTZ", 1e6),
+    "DEV_MEM_CLOCK": Renamed("DEV_MEMORY_CLOCK_HERTZ", 1e6),
+    "DEV_MAX_SM_CLOCK": Renamed("DEV_SM_MAX_CLOCK_HERTZ", 1e6),
+    "DEV_MEMORY_TEMP": Renamed("DEV_MEMORY_TEMP_CELSIUS"),
+    "DEV_GPU_TEMP": Renamed("DEV_GPU_TEMP_CELSIUS"),
+    "DEV_POWER_USAGE": Renamed("DEV_BOARD_POWER_WATTS"),
+    "DEV_TOTAL_ENERGY_CONSUMPTION": Renamed("DEV_GPU_ENERGY_JOULES_TOTAL", 1e-3),
+    "DEV_PCIE_REPLAY_COUNTER": Renamed("DEV_PCIE_REPLAY_TOTAL"),
+    "DEV_GPU_UTIL": Renamed("DEV_GPU_UTIL_RATIO", 0.01),
+    "DEV_MEM_COPY_UTIL": Renamed("DEV_MEMORY_UTIL_RATIO", 0.01),
+    "DEV_ENC_UTIL": Renamed("DEV_ENC_UTIL_RATIO", 0.01),
+    "DEV_DEC_UTIL": Renamed("DEV_DEC_UTIL_RATIO", 0.01),
+    "DEV_FAN_SPEED": Renamed("DEV_FAN_SPEED_RATIO", 0.01),
+    "DEV_XID_ERRORS": Renamed("DEV_XID_ERROR"),
+    "DEV_POWER_VIOLATION": Renamed("DEV_GPU_POWER_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_THERMAL_VIOLATION": Renamed("DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_SYNC_BOOST_VIOLATION": Renamed("DEV_GPU_SYNC_BOOST_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_BOARD_LIMIT_VIOLATION": Renamed("DEV_GPU_LIMIT_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_LOW_UTIL_VIOLATION": Renamed("DEV_GPU_LOW_UTIL_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_RELIABILITY_VIOLATION": Renamed("DEV_GPU_RELIABILITY_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_FB_FREE": Renamed("DEV_FB_FREE_BYTES", MIB),
+    "DEV_FB_USED": Renamed("DEV_FB_USED_BYTES", MIB),
+    "DEV_FB_RESERVED": Renamed("DEV_FB_RESERVED_BYTES", MIB),
+    "DEV_FB_TOTAL": Renamed("DEV_FB_CAPACITY_BYTES", MIB),
+    "DEV_RETIRED_SBE": Renamed("DEV_PAGE_RETIRED_SBE_TOTAL"),
+    "DEV_RETIRED_DBE": Renamed("DEV_PAGE_RETIRED_DBE_TOTAL"),
+    "DEV_RETIRED_PENDING": Renamed("DEV_PAGE_RETIRED_PENDING"),
+    "DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL": Renamed("DEV_NVLINK_CRC_FLIT_ERROR_TOTAL"),
+    "DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL": Renamed("DEV_NVLINK_CRC_DATA_ERROR_TOTAL"),
+    "DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL": Renamed("DEV_NVLINK_REPLAY_ERROR_TOTAL"),
+    "DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL": Renamed("DEV_NVLINK_RECOVERY_ERROR_TOTAL"),
+    "DEV_NVLINK_ERROR_DL_CRC": Renamed("DEV_NVLINK_CRC_ERROR_TOTAL"),
+    "DEV_NVLINK_ERROR_DL_RECOVERY": Renamed("DEV_NVLINK_RECOVERY_TOTAL"),
+    "DEV_NVLINK_ERROR_DL_REPLAY": Renamed("DEV_NVLINK_REPLAY_TOTAL"),
+    "DEV_NVLINK_COUNT_LINK_RECOVERY_SUCCESSFUL_EVENTS": Renamed("DEV_NVLINK_RECOVERY_SUCCESSFUL_TOTAL"),
+    "DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS": Renamed("DEV_NVLINK_RECOVERY_FAILED_TOTAL"),
+    "DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS": Renamed("DEV_NVLINK_RECOVERY_EVENT_TOTAL"),
+    "DEV_NVLINK_BANDWIDTH_TOTAL": Renamed("DEV_NVLINK_THROUGHPUT_BYTES_PER_SECOND", 1_024_000),
+    **{
+        f"DEV_NVLINK_BANDWIDTH_L{link}": Renamed(f"DEV_NVLINK_THROUGHPUT_L{link}_BYTES_PER_SECOND", 1_024_000)
+        for link in range(18)
+    },
+    "DEV_UNCORRECTABLE_REMAPPED_ROWS": Renamed("DEV_ROW_REMAP_UNCORRECTABLE_TOTAL"),
+    "DEV_CORRECTABLE_REMAPPED_ROWS": Renamed("DEV_ROW_REMAP_CORRECTABLE_TOTAL"),
+    "DEV_ROW_REMAP_FAILURE": Renamed("DEV_ROW_REMAP_FAILED"),
+    "DEV_POWER_MGMT_LIMIT": Renamed("DEV_BOARD_POWER_LIMIT_REQUESTED_WATTS"),
+    "DEV_ENFORCED_POWER_LIMIT": Renamed("DEV_BOARD_POWER_LIMIT_ENFORCED_WATTS"),
+    "DEV_SLOWDOWN_TEMP": Renamed("DEV_GPU_TEMP_SLOWDOWN_CELSIUS"),
+    "DEV_SHUTDOWN_TEMP": Renamed("DEV_GPU_TEMP_SHUTDOWN_CELSIUS"),
+    "DEV_GPU_MAX_OP_TEMP": Renamed("DEV_GPU_MAX_OP_TEMP_CELSIUS"),
+    "DEV_MEM_MAX_OP_TEMP": Renamed("DEV_MEMORY_MAX_OP_TEMP_CELSIUS"),
+    "DEV_GPU_TEMP_LIMIT": Renamed("DEV_GPU_TEMP_MARGIN_CELSIUS"),
+    "DEV_PSTATE": Renamed("DEV_GPU_PSTATE"),
+    "PROF_GR_ENGINE_ACTIVE": Renamed("PROF_GR_ENGINE_UTIL_RATIO"),
+    "PROF_SM_ACTIVE": Renamed("PROF_SM_UTIL_RATIO"),
+    "PROF_SM_OCCUPANCY": Renamed("PROF_SM_OCCUPANCY_RATIO"),
+    "PROF_PIPE_TENSOR_ACTIVE": Renamed("PROF_TENSOR_UTIL_RATIO"),
+    "PROF_DRAM_ACTIVE": Renamed("PROF_DRAM_UTIL_RATIO"),
+    "PROF_PIPE_FP64_ACTIVE": Renamed("PROF_FP64_UTIL_RATIO"),
+    "PROF_PIPE_FP32_ACTIVE": Renamed("PROF_FP32_UTIL_RATIO"),
+    "PROF_PIPE_FP16_ACTIVE": Renamed("PROF_FP16_UTIL_RATIO"),
+    "DRIVER_VERSION": Renamed("SYSTEM_DRIVER_VERSION"),
+    "NVML_VERSION": Renamed("SYSTEM_NVML_VERSION"),
+    "DEV_BRAND": Renamed("DEV_GPU_BRAND"),
+    "DEV_SERIAL": Renamed("DEV_BOARD_SERIAL"),
+    "DEV_OEM_INFOROM_VER": Renamed("DEV_INFOROM_OEM_VERSION"),
+    "DEV_ECC_INFOROM_VER": Renamed("DEV_INFOROM_ECC_VERSION"),
+    "DEV_POWER_INFOROM_VER": Renamed("DEV_INFOROM_POWER_VERSION"),
+    "DEV_INFOROM_IMAGE_VER": Renamed("DEV_INFOROM_IMAGE_VERSION"),
+}
+
+
+def since(version: str, first: str) -> bool:
+    return VERSIONS.index(version) >= VERSIONS.index(first)
+
+
+def spelling(field: str, version: str) -> Renamed:
+    renamed = RENAMED_IN_4_9.get(field) if version == "4.9" else None
+    return Renamed(f"DCGM_FI_{renamed.name}", renamed.factor) if renamed else Renamed(f"DCGM_FI_{field}")
+
+
+def spelled(readings: Readings, version: str, fields: str) -> Readings:
+    """The readings under the version's names and in its units."""
+    result: Readings = {}
+    for field, values in readings.items():
+        if fields != "nine" or field in NINE:
+            name, factor = spelling(field, version)
+            result[name] = values if factor == 1 else scale(values, factor)
+    return result

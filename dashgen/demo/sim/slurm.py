@@ -1,0 +1,234 @@
+"""CoreWeave's SUNK syncer. No capture of it is public, so label values here are educated guesses."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import sin
+from typing import ClassVar
+
+from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.fleet import Block, Readings, Target
+from dashgen.demo.sim.jobs import Job
+from dashgen.demo.sim.machine import Machine, Span
+
+CPUS_A_GPU, MIB_A_GPU = 16, 245_760
+MIN_JOB_AGE = 300  # seconds for which a finished job stays listed
+DAY = 86_400
+NODE_COUNTS = (
+    "total",
+    "idle",
+    "alloc",
+    "mix",
+    "down",
+    "drain",
+    "comp",
+    "not_responding",
+    "err",
+    "fail",
+    "maint",
+    "resv",
+)
+QUEUE_COUNTS = (
+    *("pending", "running", "pending_dependency", "configuring", "completing", "suspended"),
+    *("completed", "failed", "canceled", "preempted", "timeout", "node_fail"),
+)
+ENDINGS = (*[("COMPLETE", "completed")] * 5, ("FAILED", "failed"), ("CANCELLED", "canceled"))
+RPCS_A_SECOND = {"REQUEST_NODE_INFO": 1.5, "REQUEST_JOB_INFO": 0.8, "REQUEST_PARTITION_INFO": 0.3, "REQUEST_PING": 0.1}
+
+
+class _Totals:
+    """Sums over nodes and jobs, at each of the times."""
+
+    def __init__(self, times: Sequence[float]) -> None:
+        self.times = times
+        self._columns: dict[tuple[tuple[str, str], ...], dict[str, list[float]]] = defaultdict(dict)
+
+    def add(self, name: str, times: Sequence[float], amount: float, **labels: str) -> None:
+        column = self.column(name, **labels)
+        first = bisect_left(self.times, times[0])
+        for index in range(first, first + len(times)):
+            column[index] += amount
+
+    def column(self, name: str, **labels: str) -> list[float]:
+        columns = self._columns[tuple(labels.items())]
+        if name not in columns:
+            columns[name] = [0.0] * len(self.times)
+        return columns[name]
+
+    def blocks(self) -> Iterator[Block]:
+        for labels, columns in self._columns.items():
+            yield Block(dict(labels), self.times, dict(columns))
+
+
+@dataclass(frozen=True)
+class SlurmSyncer(Target):
+    """Every node is in the partition of its node set and in `all`. Jobs run in the former."""
+
+    exporter: ClassVar[str] = "slurm"
+    name: str
+    workers: tuple[Machine, ...]
+
+    @property
+    def node(self) -> str:
+        return self.name
+
+    @property
+    def machines(self) -> Sequence[Machine]:
+        return self.workers
+
+    @cached_property
+    def _queue(self) -> Machine:
+        """Waiting jobs come and go as running ones do, so they are those of a machine that does not exist."""
+        first = self.workers[0]
+        return Machine("queue", 100_000 + first.number, first.boot, devices=9, seed=first.seed, job_size=1, busy=0.7)
+
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+        totals = _Totals(times)
+        for name in (*(f"slurm_nodes_{n}" for n in NODE_COUNTS), *(f"slurm_queue_{n}" for n in QUEUE_COUNTS)):
+            totals.column(name)
+        listed: dict[tuple[int, str], _Listing] = {}
+        for machine in self.workers:
+            for span in machine.spans(times, faults):
+                yield from _node(span, totals)
+                for job, gpus in _allocations(span).items():
+                    yield _allocation(span, job, gpus)
+                    _list(listed, job, "RUNNING", machine, span.times)
+            _list_finished(listed, machine, times, faults)
+        for span in self._queue.spans(times, ()):
+            for job in _allocations(span):
+                _list(listed, job, "PENDING", self.workers[0], span.times)
+        for listing in listed.values():
+            yield from listing.blocks(totals)
+        yield from totals.blocks()
+        yield from self._controller(times, totals)
+
+    def _controller(self, times: Sequence[float], totals: _Totals) -> Iterator[Block]:
+        boot = self.workers[0].boot
+        starts = sum(each.busy * each.devices / each.job_size for each in self.workers) / 3600  # jobs a second
+
+        def daily(share: float) -> list[float]:
+            return [time % DAY * starts * share // 1 for time in times]
+
+        def wave(mean: float, digits: int = 0) -> list[float]:
+            return [round(mean * (1 + 0.4 * sin((time - boot) / 130 + mean)), digits) for time in times]
+
+        readings: Readings = {
+            "jobs_submitted": daily(1.05),
+            "jobs_started": daily(1),
+            "jobs_completed": daily(0.85),
+            "jobs_cancelled": daily(0.15),
+            "jobs_failed": 0,
+            "jobs_pending": totals.column("slurm_queue_pending"),
+            "jobs_running": totals.column("slurm_queue_running"),
+            "cycle_last_seconds": wave(0.04, 4),
+            "cycle_mean_seconds": 0.04,
+            "cycle_mean_depth": 6,
+            "cycles_per_minute": 3,
+            "dbd_queue": wave(2),
+            "queue": wave(1),
+            "threads": wave(4),
+            "backfill_cycle_last_seconds": wave(0.6, 3),
+            "backfill_cycle_mean_seconds": 0.6,
+            "backfill_depth_mean": 6,
+            "backfilled_jobs_total": [(time - boot) * starts * 0.3 // 1 for time in times],
+            "backfilled_jobs_cycle_total": daily(0.3),
+        }
+        yield Block({}, times, {f"slurm_scheduler_{name}": values for name, values in readings.items()})
+        for message, rate in RPCS_A_SECOND.items():
+            calls: Readings = {"slurm_controller_rpc_count": [(time - boot) * rate // 1 for time in times]}
+            yield Block(
+                {"message_type": message}, times, calls | {"slurm_controller_rpc_mean_duration_seconds": rate / 900}
+            )
+
+
+def _partition(machine: Machine) -> str:
+    return machine.slurmd.split("-")[1]
+
+
+def _owner(job: Job) -> dict[str, str]:
+    return {"account": job.team, "user": f"{job.team}-{job.id % 2 + 1}"}
+
+
+def _allocations(span: Span) -> dict[Job, int]:
+    """GPUs by job. A straggler's job differs between devices only in its load."""
+    jobs: dict[int, list[Job]] = defaultdict(list)
+    for device in range(span.machine.devices):
+        for job in span.jobs(device):
+            jobs[job.id].append(job)
+    return {same[0]: len(same) for same in jobs.values()}
+
+
+def _allocation(span: Span, job: Job, gpus: int) -> Block:
+    labels = {"id": str(job.id), "node": span.machine.slurmd, **_owner(job)}
+    return Block(labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_A_GPU})
+
+
+def _node(span: Span, totals: _Totals) -> Iterator[Block]:
+    machine, times = span.machine, span.times
+    total, used = machine.devices, sum(_allocations(span).values())
+    states = {"idle": "idle"} if not used else {"allocated": "alloc"} if used == total else {"mixed": "mix"}
+    if span.fault(0, "node-down"):
+        states = {"down": "down", "not_responding": "not_responding"}
+    resources = {"gpu_total": total, "gpu_alloc": used, "gpu_idle": total - used}
+    resources |= {name.replace("gpu", "cpu"): gpus * CPUS_A_GPU for name, gpus in resources.items()}
+    resources |= {"mem_total": total * MIB_A_GPU, "mem_alloc": used * MIB_A_GPU}
+    readings: Readings = {f"slurm_node_{name}": amount for name, amount in resources.items()}
+    if drain := span.fault(0, "node-drained"):
+        states["drain"] = "drain"
+        readings["slurm_node_drain_time"] = drain.start // 1
+    yield Block({"node": machine.slurmd}, times, readings)
+    for count in ("total", *states.values()):
+        totals.add(f"slurm_nodes_{count}", times, 1)
+    for partition in (_partition(machine), "all"):
+        for state in states:
+            yield Block(
+                {"node": machine.slurmd, "partition": partition, "state": state}, times, {"slurm_node_state": 1}
+            )
+        for name, amount in resources.items():
+            totals.add(f"slurm_partition_{name}", times, amount, partition=partition)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """The times at which a job is listed in one state. A job on several nodes is listed once."""
+
+    job: Job
+    state: str
+    partition: str
+    times: set[float]
+
+    def blocks(self, totals: _Totals) -> Iterator[Block]:
+        job, owner, runs = self.job, _owner(self.job), list[list[float]]()
+        for time in sorted(self.times):
+            if runs and totals.times[bisect_left(totals.times, time) - 1] == runs[-1][-1]:
+                runs[-1].append(time)
+            else:
+                runs.append([time])
+        count = dict(ENDINGS).get(self.state, self.state.lower())
+        for times in runs:
+            labels = {"id": str(job.id), "name": job.name, "partition": self.partition, "state": self.state}
+            yield Block(labels | owner, times, {"slurm_job_state": 1})
+            totals.add(f"slurm_queue_{count}", times, 1)
+            if self.state in ("RUNNING", "PENDING"):
+                totals.add(f"slurm_jobs_{count}", times, 1, partition=self.partition, **owner)
+            if self.state == "PENDING" and job.id % 4 == 0:
+                totals.add("slurm_queue_pending_dependency", times, 1)
+            if self.state == "RUNNING":
+                uptime: Readings = {"slurm_job_uptime_seconds": [(time - job.start) // 1 for time in times]}
+                yield Block({"id": str(job.id), "user": owner["user"]}, times, uptime)
+
+
+def _list(listed: dict[tuple[int, str], _Listing], job: Job, state: str, on: Machine, times: Sequence[float]) -> None:
+    listed.setdefault((job.id, state), _Listing(job, state, _partition(on), set())).times.update(times)
+
+
+def _list_finished(
+    listed: dict[tuple[int, str], _Listing], machine: Machine, times: Sequence[float], faults: Sequence[Fault]
+) -> None:
+    later = {time - MIN_JOB_AGE: time for time in times}
+    for span in machine.spans(list(later), faults):
+        for job in _allocations(span):
+            over = [later[time] for time in span.times if later[time] >= job.end]
+            _list(listed, job, ENDINGS[job.id % len(ENDINGS)][0], machine, over)
