@@ -1,0 +1,82 @@
+"""Everything that the checks read. Each distinct query is parsed and analysed once."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from dashgen.checks.finding import Problem
+from dashgen.checks.knowledge import Knowledge, Known, Recorded
+from dashgen.checks.pieces import Query, dashboard_queries, panels_of, rule_queries, variables_of
+from dashgen.checks.shapes import mapping, text
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.document import Documents
+from dashgen.dsl.site import Site
+from dashgen.promql.errors import PromqlError
+from dashgen.promql.labels import Labels, added, infer_labels
+from dashgen.promql.parse import parse_any_version
+from dashgen.promql.quantities import Values
+from dashgen.promql.tree import Aggregate, Binary, Call, Selector, Tree
+
+
+class Facts:
+    """What is known of one query."""
+
+    def __init__(self, tree: Tree, knowledge: Knowledge) -> None:
+        self.tree = tree
+        self.labels = infer_labels(tree, knowledge.labels)
+        self.values = Values(tree, knowledge.quantities)
+        self.selectors = [node for node in tree.nodes if isinstance(node, Selector)]
+        self.aggregates = [node for node in tree.nodes if isinstance(node, Aggregate)]
+        self.binaries = [node for node in tree.nodes if isinstance(node, Binary)]
+        self.calls = [node for node in tree.nodes if isinstance(node, Call)]
+        self.joins = [node for node in self.binaries if node.joins]
+        self.catalogued: list[tuple[Selector, Known]] = [
+            (selector, known) for selector in self.selectors for known in knowledge.catalogued(selector)
+        ]
+
+    @property
+    def result(self) -> Labels:
+        return self.labels[self.tree.root]
+
+
+class Context:
+    def __init__(self, documents: Documents, catalogs: Sequence[Catalog], site: Site, linting: bool) -> None:
+        self.documents = documents
+        self.site = site
+        self.linting = linting  # the documents are other people's, written for a site that we do not know
+        self.knowledge = Knowledge(catalogs, site)
+        self.panels = [list(panels_of(dashboard)) for dashboard in documents.dashboards]
+        self.queries = [query for document in documents.rules for query in rule_queries(document)]
+        for dashboard, panels in zip(documents.dashboards, self.panels, strict=True):
+            self.queries += dashboard_queries(dashboard, panels)
+        self.unreadable: dict[Query, PromqlError] = {}
+        self.facts: dict[Query, Facts] = {}
+        self._analyse()
+
+    def analysed(self, *roles: str) -> Iterator[tuple[Query, Facts]]:
+        return ((query, facts) for query, facts in self.facts.items() if not roles or query.role in roles)
+
+    def variables_beside(self, query: Query) -> frozenset[str]:
+        """The variables of the query's dashboard."""
+        return self._variables.get(id(query.where.document), frozenset())
+
+    @cached_property
+    def _variables(self) -> dict[int, frozenset[str]]:
+        dashboards = self.documents.dashboards
+        return {id(d): frozenset(text(where.holder, "name") for where in variables_of(d)) for d in dashboards}
+
+    def _analyse(self) -> None:
+        by_text: dict[str, Facts] = {}
+        for query in sorted(self.queries, key=lambda query: query.role != "record"):  # others read what these record
+            try:
+                facts = by_text.get(query.text) or Facts(parse_any_version(query.text), self.knowledge)
+            except PromqlError as error:
+                self.unreadable[query] = error
+                continue
+            self.facts[query] = by_text[query.text] = facts
+            if query.role == "record":
+                labels = facts.result.plus(added(mapping(query.model, "labels"), usual=True))
+                self.knowledge.record(text(query.model, "record"), Recorded(labels, facts.values.of[facts.tree.root]))
+
+
+def problem(query: Query, reason: str, fix: str, focus: str = "", doubtful: bool = False) -> Problem:
+    return Problem(query.where, reason, fix, query.text, focus, doubtful)

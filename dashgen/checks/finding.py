@@ -1,0 +1,87 @@
+"""What a check is, and what it reports."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from dashgen.dsl.document import DashboardDocument, Declared, Json, Place, RuleDocument
+from dashgen.dsl.origin import Origin
+
+if TYPE_CHECKING:
+    from dashgen.checks.context import Context
+
+Level = Literal["error", "warning"]
+
+_SHOWN = 240  # characters of a query
+
+
+class Where(NamedTuple):
+    """A value in a document. The build finds its line by `place`, lint by `holder` and `key`."""
+
+    document: DashboardDocument | RuleDocument
+    place: Place
+    subject: str  # such as: panel "Power"
+    holder: Json
+    key: str
+
+    def at(self, holder: Json, key: str) -> "Where":
+        return self._replace(holder=holder, key=key)
+
+    @property
+    def declared(self) -> Declared | None:
+        """This piece's declaration, or else that of what holds it."""
+        known = self.document.declared
+        panel = ("panel", *self.place[1:2]) if self.place[:1] == ("target",) else ()
+        return known.get(self.place) or known.get(panel) or known.get(("dashboard",))
+
+
+class Problem(NamedTuple):
+    where: Where
+    reason: str
+    fix: str
+    query: str = ""
+    focus: str = ""  # the part of a long query to show
+    doubtful: bool = False  # it may be meant, so it is never an error
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    run: Callable[["Context"], Iterable[Problem]]
+    in_lint: Level | None  # None: the build alone runs it
+    in_build: Level = "error"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Level
+    origin: Origin | None
+    subject: str
+    reason: str
+    fix: str
+    query: str = ""
+    focus: str = ""
+
+    def __str__(self) -> str:
+        return self.describe(str(self.origin or "dashgen"))
+
+    def describe(self, place: str) -> str:
+        lines = [f"{place}: {self.level}: {self.subject}: {self.reason} [{self.check}]"]
+        if self.query:
+            lines.append(f"  query: {self.short_query}")
+        if self.fix:
+            lines.append(f"  fix: {self.fix}")
+        return "\n".join(map(printable, lines))
+
+    @property
+    def short_query(self) -> str:
+        text = " ".join(self.query.split())
+        start = max(0, min(text.find(self.focus) - _SHOWN // 3, len(text) - _SHOWN))
+        end = start + _SHOWN
+        return ("... " if start else "") + text[start:end] + (" ..." if end < len(text) else "")
+
+
+def printable(text: str) -> str:
+    """Other people's titles must not move the cursor or start a line of their own."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

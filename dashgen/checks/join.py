@@ -1,0 +1,30 @@
+"""A join that cannot match, because only one side has a label that it compares."""
+
+from collections.abc import Iterator
+
+from dashgen.checks.context import Context, problem
+from dashgen.checks.finding import Check, Problem
+from dashgen.promql.labels import Labels
+from dashgen.promql.tree import ANY_LABEL, Binary
+
+
+def _run(context: Context) -> Iterator[Problem]:
+    for query, facts in context.analysed():
+        for join in facts.joins:
+            if join.op == "or" or ANY_LABEL in join.labels:
+                continue
+            left, right = facts.labels[join.left], facts.labels[join.right]
+            for side, mine, other in (("left", left, right), ("right", right, left)):
+                if labels := _one_sided(join, mine, other):
+                    reason = f"`{join.op}` cannot match: only its {side} side has {', '.join(labels[:6])}"
+                    fix = "aggregate both sides by the same labels, or name the shared ones in on()"
+                    yield problem(query, reason, fix, f" {join.op} ")
+                    break
+
+
+def _one_sided(join: Binary, mine: Labels, other: Labels) -> list[str]:
+    compared = mine.usual.intersection(join.labels) if join.on else mine.usual.difference(join.labels)
+    return sorted(other.expected.lacks(compared))
+
+
+CHECK = Check("join", _run, in_lint="warning")

@@ -1,0 +1,108 @@
+"""What the catalogs, the settings and the recording rules say about stored series."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.exporter import TARGET_LABELS, Exporter
+from dashgen.dsl.metric import Exposed, Kind, MetricFacts
+from dashgen.dsl.site import Matcher, Site
+from dashgen.promql.labels import EVERY, UNKNOWN, Labels, only, required_by
+from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
+from dashgen.promql.tree import Selector
+
+
+class Known(NamedTuple):
+    metric: MetricFacts
+    exposed: Exposed
+
+
+class Recorded(NamedTuple):
+    labels: Labels
+    quantities: Quantities
+
+
+class Knowledge:
+    def __init__(self, catalogs: Sequence[Catalog], site: Site) -> None:
+        self.site = site
+        self.exporters = [catalog.exporter for catalog in catalogs]
+        self.metrics: dict[str, Known] = {}
+        self.recorded: dict[str, list[Recorded]] = {}
+        self._shared_labels: dict[str, frozenset[str]] = {}
+        self._labels: dict[tuple[tuple[str, ...], tuple[Matcher, ...]], Labels] = {}
+        self._stored: dict[str, Labels] = {}
+        self._quantities: dict[str, Quantities] = {}
+        for catalog in catalogs:
+            for metric in catalog.metrics:
+                for exposed in metric.exposed:
+                    self.metrics.setdefault(exposed.name, Known(metric, exposed))
+            added = [name.name for metric in catalog.metrics if metric.kind == Kind.LABEL for name in metric.exposed]
+            self._shared_labels[catalog.name] = self._on_any_series(catalog.exporter).union(added)
+
+    def catalogued(self, selector: Selector) -> list[Known]:
+        return [self.metrics[name] for name in selector.names if name in self.metrics]
+
+    def record(self, name: str, series: Recorded) -> None:
+        self.recorded.setdefault(name, []).append(series)
+        self._labels = {key: labels for key, labels in self._labels.items() if name not in key[0]}
+        self._stored.pop(name, None)
+        self._quantities.pop(name, None)
+
+    def stored_as(self, *neutral: str) -> frozenset[str]:
+        """These neutral labels, and every stored label that carries one of them."""
+        labels = (label for exporter in self.exporters for label in exporter.labels if label.name in neutral)
+        return frozenset(source.name for label in labels for source in label.sources).union(neutral)
+
+    def stored_labels(self, selector: Selector) -> Labels:
+        """The labels of the metric, whatever the selector's matchers ask for."""
+        for name in selector.names:
+            if name not in self._stored:
+                self._stored[name] = self._labels_of(name)
+        return reduce(Labels.either, map(self._stored.__getitem__, selector.names)) if selector.names else UNKNOWN
+
+    def labels(self, selector: Selector) -> Labels:
+        key = (selector.names, selector.matchers)
+        if (labels := self._labels.get(key)) is None:
+            stored, required = self.stored_labels(selector), required_by(selector)
+            refused = {matcher.label for matcher in selector.matchers if matcher[1:] == ("=", "")}
+            expected = stored.expected | only(required) if required else stored.expected
+            labels = self._labels[key] = Labels(EVERY, expected, (stored.usual | required) - refused)
+        return labels
+
+    def quantities(self, selector: Selector) -> Quantities:
+        if len(selector.names) != 1:
+            return ()
+        (name,) = selector.names
+        if name not in self._quantities:
+            self._quantities[name] = self._quantities_of(name)
+        return self._quantities[name]
+
+    def _on_any_series(self, exporter: Exporter) -> frozenset[str]:
+        settings = self.site.catalog(exporter.name)
+        sources = (source.name for label in exporter.labels for source in label.sources)
+        from_site = (self.site.cluster_label, settings.node_label, *self.site.keep_labels)
+        matched = (matcher.label for matcher in settings.selector)
+        return frozenset(("__name__", *TARGET_LABELS, *sources, *from_site, *matched)) - {""}
+
+    def _labels_of(self, name: str) -> Labels:
+        if name in self.metrics:
+            metric, exposed = self.metrics[name]
+            own = {label for spelling in metric.exposed for label in spelling.labels}
+            names = own | self._shared_labels.get(metric.exporter.name, frozenset())
+            expected = only([*names, *(f"exported_{label}" for label in names)])
+            return Labels(EVERY, expected, frozenset(("job", "instance", *exposed.labels)))
+        if name in self.recorded:
+            recorded = reduce(Labels.either, (series.labels for series in self.recorded[name]))
+            return Labels(EVERY, recorded.expected | only(["__name__", self.site.cluster_label]), recorded.usual)
+        return UNKNOWN
+
+    def _quantities_of(self, name: str) -> Quantities:
+        if name in self.metrics:
+            metric, exposed = self.metrics[name]
+            if metric.kind == Kind.INFO:
+                return (Quantity(ONE, 1, name),)
+            return quantity_of(exposed.unit, name) if metric.kind in (Kind.GAUGE, Kind.COUNTER) else ()
+        rules = [series.quantities for series in self.recorded.get(name, ())]
+        agreed = rules and all(len(found) == 1 and found[0][:2] == rules[0][0][:2] for found in rules)
+        return (rules[0][0]._replace(metric=name, bounded=False),) if agreed else ()

@@ -1,0 +1,85 @@
+"""The list of checks, and running them."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from dashgen.checks import (
+    alert_condition,
+    alert_range,
+    alert_template,
+    double_count,
+    dropped_cluster,
+    dropped_label,
+    dropped_scope,
+    duplicate,
+    join,
+    link_label,
+    rate,
+    schema,
+    syntax,
+    threshold,
+    unit,
+    unknown_label,
+    unknown_metric,
+    unknown_variable,
+)
+from dashgen.checks.context import Context
+from dashgen.checks.finding import Check, Finding, Where
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.document import Documents
+from dashgen.dsl.origin import Origin
+from dashgen.dsl.site import Site
+
+CHECKS: tuple[Check, ...] = (
+    syntax.CHECK,
+    unknown_metric.CHECK,
+    unknown_label.CHECK,
+    unknown_variable.CHECK,
+    dropped_label.CHECK,
+    link_label.CHECK,
+    join.CHECK,
+    rate.CHECK,
+    unit.CHECK,
+    threshold.CHECK,
+    double_count.CHECK,
+    dropped_cluster.CHECK,
+    dropped_scope.CHECK,
+    alert_condition.CHECK,
+    alert_range.CHECK,
+    alert_template.CHECK,
+    duplicate.CHECK,
+    schema.CHECK,
+)
+
+_IGNORE = re.compile(r"#\s*+dashgen:\s*+ignore[ \t]++([a-z, \t-]++)")
+
+
+def check_build(documents: Documents, catalogs: Sequence[Catalog], site: Site) -> list[Finding]:
+    """`catalogs` is every known catalog, enabled or not."""
+    return run_checks(Context(documents, catalogs, site, linting=False), _declared_origin)
+
+
+def run_checks(context: Context, locate: Callable[[Where], Origin | None]) -> list[Finding]:
+    findings: list[Finding] = []
+    for check in CHECKS:
+        level = check.in_lint if context.linting else check.in_build
+        if level is None:
+            continue
+        for where, reason, fix, query, focus, doubtful in check.run(context):
+            if check.id not in ignored_in(query):
+                origin = locate(where)
+                findings.append(
+                    Finding(
+                        check.id, "warning" if doubtful else level, origin, where.subject, reason, fix, query, focus
+                    )
+                )
+    return list(dict.fromkeys(findings))
+
+
+def ignored_in(text: str) -> set[str]:
+    """The ids after `# dashgen: ignore`."""
+    return {name for names in _IGNORE.findall(text) for name in names.replace(",", " ").split()}
+
+
+def _declared_origin(where: Where) -> Origin | None:
+    return where.declared.origin if where.declared else None

@@ -1,0 +1,67 @@
+"""Output that Grafana, Prometheus or Kubernetes would refuse or misread."""
+
+import json
+import math
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from dashgen.checks.context import Context
+from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.pieces import rules_of, variables_of
+from dashgen.checks.shapes import mapping, named, text
+from dashgen.dsl.document import Json
+from dashgen.promql.errors import excerpt
+
+
+def _run(context: Context) -> Iterator[Problem]:
+    for dashboard, panels in zip(context.documents.dashboards, context.panels, strict=True):
+        model = dashboard.model
+        whole = Where(dashboard, ("dashboard",), named("dashboard", text(model, "title")), model, "uid")
+        yield from _validate("dashboard", whole)
+        for where in variables_of(dashboard):
+            yield from _validate("variable", where)
+        for panel in panels:
+            yield from _validate("panel", panel.where)
+            units = [mapping(panel.model, "fieldConfig", "defaults").get("unit")]
+            units += [setting.get("value") for setting in panel.overrides if setting.get("id") == "unit"]
+            for unit in filter(None, units):
+                yield from _validate("unit", panel.where, unit)
+    for document in context.documents.rules:
+        for group in document.groups:
+            name = text(group, "name")
+            yield from _validate("group", Where(document, ("rule", name, 0), named("group", name), group, "name"))
+        for where in rules_of(document):
+            yield from _validate("rule", where)
+
+
+def _validate(kind: str, where: Where, part: object = None) -> Iterator[Problem]:
+    for error in _validator(kind).iter_errors(part or where.holder):
+        path = ".".join(map(str, error.absolute_path)) or f"the {kind}"
+        wanted = (
+            error.schema.get("description") if error.validator not in ("required", "additionalProperties") else None
+        )
+        reason = f"{path} is {excerpt(str(error.instance), 60)}" if wanted else f"{path}: {error.message[:200]}"
+        yield Problem(where, reason, f"it must be {wanted}" if wanted else f"correct the {kind}")
+
+
+@cache
+def _validator(kind: str) -> Any:
+    import jsonschema
+
+    def max_bytes(validator: Any, limit: int, instance: Any, schema: Json) -> Iterator[Any]:
+        if isinstance(instance, str) and len(instance.encode(errors="replace")) > limit:
+            yield jsonschema.ValidationError(f"is longer than {limit} bytes")
+
+    def finite(validator: Any, wanted: bool, instance: Any, schema: Json) -> Iterator[Any]:
+        if isinstance(instance, float) and not math.isfinite(instance):
+            yield jsonschema.ValidationError(f"{instance} is not a finite number")
+
+    schema = json.loads(resources.files(__package__).joinpath(f"{kind}.schema.json").read_bytes())
+    del schema["$schema"]  # or jsonschema would go back to its stock validator for each subschema
+    extend: Any = jsonschema.validators.extend
+    return extend(jsonschema.Draft7Validator, {"maxBytes": max_bytes, "finite": finite})(schema)
+
+
+CHECK = Check("schema", _run, in_lint=None)

@@ -1,0 +1,71 @@
+"""A label that the metric does not have."""
+
+import difflib
+from collections.abc import Iterator
+
+from dashgen.checks.context import Context, Facts
+from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.label_uses import label_uses
+from dashgen.checks.pieces import Query
+from dashgen.promql.labels import Labels
+from dashgen.promql.selector import LABEL_NAME
+
+_Use = tuple[str, str, Labels]  # the label, what names it, and the labels to be had there
+
+
+def _run(context: Context) -> Iterator[Problem]:
+    for query, facts in context.analysed():
+        reported: set[str] = set()
+        for where, (label, user, labels) in _unexpected(query, facts, context):
+            if label not in reported and LABEL_NAME.fullmatch(label):
+                reported.add(label)
+                yield Problem(where, *_explain(label, user, labels), query.text, label)
+
+
+def _unexpected(query: Query, facts: Facts, context: Context) -> Iterator[tuple[Where, _Use]]:
+    for use in _in_query(facts, context):
+        yield query.where, use
+    result = facts.result
+    if query.listed_label and query.listed_label not in result.expected:
+        yield query.where, (query.listed_label, "label_values()", result)
+    for label, where, user in label_uses(query):
+        if label in result.possible and label not in result.expected:  # the rest is for dropped-label
+            yield where, (label, user, result)
+
+
+def _in_query(facts: Facts, context: Context) -> Iterator[_Use]:
+    for selector in facts.selectors:
+        stored = context.knowledge.stored_labels(selector)
+        for label in stored.expected.lacks(matcher.label for matcher in selector.matchers):
+            yield label, f"the selector of {selector.names[0]}", stored
+    for aggregate in facts.aggregates:
+        operand = facts.labels[aggregate.operand]
+        if not aggregate.without:
+            own = facts.labels[aggregate].expected  # count_values adds one
+            yield from (
+                (label, "by()", operand) for label in operand.expected.lacks(aggregate.labels) if label not in own
+            )
+    for join in facts.joins:
+        left, right = facts.labels[join.left], facts.labels[join.right]
+        if join.on:
+            yield from (
+                (label, "on()", left.plus(right)) for label in right.expected.lacks(left.expected.lacks(join.labels))
+            )
+        one = right if join.group == "left" else left
+        yield from ((label, f"group_{join.group}()", one) for label in one.expected.lacks(join.include))
+
+
+def _explain(label: str, user: str, labels: Labels) -> tuple[str, str]:
+    if label not in labels.possible:
+        return f"{user} names the label {label}, which is already gone there", f"keep {label} in the inner by() or on()"
+    names = {name.lower(): name for name in sorted(() if labels.expected.inverted else labels.expected.names)}
+    close = difflib.get_close_matches(label[:100].lower(), names, 1, 0.75)
+    fix = (
+        f"did you mean {names[close[0]]}?"
+        if close
+        else "if your site adds it, list it under keep_labels in dashgen.yaml"
+    )
+    return f"{user} names the label {label}, which the metric is not known to have", fix
+
+
+CHECK = Check("unknown-label", _run, in_lint="warning")

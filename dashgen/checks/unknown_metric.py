@@ -1,0 +1,57 @@
+"""A metric name that no exporter serves."""
+
+import difflib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dashgen.checks.context import Context, problem
+from dashgen.checks.finding import Check, Problem
+from dashgen.checks.near_miss import differs_by_plural, near_miss
+from dashgen.checks.shapes import text
+from dashgen.dsl.metric import Kind
+
+
+class _Verdict(NamedTuple):
+    reason: str
+    fix: str
+    doubtful: bool = False
+
+
+def _run(context: Context) -> Iterator[Problem]:
+    recorded = {text(query.model, "record") for query in context.queries if query.role == "record"}
+    lookalikes = {name for exporter in context.knowledge.exporters for name in exporter.lookalikes}
+    verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes)
+    for query, facts in context.analysed():
+        for name in (name for selector in facts.selectors for name in selector.names):
+            if name not in verdicts:
+                verdicts[name] = _judge(name, context, sorted(recorded) if ":" in name and not context.linting else [])
+            if verdict := verdicts[name]:
+                yield problem(query, verdict.reason, verdict.fix, name, verdict.doubtful)
+
+
+def _judge(name: str, context: Context, recorded: list[str]) -> _Verdict | None:
+    metrics = context.knowledge.metrics
+    if name in metrics:
+        if metrics[name].metric.kind != Kind.LABEL:
+            return None
+        return _Verdict(f"{name} is a label on other metrics, and has no series", "read it as a label", context.linting)
+    if meant := near_miss(name, recorded if ":" in name else metrics):
+        doubtful = context.linting and _may_be_real(name, meant, context)
+        return _Verdict(f"there is no metric {name}", f"did you mean {meant}?", doubtful)
+    vendor = next((exporter for exporter in context.knowledge.exporters if name.startswith(exporter.prefixes)), None)
+    if context.linting or vendor is None or ":" in name:
+        return None
+    close = difflib.get_close_matches(name, metrics, 1, 0.8)
+    fix = f"did you mean {close[0]}? If not, declare it" if close else "declare it"
+    return _Verdict(f"{name} is not in the {vendor.name} catalog", f"{fix} in a catalog of your own")
+
+
+def _may_be_real(name: str, meant: str, context: Context) -> bool:
+    metric = context.knowledge.metrics[meant].metric
+    generic = metric.only_with is not None and not meant.startswith(metric.exporter.prefixes)
+    has_rivals = bool(metric.exporter.lookalikes) and differs_by_plural(name, meant)
+    lowered = name == meant.lower()  # as some agents store it
+    return generic or has_rivals or lowered
+
+
+CHECK = Check("unknown-metric", _run, in_lint="error")

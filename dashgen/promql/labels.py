@@ -1,0 +1,158 @@
+"""Which labels a query's result has."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from dashgen.promql.functions import ABSENCE, PICKING_AGGREGATES, PORTABLE
+from dashgen.promql.selector import accepts_empty
+from dashgen.promql.tree import ANY_LABEL, Aggregate, Binary, Call, Node, Selector, Subquery, Text, Tree
+
+
+@dataclass(frozen=True, slots=True)
+class LabelSet:
+    """These names, or with `inverted` all names but these."""
+
+    names: frozenset[str] = frozenset()
+    inverted: bool = False
+
+    def __contains__(self, name: str) -> bool:
+        return (name in self.names) != self.inverted
+
+    def lacks(self, names: Iterable[str]) -> list[str]:
+        own, inverted = self.names, self.inverted
+        return [name for name in names if (name in own) == inverted]
+
+    def __invert__(self) -> "LabelSet":
+        return LabelSet(self.names, not self.inverted)
+
+    def __and__(self, other: "LabelSet") -> "LabelSet":
+        if self.inverted and other.inverted:
+            return LabelSet(self.names | other.names, True)
+        if self.inverted:
+            return LabelSet(other.names - self.names)
+        return LabelSet(self.names - other.names if other.inverted else self.names & other.names)
+
+    def __or__(self, other: "LabelSet") -> "LabelSet":
+        return ~(~self & ~other)
+
+
+EVERY = LabelSet(inverted=True)
+
+
+def only(names: Iterable[str]) -> LabelSet:
+    return LabelSet(frozenset(names))
+
+
+class Labels(NamedTuple):
+    possible: LabelSet  # no series has any other label, whatever the site's relabelling adds
+    expected: LabelSet  # the same, if the catalogs and settings name all stored labels
+    usual: frozenset[str] = frozenset()  # the query or the catalogs put these on the series
+
+    def kept(self, labels: LabelSet) -> "Labels":
+        return Labels(self.possible & labels, self.expected & labels, (LabelSet(self.usual) & labels).names)
+
+    def plus(self, other: "Labels") -> "Labels":
+        return Labels(self.possible | other.possible, self.expected | other.expected, self.usual | other.usual)
+
+    def either(self, other: "Labels") -> "Labels":
+        return self if self == other else self.plus(other)._replace(usual=self.usual & other.usual)
+
+
+UNKNOWN = Labels(EVERY, EVERY)
+NO_LABELS = Labels(LabelSet(), LabelSet())
+
+
+def added(names: Iterable[str], usual: bool) -> Labels:
+    labels = only(names)
+    return Labels(labels, labels, labels.names if usual else frozenset())
+
+
+def infer_labels(tree: Tree, stored: Callable[[Selector], Labels]) -> dict[Node, Labels]:
+    """The labels of every node, given those of the stored series."""
+    labels: dict[Node, Labels] = {}
+    for node in tree.nodes:
+        if isinstance(node, Selector):
+            labels[node] = stored(node)
+        elif node.type in ("scalar", "string"):
+            labels[node] = NO_LABELS
+        elif isinstance(node, Aggregate):
+            labels[node] = _aggregate(node, labels[node.operand])
+        elif isinstance(node, Binary):
+            labels[node] = _binary(node, labels[node.left], labels[node.right])
+        elif isinstance(node, Call):
+            labels[node] = _call(node, labels, tree)
+        elif isinstance(node, Subquery):
+            labels[node] = labels[node.operand]
+    return labels
+
+
+def required_by(selector: Selector) -> frozenset[str]:
+    """The labels that a series needs to pass the selector's matchers."""
+    return frozenset(matcher.label for matcher in selector.matchers if accepts_empty(matcher) is False) - {"__name__"}
+
+
+@lru_cache(maxsize=4096)
+def _listed(labels: Labels, names: tuple[str, ...], keep: bool) -> Labels:
+    if ANY_LABEL in names:
+        return (labels if keep else labels.kept(~only(names)))._replace(usual=frozenset())
+    return labels.kept(only(names) if keep else ~only(names))
+
+
+@lru_cache(maxsize=4096)
+def _written(labels: Labels, name: str, usual: bool) -> Labels:
+    if "$" in name or "[[" in name:
+        return UNKNOWN
+    return labels.kept(~only([name])).plus(added([name], usual))
+
+
+def _aggregate(node: Aggregate, operand: Labels) -> Labels:
+    if node.op in PICKING_AGGREGATES:
+        return operand
+    grouped = _listed(operand, node.labels, not node.without)
+    if isinstance(node.parameter, Text):  # count_values
+        return _written(grouped, node.parameter.value, not (node.without and node.parameter.value in node.labels))
+    return grouped
+
+
+def _binary(node: Binary, left: Labels, right: Labels) -> Labels:
+    if not node.joins:
+        return left if node.left.type == "vector" else right
+    if node.op == "or":
+        return left.either(right)
+    if node.op in ("and", "unless"):
+        return left
+    if not node.group:
+        return _listed(left, node.labels, node.on)
+    many, one = (left, right) if node.group == "left" else (right, left)
+    return _listed(many, node.include, False).plus(_listed(one, node.include, True))
+
+
+def _call(node: Call, labels: dict[Node, Labels], tree: Tree) -> Labels:
+    operand = next((arg for arg in node.args if arg.type in ("vector", "matrix")), None)
+    if node.name not in PORTABLE:
+        return UNKNOWN
+    if operand is None:
+        return NO_LABELS
+    if node.name in ABSENCE:
+        if not isinstance(operand, Selector):
+            return NO_LABELS
+        if any(not variable.lstrip("${").startswith("__") for variable in tree.variables):
+            return UNKNOWN  # the variable may be more matchers
+        return added((m.label for m in operand.matchers if m.op == "=" and m.label != "__name__"), usual=False)
+    if node.name == "histogram_quantile":
+        return _listed(labels[operand], ("le",), False)
+    if node.name in ("label_replace", "label_join"):
+        target, *rest = (arg.value for arg in node.args if isinstance(arg, Text))
+        usual = node.name == "label_replace" and _always_sets(labels[operand], target, *rest)
+        return _written(labels[operand], target, usual)
+    return labels[operand]
+
+
+def _always_sets(operand: Labels, target: str, replacement: str, source: str, regex: str) -> bool:
+    constant = bool(replacement) and "$" not in replacement
+    copies = replacement == "$1" and regex in ("(.+)", "(.*)")
+    if constant:
+        return target in operand.usual or regex in (".*", "(.*)") or source == regex == ""
+    return copies and (source in operand.usual or (target in operand.usual and regex == "(.+)"))
