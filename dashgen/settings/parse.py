@@ -16,6 +16,7 @@ MAX_TEXT = 4 << 20  # likewise, in characters
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which no setting needs"
 _UNDECODED = "\ufffd"
 
 
@@ -47,6 +48,8 @@ def _decode(data: bytes) -> str:
 def _syntax_message(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
     mark = error.problem_mark
     position = _position(file, mark)
+    if "nesting depth" in str(error.problem):  # the scanner looks ahead, and can meet its own limit before ours
+        return f"{position}: {_TOO_DEEP}"
     line = "".join(text.splitlines()[position.line - 1 : position.line])
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return f"{position}: a tab indents this line; YAML needs spaces"
@@ -86,7 +89,7 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(str(event.anchor), position)
         if depth > MAX_DEPTH:
-            raise UsageError(f"{position}: nested more than {MAX_DEPTH} levels deep; no setting is")
+            raise UsageError(f"{position}: {_TOO_DEEP}")
         if event.tag and event.tag not in _STANDARD_TAGS:
             raise UsageError(f"{position}: the YAML tag {quote(event.tag)} is not supported; put the value in quotes")
         values, text = self._values, self._text

@@ -17,3 +17,9 @@ def readable_json(dashboard: DashboardDocument) -> str:
 
 def compact_json(dashboard: DashboardDocument) -> str:
     return json.dumps(dashboard.model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+
+
+def flat_folder_notes(site: Site) -> list[str]:
+    """For the formats that take a folder's title and no parent."""
+    folder = site.grafana.folder
+    return [f"this format takes one folder title, so {folder!r} may not be nested"] if "/" in folder else []

@@ -55,5 +55,11 @@ def fits_apply(manifest: Json) -> bool:
     return applied_size(manifest) <= APPLY_LIMIT - _ROOM_FOR_TOOLS
 
 
+def applied_on_the_server(manifest: Json) -> Json:
+    """For an object that is too large for client-side apply. Flux always applies on the server; Argo CD when told."""
+    annotations = manifest["metadata"]["annotations"] | {"argocd.argoproj.io/sync-options": "ServerSideApply=true"}
+    return manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}}
+
+
 def kustomization(paths: Iterable[str]) -> Json:
     return {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": sorted(paths)}

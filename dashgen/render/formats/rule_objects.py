@@ -1,6 +1,6 @@
 """Rule groups as Kubernetes objects, split where one object would be too large to apply."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from dashgen.dsl.document import Json, RuleDocument
 from dashgen.dsl.site import Site
@@ -15,11 +15,14 @@ def rule_objects(
         body = {"spec": {"groups": groups}}
         return resource(api_version, kind, site.uid(name), site, body, namespace="" if namespaced else None)
 
+    def fits(groups: list[Json]) -> bool:
+        return fits_apply(wrap("", groups))
+
     files = Files()
     for document in documents:
         parts: list[list[Json]] = []
-        for group in document.groups:
-            if parts and fits_apply(wrap(document.name, [*parts[-1], group])):
+        for group in (piece for whole in document.groups for piece in _pieces(whole, fits)):
+            if parts and fits([*parts[-1], group]):
                 parts[-1].append(group)
             else:
                 parts.append([group])
@@ -27,3 +30,13 @@ def rule_objects(
             name = document.name if number == 1 else f"{document.name}-part{number}"
             files.objects[f"{name}.yaml"] = wrap(name, groups)
     return files
+
+
+def _pieces(group: Json, fits: Callable[[list[Json]], bool]) -> Iterator[Json]:
+    rules = group["rules"]
+    if len(rules) < 2 or fits([group]):
+        yield group
+        return
+    middle = len(rules) // 2
+    for suffix, half in (("a", rules[:middle]), ("b", rules[middle:])):
+        yield from _pieces(group | {"name": f"{group['name']}.{suffix}", "rules": half}, fits)

@@ -1,0 +1,127 @@
+"""The labels that a scrape must set so that queries built from the same settings find their data."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dashgen.deploy.targets import TARGETS, Target, at_site, scrape_settings
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.document import Json
+from dashgen.dsl.exporter import TARGET_LABELS
+from dashgen.dsl.site import CatalogSettings, Matcher, ScrapeSettings, Site
+from dashgen.dsl.text import matcher_list
+
+WORKLOAD_LABELS = ("namespace", "pod", "container")
+
+_NODE_NAME = "__meta_kubernetes_pod_node_name"
+_POD_IP = "__meta_kubernetes_pod_ip"
+
+
+@dataclass(frozen=True)
+class Scrape:
+    """Relabelling steps here are in Prometheus's own spelling."""
+
+    target: Target
+    catalog: Catalog
+    settings: ScrapeSettings
+    queries: CatalogSettings
+
+    @property
+    def job(self) -> str:
+        """A name that the site's selector accepts, if one can be found."""
+        matchers = [matcher for matcher in self.queries.selector if matcher.label == "job"]
+        spelt = [m.value for m in matchers if m.op == "=" and m.value]
+        spelt += [name for m in matchers if m.op == "=~" for name in re.findall(r"\w[\w/-]*", m.value)]
+        default = self.target.job
+        candidates = (default, f"{self.target.namespace}/{default}", *spelt)
+        return next((job for job in candidates if all(_accepts(m, job) for m in matchers)), default)
+
+    @property
+    def plain_labels(self) -> bool:
+        """Whether queries look for the workload only in `pod`, never in `exported_pod`."""
+        return self.queries.label_scheme == "plain"
+
+    @property
+    def added_node_label(self) -> str:
+        """The site's node label, if it is up to the scrape to set it."""
+        label = self.queries.node_label
+        return "" if label in (*TARGET_LABELS, *self.target.host_labels) else label
+
+    def own_labels(self) -> set[str]:
+        metrics = self.catalog.metrics
+        return {label for metric in metrics for exposed in metric.exposed for label in (exposed.name, *exposed.labels)}
+
+    def pod_address(self) -> list[Json]:
+        """Reaches a port that has no name or is not declared. A pod's containers become one target."""
+        port = self.target.port
+        return [
+            copy(_POD_IP, "__address__", "([^:]+)", f"$1:{port}"),
+            copy(_POD_IP, "__address__", "(.*:.*)", f"[$1]:{port}"),
+            constant("container", self.target.job),
+        ]
+
+    def target_relabeling(self) -> list[Json]:
+        steps = [constant("job", self.job)]
+        if self.target.per_node:
+            steps += [copy(_NODE_NAME, label) for label in ("instance", self.added_node_label) if label]
+        if self.plain_labels:  # honorLabels would do too, but gives an idle device the exporter's own pod
+            steps.append({"action": "labeldrop", "regex": "|".join(WORKLOAD_LABELS)})
+        return steps
+
+    def host_relabeling(self) -> list[Json]:
+        """Puts the node's name, from `instance`, into each host label that a series has."""
+        return [
+            {"source_labels": [label, "instance"], "regex": ".+;([^:]+)(:[0-9]+)?", "target_label": label}
+            for label in self.target.host_labels
+        ]
+
+    def node_relabeling(self) -> list[Json]:
+        """An exporter for the whole cluster names nodes itself. Its pod's own node would be wrong."""
+        node, label = self.catalog.exporter.label("node"), self.added_node_label
+        if self.target.per_node or not label or not node:
+            return []
+        return [copy(source.name, label) for source in node.sources if source.name != label]
+
+    def selector_notes(self, job: str, labels: Iterable[str]) -> Iterator[str]:
+        """Warnings about matchers that the scraped series will not pass. `labels` are those the scrape sets."""
+        present = {"instance", self.added_node_label, *labels}
+        for matcher in self.queries.selector:
+            shown = f"{self.target.name}: the selector's {matcher_list([matcher])}"
+            if matcher.label == "job":
+                if not _accepts(matcher, job):
+                    yield f"{shown} does not match this scrape's job, {job!r}; change the selector"
+            elif matcher.label not in present | self.own_labels() and not _accepts(matcher, ""):
+                yield f"{shown} needs a label that this scrape does not set; add it, or change the selector"
+
+
+def scrapes(catalogs: Iterable[Catalog], site: Site) -> list[Scrape]:
+    running = {catalog.name: catalog for catalog in catalogs if site.runs(catalog.name)}
+    return [
+        Scrape(
+            at_site(target, site), running[target.catalog], scrape_settings(target, site), site.catalog(target.catalog)
+        )
+        for target in TARGETS
+        if target.catalog in running
+    ]
+
+
+def copy(source: str, label: str, regex: str = "(.+)", replacement: str = "") -> Json:
+    step = {"source_labels": [source], "regex": regex, "target_label": label}
+    return step | {"replacement": replacement} if replacement else step
+
+
+def constant(label: str, value: str) -> Json:
+    return {"target_label": label, "replacement": value.replace("$", "$$")}
+
+
+def camel_case(steps: Iterable[Json]) -> list[Json]:
+    """Relabelling steps as Kubernetes objects spell them."""
+    return [{key.replace("_l", "L"): value for key, value in step.items()} for step in steps]
+
+
+def _accepts(matcher: Matcher, value: str) -> bool:
+    try:
+        matches = bool(re.fullmatch(matcher.value, value)) if "~" in matcher.op else matcher.value == value
+    except re.error:  # syntax that only Go has: assume the worst, which costs a note
+        return False
+    return matches != matcher.op.startswith("!")
