@@ -21,7 +21,8 @@ def _run(context: Context) -> Iterator[Problem]:
     first: dict[Hashable, Where] = {}
     for key, where, what in claims:
         if (earlier := first.setdefault(key, where)) is not where:
-            also = f", first at {earlier.declared.origin}" if earlier.declared else ""
+            is_exact = not context.linting or earlier.place == ("dashboard",)
+            also = f", first at {earlier.declared.origin}" if earlier.declared and is_exact else ""
             yield Problem(where, f"{what} is used twice{also}", "rename or remove one of the two")
 
 

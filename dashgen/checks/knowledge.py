@@ -45,8 +45,8 @@ class Knowledge:
 
     def record(self, name: str, series: Recorded) -> None:
         self.recorded.setdefault(name, []).append(series)
-        self._labels = {key: labels for key, labels in self._labels.items() if name not in key[0]}
-        self._stored.pop(name, None)
+        if self._stored.pop(name, None):  # an earlier rule has read it
+            self._labels.clear()
         self._quantities.pop(name, None)
 
     def stored_as(self, *neutral: str) -> frozenset[str]:

@@ -67,7 +67,8 @@ def rules_of(document: RuleDocument) -> Iterator[Where]:
     for group in document.groups:
         for index, rule in enumerate(mappings(group, "rules")):
             key = "alert" if "alert" in rule else "record"
-            yield Where(document, ("rule", text(group, "name"), index), named(key, text(rule, key)), rule, key)
+            if key in rule:
+                yield Where(document, ("rule", text(group, "name"), index), named(key, text(rule, key)), rule, key)
 
 
 def rule_queries(document: RuleDocument) -> Iterator[Query]:
@@ -76,7 +77,8 @@ def rule_queries(document: RuleDocument) -> Iterator[Query]:
     }
     for where in rules_of(document):
         rule = where.holder
-        if id(rule) not in others:  # vmalert's groups can be in other languages
+        # vmalert's groups can be in other languages, and YAML reads Helm's {{ }} as a mapping.
+        if id(rule) not in others and not isinstance(rule.get("expr"), dict):
             role: Role = "alert" if "alert" in rule else "record"
             expr = text(rule, "expr")
             yield Query(expr, role, where.at(rule, "expr"), rule, surely_promql=not _LOG_PIPELINE.search(expr))

@@ -24,7 +24,7 @@ def _run(context: Context) -> Iterator[Problem]:
                 if found := _judge(quantities[0], limit, node.op.startswith(above)):
                     reason, fix, doubtful = found
                     # The DSL converts thresholds itself, so half a percent in the settings is what the site wants.
-                    if not (doubtful and query.where.declared):
+                    if context.linting or not doubtful:
                         yield problem(query, reason, fix, quantities[0].metric, doubtful)
     if not context.linting:  # Grafana gives every new panel a red step at 80, and few people remove it
         yield from _panel_steps(context)

@@ -21,7 +21,7 @@ def check_depth(masked: str) -> None:
     if len(masked) <= MAX_DEPTH:
         return
     tokens = _STRUCTURE.findall(masked)
-    if len(tokens) > 2 * MAX_OPERATIONS:
+    if len(tokens) - masked.count(")") > MAX_OPERATIONS:
         raise PromqlError(f"it has more than {MAX_OPERATIONS:,} operations", certain=False)
     if len(tokens) > MAX_DEPTH and _depth(tokens) > MAX_DEPTH:
         raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)

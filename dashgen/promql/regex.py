@@ -75,7 +75,9 @@ def _scan(pattern: str) -> bool:
         elif kind == "open":
             groups.append(_Group())
         elif kind == "quoted":
-            for _ in text[2:].removesuffix("\\E")[:2]:
+            if not text.endswith("\\E"):  # it would swallow the anchor that Prometheus appends
+                raise PromqlError("a \\Q has no \\E")
+            for _ in text[2:-2][:2]:
                 group.add(False)
         elif kind == "escape":
             if text[1] not in "AzbB":

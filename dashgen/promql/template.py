@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"\{\{(?:-\s)?/\*.*?\*/(?:\s-)?\}\}", re.DOTALL)
 _OPEN = re.compile(r"\{\{(?:-\s)?")
 _TOKEN = re.compile(
     r"""\s*?(?P<close>(?:\s-)?\}\})|\s*+(?:
-     (?P<string>"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)++')
+     (?P<string>"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.\w*+)')
     |(?P<number>[-+]?\.?\d(?:[eEpP][-+]|[\w.])*+)
     |(?P<name>(?:\$\w*+|\.\w*+|\w++)(?:\.\w++)*+)(?=[\s|:(),=]|\}\}|\Z)
     |(?P<mark>:=|[=|(),]))""",
@@ -36,7 +36,7 @@ _REBOUND = re.compile(r"\$labels\s*+:?=")
 
 @dataclass
 class Template:
-    labels: list[str] = field(default_factory=list)  # printed with no test that they exist
+    labels: list[str] = field(default_factory=list)  # printed outside any if, with or range
     value_formats: list[str] = field(default_factory=list)  # the functions that are given $value
 
 
@@ -46,7 +46,6 @@ def read_template(text: str) -> Template:
     template = Template()
     variables = set(_VARIABLES)
     blocks: list[str] = []
-    tested: set[str] = set()
     position = 0
     while opening := _OPEN.search(text, position):
         if comment := _COMMENT.match(text, opening.start()):
@@ -55,11 +54,8 @@ def read_template(text: str) -> Template:
         words, position = _action(text, opening.end())
         _check_structure(words, blocks)
         _check_names(words, variables)
-        labels = _labels(words, dot_is_alert=set(blocks) <= {"if"})
-        if words[0] in _KEYWORDS or "or" in words:
-            tested.update(labels)
-        else:
-            template.labels += [label for label in labels if label not in tested]
+        if not blocks and "or" not in words:
+            template.labels += _labels(words)
         if words[:2] == ["$value", "|"]:
             template.value_formats += words[2:3]
         elif words[1:2] == ["$value"]:
@@ -111,7 +107,7 @@ def _check_names(words: list[str], variables: set[str]) -> None:
             raise PromqlError(f"Prometheus 2.42 has no template function {name}{hint}", certain)
 
 
-def _labels(words: list[str], dot_is_alert: bool) -> list[str]:
-    found = [label[1] for word in words if (label := _LABEL.fullmatch(word)) and (dot_is_alert or word[0] == "$")]
+def _labels(words: list[str]) -> list[str]:
+    found = [label[1] for word in words if (label := _LABEL.fullmatch(word))]
     indexed = zip(words, words[1:], words[2:], strict=False)
     return found + [key[1:-1] for call, of, key in indexed if (call, of) == ("index", "$labels") and key[0] == '"']
