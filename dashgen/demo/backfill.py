@@ -5,12 +5,26 @@ from functools import lru_cache
 from itertools import pairwise
 
 from dashgen.demo.remote_write import Column, LabelSet, send, stale_marker
-from dashgen.demo.sim.fleet import Block, Fleet
+from dashgen.demo.sim.fleet import Block, Fleet, Target
 
 
 def backfill(url: str, fleet: Fleet, times: Sequence[float] | None = None) -> None:
     grid = fleet.times if times is None else times
     send(url, (series for target in fleet.targets for series in encode(fleet.history(target, grid), grid)))
+
+
+def end_vanished(url: str, fleet: Fleet, last: float, now: float) -> None:
+    """Mark stale what history had at `last` and live scrapes never saw, since Prometheus cannot know of it."""
+
+    def vanished(target: Target) -> Iterator[bytes]:
+        present = {(frozenset(b.labels.items()), name) for b in fleet.history(target, [now]) for name in b.readings}
+        for block in fleet.history(target, [last]):
+            pairs = frozenset(block.labels.items())
+            for name in () if block.timestamped else block.readings:
+                if (pairs, name) not in present:
+                    yield LabelSet(block.labels).series(name, [stale_marker(now)])
+
+    send(url, (series for target in fleet.targets for series in vanished(target)))
 
 
 def write_blocks(url: str, blocks: Iterable[Block], grid: Sequence[float]) -> None:

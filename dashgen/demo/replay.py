@@ -19,13 +19,17 @@ def seconds(duration: str) -> float:
     return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(ms|[smhdwy])", duration))
 
 
-def replay(url: str, groups: Iterable[Json], times: Sequence[float]) -> None:
-    """Evaluate the rules at evenly spaced `times`. Recording rules go first, since alerts may read them."""
+def replay(url: str, groups: Iterable[Json], times: Sequence[float], stale_at: float | None = None) -> None:
+    """Evaluate the rules at evenly spaced `times`. Recording rules go first, since alerts may read them.
+
+    Every series ends at `stale_at`, if given, so that rules evaluated live can take over.
+    """
+    grid = times if stale_at is None else [*times, stale_at]
     rules = [rule for group in groups for rule in group["rules"]]
     for rule in sorted(rules, key=lambda rule: "alert" in rule):
         results = _evaluate(url, rule, times)
         blocks = (block for labels, values in results.items() for block in _blocks(rule, dict(labels), values, times))
-        write_blocks(url, blocks, times)
+        write_blocks(url, blocks, grid)
 
 
 def _evaluate(url: str, rule: Json, times: Sequence[float]) -> dict[frozenset[tuple[str, str]], dict[int, float]]:

@@ -9,6 +9,7 @@ class Kind:
     exporters: tuple[str, ...]
     summary: str
     whole_node: bool = False  # it has no one device
+    age: float = 180  # seconds for which it has gone on, when it is there from the demo's start
 
 
 KINDS = {
@@ -17,13 +18,15 @@ KINDS = {
     "overheating": Kind(("dcgm", "ascend"), "core and memory run far too hot"),
     "lost-device": Kind(("dcgm", "ascend", "neuron", "hami"), "a device vanishes while its exporter answers"),
     "flapping-link": Kind(("dcgm", "ascend"), "an NVLink or RoCE link keeps retraining"),
-    "idle-allocation": Kind(("dcgm", "ascend", "neuron", "slurm", "hami"), "a job holds a device and does nothing"),
+    "idle-allocation": Kind(
+        ("dcgm", "ascend", "neuron", "slurm", "hami"), "a job holds a device and does nothing", age=3 * 3600
+    ),
     "dead-exporter": Kind(("dcgm", "ascend", "neuron", "slurm", "hami"), "scrapes fail", whole_node=True),
     "uncorrected-ecc": Kind(("dcgm", "ascend", "neuron"), "an uncorrected memory error every two minutes"),
     "row-remap-failure": Kind(("dcgm",), "a memory row could not be remapped"),
     "row-remap-pending": Kind(("dcgm",), "a row remap waits for a GPU reset"),
     "thermal-throttling": Kind(("dcgm",), "heat halves the clocks"),
-    "straggler": Kind(("dcgm", "ascend", "neuron"), "one device lags the others of its job"),
+    "straggler": Kind(("dcgm", "ascend", "neuron"), "one device lags the others of its job", age=3000),
     "fault-code": Kind(("ascend",), "the driver reports a code that needs no action"),
     "unhealthy-chip": Kind(("ascend",), "the chip's heartbeat is lost"),
     "failing-hbm": Kind(("ascend",), "64 HBM rows are retired, and fault codes fill all ten slots"),

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
@@ -102,7 +102,7 @@ class Fleet:
     end: float  # history runs up to here; the fleet itself goes on
     span: float = 3600
     step: float = 30
-    faults: tuple[Fault, ...] = field(default=())
+    faults: tuple[Fault, ...] = ()
 
     @property
     def times(self) -> list[float]:

@@ -116,3 +116,12 @@ class Seat:
                 before, after = takeover.job.work([start, end]) if takeover.job else (0.0, 0.0)
                 total += after - before - (self.schedule.work(end) - self.schedule.work(start))
         return total
+
+    def work_over(self, times: Sequence[float]) -> list[float]:
+        """`work` at times in which the seat does not change hands. Each value is the same whatever the others are."""
+        job = self.job(times[0])
+        if job is None:
+            return [round(self.work(times[0]), 3)] * len(times)
+        resumed = max([job.start, *(each.end for each in self.takeovers if each.end <= times[0])])
+        before = self.work(resumed) - job.work([resumed])[0]
+        return [round(before + done, 3) for done in job.work(times)]

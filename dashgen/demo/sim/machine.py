@@ -135,12 +135,9 @@ class Span:
 
     def _use(self, seat: Seat) -> Use:
         if seat not in self._uses:
-            job, done = seat.job(self.times[0]), seat.work(self.times[0])
-            if job is None:
-                self._uses[seat] = Use((), [0.0] * len(self.times), [done] * len(self.times), 0.0)
-            else:
-                work = job.work(self.times)
-                self._uses[seat] = Use((job,), job.load(self.times), [done - work[0] + w for w in work], job.memory)
+            job, work = seat.job(self.times[0]), seat.work_over(self.times)
+            idle = Use((), [0.0] * len(self.times), work, 0.0)
+            self._uses[seat] = Use((job,), job.load(self.times), work, job.memory) if job else idle
         return self._uses[seat]
 
     def begun(self, device: int, *kinds: str) -> list[Fault]:

@@ -188,7 +188,7 @@ class Chip:
             else:
                 missed = self.span.work_at(self.index, outage.end) - before
                 work = [value - missed for value in work]
-        return [round(value, 3) * PORT_MEGABYTES * 1e6 // PACKET_BYTES for value in work]
+        return [value * PORT_MEGABYTES * 1e6 // PACKET_BYTES for value in work]
 
     def _optics(self) -> Readings:
         readings: Readings = {"state": 1, "temp": self.use.scaled(41, 52), "vcc": 3250 + self.index}

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from math import sin
+from operator import itemgetter
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
@@ -58,8 +60,15 @@ class _Totals:
         return columns[name]
 
     def blocks(self) -> Iterator[Block]:
-        for labels, columns in self._columns.items():
-            yield Block(dict(labels), self.times, dict(columns))
+        for pairs, columns in self._columns.items():
+            labels = dict(pairs)
+            if "user" not in labels:
+                yield Block(labels, self.times, dict(columns))
+                continue
+            for name, column in columns.items():  # a user with no job has no series
+                for count, run in groupby(zip(self.times, column, strict=True), itemgetter(1)):
+                    if count:
+                        yield Block(labels, [time for time, _ in run], {name: count})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,230 @@
+"""dashgen demo"""
+
+import argparse
+import os
+import re
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from dashgen.cli.options import add_config
+from dashgen.demo.sim.dcgm_names import FIELD_SETS
+from dashgen.demo.sim.faults import KINDS
+from dashgen.demo.sim.sized import VERSIONS, sized
+from dashgen.dsl.errors import DashgenError, UsageError
+
+if TYPE_CHECKING:
+    from dashgen.build.load import Project
+    from dashgen.demo.sim.fleet import Fleet
+    from dashgen.dsl.document import Documents
+    from dashgen.push.access import Access
+
+MOST_DEVICES = 16_384
+MOST_WITH_ALL_FIELDS = 2048  # by default
+USUAL_PORT = 19_090  # not 9090, where a packaged Prometheus already listens
+UID_PREFIX, FOLDER = "dashgen-demo", "dashgen demo (simulated data)"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config(parser)
+    option = parser.add_argument
+    option(
+        "--devices", type=_between(1, MOST_DEVICES), default=160, metavar="N", help="the fleet's size (default: 160)"
+    )
+    option(
+        "--exporter",
+        action="append",
+        type=_exporter,
+        metavar="NAME[=VERSION,...]",
+        help="simulate only this; may be repeated (default: every catalog of the site). "
+        + "; ".join(f"{name}: {', '.join(each) or 'no versions'}" for name, each in VERSIONS.items()),
+    )
+    option("--fields", choices=FIELD_SETS, help=f"DCGM's fields (default: all, up to {MOST_WITH_ALL_FIELDS} devices)")
+    option("--honor-labels", action="store_true", help="scrape with honorLabels")
+    option("--seed", type=_between(0, 2**32), default=0, metavar="N", help="choose other jobs")
+    option(
+        "--fault",
+        action="append",
+        default=[],
+        metavar="KIND[@PLACE]",
+        help=f"start with this fault; may be repeated. PLACE is EXPORTER or NODE[:DEVICE]. Kinds: {', '.join(KINDS)}",
+    )
+    option("--real-time", action="store_true", help="keep the alerts' own waits instead of shortening them")
+    option("--port", type=_between(0, 65_535), metavar="N", help=f"Prometheus's (default: {USUAL_PORT}, or any free)")
+    option("--grafana", metavar="URL", help=f"push the dashboards to this Grafana, into the folder {FOLDER!r}")
+    parser.epilog = "All data is simulated. Grafana's credentials are read as for dashgen push."
+
+
+def run(args: argparse.Namespace) -> int:
+    with suppress(KeyboardInterrupt), _signals_interrupt():
+        _demo(args)
+    with suppress(OSError):  # after a hangup there is no terminal to print to
+        print("\nStopped. Nothing is left running, and the simulated data is deleted.", flush=True)
+    return 0
+
+
+def _demo(args: argparse.Namespace) -> None:
+    import yaml
+
+    from dashgen.build.load import load
+    from dashgen.build.pipeline import checked_documents
+    from dashgen.cli.demo_console import Console, say
+    from dashgen.demo import rehearsal, servers, session
+    from dashgen.render.formats.inhibition import inhibit_rules
+
+    access = None if args.grafana is None else _access(args.grafana)
+    project = _for_demo(load(args.config), access)
+    fleet = rehearsal.labelled_for(_fleet(args, project), project.site)
+    servers.PROMETHEUS.require()
+    port = _port(args.port)
+    say(f"dashgen demo: {fleet.devices} simulated devices. All data is simulated; no hardware is read.")
+    for exporter, (label, op, value) in rehearsal.unmatched_selectors(fleet, project.site):
+        say(f'warning: catalogs.{exporter}.selector needs {label}{op}"{value}", which no simulated target has')
+    documents = checked_documents(project)
+    if access:
+        _push(documents, project, access)
+    interval = session.scrape_interval(fleet.devices)
+    groups = [group for document in documents.rules for group in document.groups]
+    (inhibition,) = inhibit_rules(project.alerts, project.site).texts.values()
+    plan = session.Plan(
+        fleet,
+        groups if args.real_time else rehearsal.hurried(groups, interval),
+        yaml.safe_load(inhibition)["inhibit_rules"],
+        interval,
+        port,
+    )
+    with session.running(plan, lambda step: say(f"{step}...")) as running:
+        console = Console(running)
+        console.introduce(args.real_time, access.url if access else "")
+        console.attend()
+
+
+def _access(url: str) -> "Access":
+    from dashgen.push.access import find_access
+
+    try:
+        return find_access(url, os.environ)
+    except UsageError as error:
+        raise UsageError(str(error).replace("--url", "--grafana")) from None
+
+
+def _for_demo(project: "Project", access: "Access | None") -> "Project":
+    """Its own uids and folder, so that a push never replaces the site's real dashboards."""
+    url = access.url if access else ""
+    grafana = replace(project.site.grafana, uid_prefix=UID_PREFIX, folder=FOLDER, datasource="", url=url)
+    return replace(project, site=replace(project.site, grafana=grafana))
+
+
+def _fleet(args: argparse.Namespace, project: "Project") -> "Fleet":
+    from dashgen.demo.inject import parse_fault
+
+    site = project.site
+    chosen: dict[str, list[str]] = {} if args.exporter else {name: [] for name in VERSIONS if site.runs(name)}
+    for name, versions in args.exporter or ():
+        if not site.runs(name):
+            raise UsageError(f"--exporter {name}: the settings leave that catalog out. Add it under catalogs")
+        chosen.setdefault(name, []).extend(versions)
+    if not chosen:
+        raise UsageError(
+            f"the settings have none of the catalogs that can be simulated. Add one of {', '.join(VERSIONS)}"
+        )
+    if args.devices < len(chosen):
+        raise UsageError(
+            f"--devices {args.devices} is too few for {len(chosen)} exporters. Raise it, or use --exporter"
+        )
+    wanted = {name: versions or _pinned(name, project) for name, versions in chosen.items()}
+    if len(wanted.get("hami", ())) > 1:
+        raise UsageError("--exporter hami: a cluster has one scheduler, and so one version. Choose one")
+    fleet = sized(
+        args.devices,
+        list(chosen),
+        versions={name: versions for name, versions in wanted.items() if versions},
+        fields=args.fields or ("all" if args.devices <= MOST_WITH_ALL_FIELDS else "default"),
+        clusters=("simulated",),
+        cluster_label=site.cluster_label,
+        honor_labels=args.honor_labels,
+        end=time.time() // 1,
+        seed=args.seed,
+    )
+    for spec in args.fault:
+        fault = parse_fault(spec, fleet, fleet.end)
+        fleet = fleet.with_faults(replace(fault, start=fleet.end - KINDS[fault.kind].age))
+    return fleet
+
+
+def _pinned(exporter: str, project: "Project") -> list[str]:
+    from dashgen.demo.rehearsal import nearest_version
+
+    pin = project.site.catalog(exporter).version
+    return [version] if pin and (version := nearest_version(exporter, pin)) else []
+
+
+def _port(asked: int | None) -> int:
+    from dashgen.demo.servers import free_port
+
+    if asked is not None:
+        return asked and free_port(asked)
+    try:
+        return free_port(USUAL_PORT)
+    except DashgenError:
+        return 0
+
+
+def _push(documents: "Documents", project: "Project", access: "Access") -> None:
+    from dashgen.cli.push_output import Console
+    from dashgen.push.sync import push
+
+    console = Console(dry_run=False, quiet=False)
+    console.start(access.url)
+    try:
+        report = push([each.model for each in documents.dashboards], project.site.grafana, access, listener=console)
+    finally:
+        console.clear()
+    console.summarise(report)
+    if not report.ok:
+        raise DashgenError(report.error or f"the push is incomplete. Delete the folder {FOLDER!r} and start again")
+
+
+@contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """Make SIGTERM and SIGHUP unwind as Ctrl-C does, and keep a second signal from cutting the clean-up short."""
+    stopping = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+    def interrupt(*_: object) -> None:
+        for number in stopping:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    before = {number: signal.getsignal(number) for number in stopping}
+    for number in stopping:
+        if before[number] != signal.SIG_IGN:  # nohup means it
+            signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if re.fullmatch(r"[0-9]{1,10}", text) and least <= int(text) <= most:
+            return int(text)
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a whole number from {least} to {most}")
+
+    return parse
+
+
+def _exporter(text: str) -> tuple[str, Sequence[str]]:
+    name, _, listed = text.partition("=")
+    if name not in VERSIONS:
+        raise argparse.ArgumentTypeError(f"{name[:40]!r} is not one of {', '.join(VERSIONS)}")
+    versions = listed.split(",") if listed else []
+    for version in versions:
+        if version not in VERSIONS[name]:
+            known = f"Choose from {', '.join(VERSIONS[name])}" if VERSIONS[name] else "It takes none"
+            raise argparse.ArgumentTypeError(f"{name} has no simulated version {version[:40]!r}. {known}")
+    return name, versions

@@ -1,0 +1,64 @@
+"""Fits the generated rules and the simulated fleet to each other."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from dashgen.demo.replay import seconds
+from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
+from dashgen.demo.sim.sized import VERSIONS
+from dashgen.dsl.document import Json
+from dashgen.dsl.site import Matcher, Site
+from dashgen.dsl.version import Version, parse_version
+
+SHORT_FOR = 10  # seconds
+
+
+def hurried(groups: Iterable[Json], interval: int) -> list[Json]:
+    """The same conditions, evaluated at every scrape, with no alert waiting longer than SHORT_FOR."""
+
+    def shortened(rule: Json) -> Json:
+        return rule | {"for": f"{SHORT_FOR}s"} if seconds(rule.get("for", "")) > SHORT_FOR else rule
+
+    return [group | {"interval": f"{interval}s", "rules": list(map(shortened, group["rules"]))} for group in groups]
+
+
+def nearest_version(exporter: str, pin: Version) -> str:
+    """The newest simulated version that is not after the pin, or else the oldest. Empty if it has none."""
+    numbered = [version for version in VERSIONS[exporter] if version[0].isdigit()]
+    if exporter == "dcgm" and (4, 6, 0) <= pin < (4, 9, 0):
+        return "4.8.3"  # tagged 4.6.0-4.8.3, and pins go by the first half
+    reached = [version for version in numbered if parse_version(version) <= pin]
+    return reached[-1] if reached else next(iter(numbered), "")
+
+
+def labelled_for(fleet: Fleet, site: Site) -> Fleet:
+    """Give targets the labels that the site's selectors and node labels look for."""
+
+    def relabelled(target: Target) -> Target:
+        settings = site.catalog(target.exporter)
+        labels = dict(target.scrape.labels)
+        if settings.node_label and isinstance(target, NodeTarget):
+            labels[settings.node_label] = target.node
+        # Targets that shared an instance would be one target to Prometheus.
+        labels |= {m.label: m.value for m in settings.selector if m.op == "=" and m.label != "instance"}
+        return replace(target, scrape=replace(target.scrape, labels=labels))
+
+    return replace(fleet, targets=tuple(map(relabelled, fleet.targets)))
+
+
+def unmatched_selectors(fleet: Fleet, site: Site) -> Iterator[tuple[str, Matcher]]:
+    """Each exporter's matchers that none of its targets satisfies."""
+    for exporter in dict.fromkeys(target.exporter for target in fleet.targets):
+        targets = [target for target in fleet.targets if target.exporter == exporter]
+        for matcher in site.catalog(exporter).selector:
+            if not any(_matches(matcher, target.scrape.labels.get(matcher.label, "")) for target in targets):
+                yield exporter, matcher
+
+
+def _matches(matcher: Matcher, value: str) -> bool:
+    try:
+        same = bool(re.fullmatch(matcher.value, value)) if "~" in matcher.op else value == matcher.value
+    except re.error:  # syntax that only Go knows: no claim is made
+        return True
+    return same != matcher.op.startswith("!")

@@ -1,0 +1,111 @@
+"""One run of the demo: the fleet's endpoints, Prometheus and Alertmanager, started together and stopped together."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dashgen.demo import endpoints, servers
+from dashgen.demo.backfill import backfill, end_vanished
+from dashgen.demo.inject import parse_fault
+from dashgen.demo.replay import replay
+from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.fleet import Fleet
+from dashgen.demo.watch import Change, Watcher
+from dashgen.dsl.document import Json
+
+DISCOVERY_SECONDS = 5  # Prometheus takes up new targets this long after a reload
+
+
+@dataclass(frozen=True)
+class Plan:
+    fleet: Fleet
+    groups: Sequence[Json]  # of rules
+    inhibit_rules: Sequence[Json] = ()
+    interval: int = 5  # seconds between scrapes
+    port: int = 0  # Prometheus's
+
+
+def scrape_interval(devices: int) -> int:
+    """As short as one Python process can keep up with."""
+    return 5 if devices <= 512 else 15 if devices <= 2048 else 60
+
+
+class Session:
+    def __init__(self, plan: Plan, stack: ExitStack) -> None:
+        self.fleet = plan.fleet
+        self._plan = plan
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dashgen-demo-")))
+        self.exporters_url = stack.enter_context(endpoints.serve(lambda: self.fleet))
+        self.alertmanager = None
+        if servers.ALERTMANAGER.find():
+            # The receiver has no integration, so nobody is ever notified.
+            config = {"route": {"receiver": "nobody", "group_by": ["alertname"]}, "receivers": [{"name": "nobody"}]}
+            serving = servers.alertmanager(
+                self.folder / "alertmanager", config | {"inhibit_rules": list(plan.inhibit_rules)}
+            )
+            self.alertmanager = stack.enter_context(serving)
+        # Alerts that fire before Prometheus has discovered Alertmanager would otherwise be sent a minute late.
+        flags = [f"--rules.alert.resend-delay={plan.interval}s"]
+        self.prometheus = stack.enter_context(servers.prometheus(self.folder / "prometheus", plan.port, flags))
+        self.watcher = Watcher(self.prometheus.url, self.alertmanager.url if self.alertmanager else "")
+        self._history_end: float | None = None
+        self._scraped_by = math.inf
+
+    def go_live(self, progress: Callable[[str], None]) -> None:
+        url, fleet = self.prometheus.url, self.fleet
+        progress("Writing the history")
+        backfill(url, fleet)
+        progress("Evaluating the rules over it")
+        replay(url, self._plan.groups, fleet.times, stale_at=fleet.end + 0.001)
+        # Cover the time that all this took. Starting at the last stored time marks what has ended since as stale.
+        now = time.time() // 1
+        since = [fleet.end + step * fleet.step for step in range(math.ceil((now - fleet.end) / fleet.step))]
+        backfill(url, fleet, [*since, now])
+        servers.write_yaml(self.folder / "rules.yaml", {"groups": list(self._plan.groups)})
+        self.prometheus.reconfigure(self._config())
+        self._history_end, self._scraped_by = now, time.time() + DISCOVERY_SECONDS + self._plan.interval
+
+    def _config(self) -> Json:
+        every = f"{self._plan.interval}s"
+        alertmanagers = [self.alertmanager.url.removeprefix("http://")] if self.alertmanager else []
+        return {
+            "global": {"scrape_interval": every, "scrape_timeout": every, "evaluation_interval": every},
+            "rule_files": ["../rules.yaml"],
+            "alerting": {"alertmanagers": [{"static_configs": [{"targets": alertmanagers}]}]},
+            "scrape_configs": endpoints.scrape_configs(self.fleet, self.exporters_url),
+        }
+
+    @property
+    def active_faults(self) -> list[Fault]:
+        return [fault for fault in self.fleet.faults if fault.end == math.inf]
+
+    def inject(self, spec: str) -> Fault:
+        fault = parse_fault(spec, self.fleet, time.time())
+        self.fleet = self.fleet.with_faults(fault)
+        return fault
+
+    def repair(self, faults: Sequence[Fault]) -> None:
+        now = time.time()
+        ended = tuple(replace(fault, end=now) if fault in faults else fault for fault in self.fleet.faults)
+        self.fleet = replace(self.fleet, faults=ended)
+
+    def poll(self) -> list[Change]:
+        """Call about once a second. Raises if a server has stopped."""
+        for server in filter(None, (self.prometheus, self.alertmanager)):
+            server.check()
+        if self._history_end is not None and time.time() > self._scraped_by:
+            end_vanished(self.prometheus.url, self.fleet, self._history_end, time.time())
+            self._history_end = None
+        return self.watcher.changes()
+
+
+@contextmanager
+def running(plan: Plan, progress: Callable[[str], None] = lambda _: None) -> Iterator[Session]:
+    with ExitStack() as stack:
+        session = Session(plan, stack)
+        session.go_live(progress)
+        yield session

@@ -1,0 +1,96 @@
+"""Faults as users type them, and fitting the demo to a site."""
+
+import pytest
+
+from dashgen.demo import rehearsal
+from dashgen.demo.inject import describe, parse_fault
+from dashgen.demo.sim.faults import KINDS
+from dashgen.demo.sim.sized import sized
+from dashgen.dsl.errors import UsageError
+from dashgen.dsl.site import CatalogSettings, Matcher, Site
+
+END = 1_800_000_000
+FLEET = sized(160, fields="all", end=END)
+
+
+@pytest.mark.parametrize(
+    ("spec", "meaning"),
+    [
+        ("xid-79", "xid-79 on gpu-01 device 0 (dcgm)"),
+        ("overheating@ascend", "overheating on npu-01 device 0 (ascend)"),
+        ("overheating@npu-02:7", "overheating on npu-02 device 7 (ascend)"),
+        ("dead-exporter@slurm", "dead-exporter on syncer (slurm)"),
+        ("dead-exporter@shared-01", "dead-exporter on shared-01 (dcgm)"),
+        ("dead-exporter@hami/shared-01", "dead-exporter on shared-01 (hami)"),
+        ("idle-allocation@slurm", "idle-allocation on slurm-01 (slurm)"),
+    ],
+)
+def test_places(spec, meaning):
+    assert describe(parse_fault(spec, FLEET, END)) == meaning
+
+
+def test_every_kind_finds_a_place_and_faults_spread_over_nodes():
+    fleet = FLEET
+    for kind in KINDS:
+        fleet = fleet.with_faults(parse_fault(kind, fleet, END))
+    assert [fault.node for fault in fleet.faults[:3]] == ["gpu-01", "gpu-02", "gpu-03"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("xid79", "Did you mean xid-79?"),
+        ("xid-79@", "is no fault"),
+        ("x" * 100_000, "is no fault"),
+        ("xid-79@gpu-1", "Did you mean gpu-01?"),
+        ("xid-79@gpu-01:8", "Its devices are 0 to 7"),
+        ("xid-79@ascend", "a fault of dcgm, not of ascend"),
+        ("dead-exporter@gpu-01:1", "Leave out :1"),
+        ("flapping-link@shared-01", "would not show flapping-link"),
+        ("xid-31@gpu-01:0", "there is already xid-31 on gpu-01"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_refusals_say_the_fix(spec, message):
+    with pytest.raises(UsageError) as refusal:
+        parse_fault(spec, FLEET.with_faults(parse_fault("xid-31", FLEET, END)), END)
+    assert message in str(refusal.value)
+    assert len(str(refusal.value)) < 400
+
+
+def test_a_fault_that_the_fleet_cannot_show_is_refused():
+    plain = sized(8, ["dcgm"], end=END)
+    with pytest.raises(UsageError, match="--fields all"):
+        parse_fault("thermal-throttling", plain, END)
+    with pytest.raises(UsageError, match="needs slurm"):
+        parse_fault("node-down", plain, END)
+
+
+def test_hurrying_shortens_only_long_waits():
+    rules = [{"alert": "A", "for": "1h30m"}, {"alert": "B", "for": "5s"}, {"alert": "C"}, {"record": "d"}]
+    (group,) = rehearsal.hurried([{"name": "g", "interval": "1m", "rules": rules}], 5)
+    assert group == {"name": "g", "interval": "5s", "rules": [{"alert": "A", "for": "10s"}, *rules[1:]]}
+
+
+def test_targets_take_the_labels_that_the_site_selects_on():
+    unmet = Matcher("team", "=~", "hw|infra")
+    dcgm = CatalogSettings((Matcher("job", "=", "gpus"), Matcher("env", "!=", "test"), unmet), node_label="host")
+    site = Site(catalogs={"dcgm": dcgm})
+    fleet = rehearsal.labelled_for(sized(8, ["dcgm"], end=END), site)
+    assert {(sample.labels["job"], sample.labels["host"]) for sample in fleet.stored(END)} == {("gpus", "gpu-01")}
+    assert list(rehearsal.unmatched_selectors(fleet, site)) == [("dcgm", unmet)]
+
+
+@pytest.mark.parametrize(
+    ("exporter", "pin", "version"),
+    [
+        ("dcgm", (4, 5, 2), "4.5"),
+        ("dcgm", (4, 6, 0), "4.8.3"),
+        ("dcgm", (4, 9, 0), "4.9"),
+        ("hami", (2, 10, 0), "2.10"),
+        ("hami", (2, 4, 1), "2.8"),
+        ("neuron", (2, 25, 0), ""),
+    ],
+)
+def test_a_pin_chooses_the_simulated_version(exporter, pin, version):
+    assert rehearsal.nearest_version(exporter, pin) == version
