@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dashgen.checks.context import Context, problem
 from dashgen.checks.finding import Check, Problem
-from dashgen.promql.labels import Labels
+from dashgen.promql.labels import NO_LABELS, Labels
 from dashgen.promql.tree import ANY_LABEL, Binary
 
 
@@ -13,10 +13,14 @@ def _run(context: Context) -> Iterator[Problem]:
         for join in facts.joins:
             if join.op == "or" or ANY_LABEL in join.labels:
                 continue
+            if join.op == "unless" and join.on and facts.labels[join.right] == NO_LABELS:
+                continue  # `unless on (a) vector(1)` keeps the series that have the label a
             left, right = facts.labels[join.left], facts.labels[join.right]
             for side, mine, other in (("left", left, right), ("right", right, left)):
                 if labels := _one_sided(join, mine, other):
-                    reason = f"`{join.op}` cannot match: only its {side} side has {', '.join(labels[:6])}"
+                    reason = (
+                        f"`{join.op}` cannot match a series that has {', '.join(labels[:6])}: only its {side} side can"
+                    )
                     fix = "aggregate both sides by the same labels, or name the shared ones in on()"
                     yield problem(query, reason, fix, f" {join.op} ")
                     break

@@ -12,6 +12,8 @@ from dashgen.promql.strings import VARIABLE_PATTERN
 
 Role = Literal["panel", "variable", "annotation", "alert", "record"]
 
+METRICSQL_RULES = "VMRule"  # lint names a rule document after its Kubernetes kind
+
 _VARIABLE_QUERY = re.compile(r"(label_values|query_result)\s*\((.*)\)", re.DOTALL)
 _OTHER_LANGUAGE = re.compile(r"loki|logs?\b|victoria|influx|elastic|graphite|sql|tempo|cloudwatch", re.IGNORECASE)
 _LOG_PIPELINE = re.compile(r"\}\s*(?:\||![=~]\s*[\"`])|\b(?:bytes_over_time|bytes_rate)\b|\b_time:")
@@ -81,7 +83,8 @@ def rule_queries(document: RuleDocument) -> Iterator[Query]:
         if id(rule) not in others and not isinstance(rule.get("expr"), dict):
             role: Role = "alert" if "alert" in rule else "record"
             expr = text(rule, "expr")
-            yield Query(expr, role, where.at(rule, "expr"), rule, surely_promql=not _LOG_PIPELINE.search(expr))
+            sure = document.name != METRICSQL_RULES and not _LOG_PIPELINE.search(expr)
+            yield Query(expr, role, where.at(rule, "expr"), rule, surely_promql=sure)
 
 
 def dashboard_queries(document: DashboardDocument, panels: list[Panel]) -> Iterator[Query]:

@@ -1,22 +1,18 @@
 """A query that Prometheus refuses."""
 
+import re
 from collections.abc import Iterator
 
 from dashgen.checks.context import Context, problem
 from dashgen.checks.finding import Check, Problem
+from dashgen.promql.metricsql import looks_like_metricsql
 from dashgen.promql.strings import VARIABLE_PATTERN
+
+_FORMAT = re.compile(r"%\(\w+\)[sd]")
 
 
 def _run(context: Context) -> Iterator[Problem]:
-    for query, error in context.unreadable.items():
-        if not context.linting:
-            yield problem(query, f"the query cannot be read: {error.reason}", "correct or simplify the query")
-        elif error.certain and query.surely_promql and not _is_template(query.text):
-            # Grafana never sends a hidden query.
-            hidden = query.model.get("hide") is True and query.role == "panel"
-            yield problem(query, f"the query is not valid PromQL: {error.reason}", "correct the query", doubtful=hidden)
-        elif not error.certain and not VARIABLE_PATTERN.search(query.text):
-            yield problem(query, f"the query was not checked: {error.reason}", "split the query", doubtful=True)
+    yield from _lint_unreadable(context) if context.linting else _build_unreadable(context)
     for query, facts in context.analysed():
         if facts.tree.newer and not context.linting:
             reason = f"Prometheus 2.42 does not accept {facts.tree.newer[0]}"
@@ -27,9 +23,31 @@ def _run(context: Context) -> Iterator[Problem]:
                 yield problem(query, f"only Grafana fills in {variable}", "write a fixed value in a rule", variable)
 
 
+def _build_unreadable(context: Context) -> Iterator[Problem]:
+    for query, error in context.unreadable.items():
+        yield problem(query, f"the query cannot be read: {error.reason}", "correct or simplify the query")
+
+
+def _lint_unreadable(context: Context) -> Iterator[Problem]:
+    # One query that only VictoriaMetrics accepts shows which server the whole document was written for.
+    metricsql = {id(query.where.document): query for query in context.unreadable if looks_like_metricsql(query.text)}
+    for query, error in context.unreadable.items():
+        if not query.surely_promql or _is_template(query.text):
+            continue
+        if witness := metricsql.get(id(query.where.document)):
+            if witness is query:
+                reason = "this is MetricsQL, so queries here that are not valid PromQL were not checked"
+                yield problem(query, reason, "nothing, if the server is VictoriaMetrics", doubtful=True)
+        elif error.certain:
+            hidden = query.model.get("hide") is True and query.role == "panel"  # Grafana never sends it
+            yield problem(query, f"the query is not valid PromQL: {error.reason}", "correct the query", doubtful=hidden)
+        elif not VARIABLE_PATTERN.search(query.text):
+            yield problem(query, f"the query was not checked: {error.reason}", "split the query", doubtful=True)
+
+
 def _is_template(query: str) -> bool:
     """Helm, Jinja, Terraform or jsonnet has yet to fill it in."""
-    return any(mark in query for mark in ("{{", "{%", "%(", "%{", "<%", "$("))
+    return any(mark in query for mark in ("{{", "{%", "%{", "<%", "$(")) or bool(_FORMAT.search(query))
 
 
 CHECK = Check("syntax", _run, in_lint="error")

@@ -14,11 +14,13 @@ _Use = tuple[str, str, Labels]  # the label, what names it, and the labels to be
 
 
 def _run(context: Context) -> Iterator[Problem]:
+    reported: set[tuple[int, str]] = set()
     for query, facts in context.analysed():
-        reported: set[str] = set()
+        # A label that the site adds is in most of its queries, so lint names it once for each document.
+        scope = id(query.where.document if context.linting else query)
         for where, (label, user, labels) in _unexpected(query, facts, context):
-            if label not in reported and LABEL_NAME.fullmatch(label):
-                reported.add(label)
+            if (scope, label) not in reported and LABEL_NAME.fullmatch(label):
+                reported.add((scope, label))
                 yield Problem(where, *_explain(label, user, labels), query.text, label)
 
 

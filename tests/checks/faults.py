@@ -98,9 +98,11 @@ FAULTS = {
         twins("label pod", link, "/d/x?a=${__data.fields.pod:percentencode}", "/d/x?a=${__data.fields.Host}"),
     ],
     "join": [
-        twins("only its left side has code", board, "acme_fault * acme_busy", "acme_fault * ignoring (code) acme_busy"),
+        twins("has code: only its left", board, "acme_fault * acme_busy", "acme_fault * ignoring (code) acme_busy"),
         twins(
-            "right side has chip", board, *(f"{PER_NODE} and on (cluster, {x}) acme_active" for x in ("chip", "Host"))
+            "has chip: only its right",
+            board,
+            *(f"{PER_NODE} and on (cluster, {x}) acme_active" for x in ("chip", "Host")),
         ),
     ],
     "rate": [
