@@ -1,1 +1,73 @@
-"""Monitoring as code for AI accelerator fleets."""
+"""Monitoring as code for AI accelerator fleets. These names are the DSL; docs/dsl.md is its guide."""
+
+from dashgen.dsl import units
+from dashgen.dsl.alert import Alert, Runbook
+from dashgen.dsl.catalog import Catalog, metrics_in
+from dashgen.dsl.dashboard import Annotation, Dashboard, Row, Variable
+from dashgen.dsl.declare import Metrics
+from dashgen.dsl.exporter import Exporter, Source, label, workload_label
+from dashgen.dsl.extension import Extension
+from dashgen.dsl.fleet import Fleet
+from dashgen.dsl.metric import Family, Hardware, Spelling
+from dashgen.dsl.panel import (
+    Column,
+    GrafanalibPanel,
+    Graph,
+    LabelColumn,
+    Level,
+    Line,
+    Note,
+    Stat,
+    State,
+    Table,
+    Timeline,
+)
+from dashgen.dsl.presence import dead_targets, lost_devices
+from dashgen.dsl.query import Query
+from dashgen.dsl.raw import raw
+from dashgen.dsl.series import Metric
+from dashgen.dsl.signals import Signals
+from dashgen.dsl.stored import firing_alerts, up
+from dashgen.dsl.threshold import Threshold
+
+__all__ = [
+    "Alert",
+    "Annotation",
+    "Catalog",
+    "Column",
+    "Dashboard",
+    "Exporter",
+    "Extension",
+    "Family",
+    "Fleet",
+    "GrafanalibPanel",
+    "Graph",
+    "Hardware",
+    "LabelColumn",
+    "Level",
+    "Line",
+    "Metric",
+    "Metrics",
+    "Note",
+    "Query",
+    "Row",
+    "Runbook",
+    "Signals",
+    "Source",
+    "Spelling",
+    "Stat",
+    "State",
+    "Table",
+    "Threshold",
+    "Timeline",
+    "Variable",
+    "dead_targets",
+    "firing_alerts",
+    "label",
+    "lost_devices",
+    "metrics_in",
+    "raw",
+    "units",
+    "up",
+    "workload_label",
+]

@@ -24,6 +24,10 @@ class Catalog:
     def name(self) -> str:
         return self.exporter.name
 
+    @property
+    def vendor(self) -> str:
+        return self.exporter.vendor or self.exporter.title
+
 
 def metrics_in(*modules: ModuleType) -> tuple[MetricFacts, ...]:
     """The metrics that these modules name, in the order written."""

@@ -57,6 +57,7 @@ class Exposed:
     since: str
     until: str
     member: str = ""
+    spelling: str = ""  # the name with `{}` for the member
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +82,7 @@ class MetricFacts:
     def name(self) -> str:
         """The oldest name. A family shows its label in place of the number."""
         first = self.exposed[0]
-        if not self.family:
-            return first.name
-        head, _, tail = first.name.rpartition(first.member)
-        return f"{head}<{self.family.label}>{tail}"
+        return first.spelling.format(f"<{self.family.label}>") if self.family else first.name
 
     @property
     def unit(self) -> Unit:

@@ -1,0 +1,62 @@
+"""Chooses the alerts and panels whose exporters the site runs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from dashgen.dashboards.fleet import fleet_dashboard, signal_node_page
+from dashgen.dsl.alert import Alert
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.dashboard import Dashboard, Row
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.extension import Extension
+from dashgen.dsl.fleet import Fleet
+from dashgen.dsl.origin import Origin
+from dashgen.dsl.query import Query
+from dashgen.dsl.site import Site
+
+
+def chosen_alerts(extensions: Sequence[Extension], catalogs: Sequence[Catalog], site: Site) -> tuple[Alert, ...]:
+    alerts = dict.fromkeys(alert for extension in extensions for alert in extension.alerts)
+    return tuple(a for a in alerts if _can_run([a.when], a.origin, catalogs, site) and site.alert(a.name).enabled)
+
+
+def chosen_dashboards(
+    extensions: Sequence[Extension], catalogs: Sequence[Catalog], running: Sequence[Catalog], site: Site
+) -> tuple[Dashboard, ...]:
+    declared = list(dict.fromkeys(dashboard for extension in extensions for dashboard in extension.dashboards))
+    fleet = Fleet(tuple(catalog for catalog in running if catalog.signals))
+    names = {dashboard.name for dashboard in declared}
+    derived = [signal_node_page(catalog) for catalog in fleet.catalogs if f"{catalog.name}-node" not in names]
+    dashboards = [*([fleet_dashboard(fleet)] if fleet.catalogs else []), *declared, *derived]
+    names |= {"fleet", *(f"{catalog.name}-node" for catalog in catalogs if catalog.signals)}
+    for extension in extensions:
+        if unknown := sorted(extension.rows.keys() - names):
+            reason = f"rows names the dashboard {unknown[0]!r}. Use one of: {', '.join(sorted(names))}."
+            raise DeclarationError(reason, extension.origin)
+
+    switched_off = {catalog.name for catalog in catalogs} - {catalog.name for catalog in running}
+    chosen = []
+    for dashboard in dashboards:
+        if dashboard.section in switched_off:
+            continue
+        rows = [*dashboard.rows, *(row for e in extensions for row in e.rows.get(dashboard.name, ()))]
+        kept = [row for row in (_runnable(row, catalogs, site) for row in rows) if row.panels]
+        if _reads_exporters(kept) or not _reads_exporters(rows):
+            chosen.append(replace(dashboard, rows=tuple(kept)))
+    return tuple(chosen)
+
+
+def _runnable(row: Row, catalogs: Sequence[Catalog], site: Site) -> Row:
+    return replace(row, panels=tuple(p for p in row.panels if _can_run(p.queries, p.origin, catalogs, site)))
+
+
+def _reads_exporters(rows: Iterable[Row]) -> bool:
+    return any(query.exporters for row in rows for panel in row.panels for query in panel.queries)
+
+
+def _can_run(queries: Iterable[Query], origin: Origin, catalogs: Sequence[Catalog], site: Site) -> bool:
+    names = {exporter.name for query in queries for exporter in query.exporters}
+    if unknown := sorted(names - {catalog.name for catalog in catalogs}):
+        reason = f"this reads the exporter {unknown[0]!r}, which has no catalog. Add one to Extension(catalogs=...)."
+        raise DeclarationError(reason, origin)
+    return all(map(site.runs, names))

@@ -1,0 +1,39 @@
+"""The build as a pure function: render, then check. Nothing that fails a check leaves here."""
+
+from dashgen.build.load import Project
+from dashgen.checks.run import check_build
+from dashgen.dsl.document import Documents
+from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.fleet import Fleet
+from dashgen.render.dashboard import render_dashboard
+from dashgen.render.recording import render_recording
+from dashgen.render.rules import render_alerts
+from dashgen.render.runbook import render_runbook
+
+MAX_FINDINGS_SHOWN = 20
+
+
+def render_documents(project: Project) -> Documents:
+    site = project.site
+    by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
+    rules = [
+        render_alerts(file, [alert for alert in project.alerts if alert.file == file], by_name, site)
+        for file in dict.fromkeys(alert.file for alert in project.alerts)
+    ]
+    if site.recording_rules and (recording := render_recording(Fleet(project.running), site)).groups:
+        rules.append(recording)
+    return Documents(
+        tuple(render_dashboard(dashboard, by_name, site) for dashboard in project.dashboards),
+        tuple(rules),
+        {alert.name: render_runbook(alert, site) for alert in project.alerts},
+    )
+
+
+def checked_documents(project: Project) -> Documents:
+    documents = render_documents(project)
+    findings = check_build(documents, project.catalogs, project.site)
+    if errors := [finding for finding in findings if finding.level == "error"]:
+        more = [f"... and {len(errors) - MAX_FINDINGS_SHOWN} more"] if len(errors) > MAX_FINDINGS_SHOWN else []
+        heading = f"the checks found {len(errors)} error(s), so nothing was written"
+        raise DashgenError("\n\n".join([heading, *map(str, errors[:MAX_FINDINGS_SHOWN]), *more]))
+    return documents

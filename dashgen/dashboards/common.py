@@ -1,0 +1,155 @@
+"""Panels that every catalog's dashboards share."""
+
+from dashgen import Alert, Annotation, Column, Fleet, Graph, LabelColumn, Level, Line, Stat, State, Table, firing_alerts
+from dashgen.dsl import signals
+from dashgen.dsl.panel import Panel
+
+BAD = (Level(1, "red"),)  # for counts that should be 0
+_SEVERITIES = {
+    "critical": State("critical", "red"),
+    "warning": State("warning", "orange"),
+    "info": State("info", "blue"),
+}
+
+
+def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
+    """A stat for each signal that the fleet has."""
+    panels = [
+        Stat("Devices", "Physical devices that report now. One that is divided or shared counts once.", fleet.devices())
+    ]
+    if fleet.having(signals.UTILIZATION):
+        about = "Mean over devices, idle ones included. A device that reports in parts counts as the mean of its parts."
+        panels.append(Stat("Utilization", about, fleet.utilization(), decimals=1))
+    if fleet.having(signals.MEMORY_USED):
+        about = "Device memory in use, as a share of all of it. Frameworks often claim more than they need."
+        panels.append(Stat("Memory used", about, fleet.memory_share(), decimals=1))
+    if fleet.having(signals.POWER):
+        panels.append(
+            Stat(
+                "Power", "Draw of the boards that report it, each counted once. Hosts are not included.", fleet.power()
+            )
+        )
+    if fleet.having(signals.TEMPERATURE):
+        about = "Core temperature of the hottest device."
+        panels.append(Stat("Hottest", about, fleet.temperature(), levels=hot_levels(too_hot), decimals=0))
+    if fleet.having(signals.FAULTY):
+        about = "Devices whose own metrics show a hardware fault now. One that has vanished shows only as an alert."
+        panels.append(Stat("Faulty", about, fleet.faulty(), color="green", levels=BAD))
+    return tuple(panels)
+
+
+def trends(fleet: Fleet, too_hot: Alert | None = None, by: str = "") -> tuple[Panel, ...]:
+    """A graph for each signal that the fleet has: one line, or one for each value of `by`."""
+    groups = (by,) if by else ()
+
+    def legend(alone: str) -> str:
+        return f"{{{by}}}" if by else alone
+
+    panels = []
+    if fleet.having(signals.UTILIZATION):
+        about = "Mean over devices. A sudden drop is a large job that ended, crashed or stalled."
+        panels.append(
+            Graph("Utilization over time", about, (Line(fleet.utilization(*groups), legend("mean")),), width=6)
+        )
+    if fleet.having(signals.MEMORY_USED):
+        about = "Device memory in use. If it stays up while utilization falls, jobs are hung or waiting."
+        panels.append(
+            Graph("Memory used over time", about, (Line(fleet.memory_used(*groups), legend("used")),), width=6)
+        )
+    if fleet.having(signals.POWER):
+        about = "Draw of all boards. It follows real work more closely than utilization does."
+        panels.append(Graph("Power over time", about, (Line(fleet.power(*groups), legend("total")),), width=6))
+    if fleet.having(signals.TEMPERATURE):
+        lines = (Line(fleet.temperature(*groups), legend("hottest")),)
+        about = "The hottest device at each moment." + (" The dashed line is the alert's threshold." if too_hot else "")
+        panels.append(Graph("Temperature over time", about, lines, levels=hot_levels(too_hot), width=6))
+    return tuple(panels)
+
+
+def hot_levels(too_hot: Alert | None) -> tuple[Level, ...]:
+    return (Level(too_hot, "orange"),) if too_hot else ()
+
+
+def alerts_table(*catalogs: str, width: int = 24, height: int = 7) -> Table:
+    """What is wrong now, worst first: critical and warning alerts, and then info, up to 50."""
+    critical, warning, info = (
+        firing_alerts(*catalogs, severity=severity) * rank
+        for severity, rank in zip(_SEVERITIES, (3, 2, 1), strict=True)
+    )
+    return Table(
+        "Alerts firing",
+        "The 50 worst alerts that fire now. Each has a runbook of its name. Needs dashgen's rules in this Prometheus.",
+        (
+            LabelColumn("severity", states=_SEVERITIES, width=90),
+            LabelColumn("alertname", "Alert", width=250),
+            "node",
+            "device",
+            "namespace",
+            "pod",
+        ),
+        (Column("Rank", critical.otherwise(warning, info), hidden=True),),
+        limit=50,
+        no_value="No alerts firing, or rules not loaded",
+        width=width,
+        height=height,
+    )
+
+
+def alert_marks(catalog: str) -> tuple[Annotation, ...]:
+    """For node pages: shades the graphs while a warning or critical alert fires."""
+    return (Annotation("Alerts", firing_alerts(catalog, severity="critical|warning"), "{alertname} {node} {device}"),)
+
+
+def faulty_nodes(fleet: Fleet, width: int = 8, height: int = 7) -> Table:
+    return Table(
+        "Nodes with faulty devices",
+        "From the devices' own metrics, so it needs no rules. Open a node to see the fault.",
+        ("node",),
+        (Column("Faulty", fleet.faulty("node", zeros=False), levels=BAD, width=80),),
+        limit=50,
+        no_value="No device reports a fault",
+        width=width,
+        height=height,
+    )
+
+
+def hottest_nodes(fleet: Fleet, too_hot: Alert | None = None, width: int = 8) -> Table:
+    return Table(
+        "Hottest nodes",
+        "The ten nodes with the hottest device now.",
+        ("node",),
+        (Column("Hottest", fleet.temperature("node"), levels=hot_levels(too_hot), decimals=0, width=90),),
+        limit=10,
+        width=width,
+        height=10,
+    )
+
+
+def least_busy_nodes(fleet: Fleet, width: int = 8) -> Table:
+    return Table(
+        "Least busy nodes",
+        "The ten nodes with the lowest mean utilization now: free, drained or stalled.",
+        ("node",),
+        (Column("Utilization", fleet.utilization("node"), bar=True, decimals=0),),
+        limit=10,
+        lowest=True,
+        width=width,
+        height=10,
+    )
+
+
+def breakdown(title: str, fleet: Fleet, *by: str, height: int = 8) -> Table:
+    """The signals by vendor, model or cluster."""
+    columns = [Column("Devices", fleet.devices(*by))]
+    if fleet.having(signals.UTILIZATION):
+        columns.append(Column("Utilization", fleet.utilization(*by), bar=True, decimals=0))
+    if fleet.having(signals.MEMORY_USED):
+        columns.append(Column("Memory used", fleet.memory_share(*by), bar=True, decimals=0))
+    if fleet.having(signals.POWER):
+        columns.append(Column("Power", fleet.power(*by)))
+    if fleet.having(signals.TEMPERATURE):
+        columns.append(Column("Hottest", fleet.temperature(*by), decimals=0))
+    if fleet.having(signals.FAULTY):
+        columns.append(Column("Faulty", fleet.faulty(*by), color="green", levels=BAD))
+    about = "The headline numbers, split up. A dash means that these devices report no such signal."
+    return Table(title, about, by, tuple(columns), width=24, height=height)

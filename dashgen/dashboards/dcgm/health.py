@@ -1,0 +1,192 @@
+"""Which GPUs are failing, and which are about to."""
+
+from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, lost_devices, units
+from dashgen.dashboards import common
+from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
+from dashgen.metrics.dcgm import derived, health, inventory, usage
+from dashgen.rules.dcgm import availability, links, memory, thermal
+
+_WORST = 20
+_ANY = (Level(1, "orange"),)
+_LOST = lost_devices(usage.SM_CLOCK)
+_FIRST, *_OTHERS = (query.with_label("fault", name) for name, query in derived.FAULTS.items())
+
+
+def _count(title: str, about: str, found: Query, among: Query, color: str = "orange") -> Stat:
+    """0 only where the GPUs were really looked at."""
+    return Stat(title, about, found.count().or_zero(among.count()), color="green", levels=(Level(1, color),))
+
+
+def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 12) -> Table:
+    return Table(title, about, ("node", GPU), columns, limit=_WORST, no_value=none, width=width)
+
+
+_HEADLINE = (
+    Stat(
+        "Faulty",
+        "GPUs whose latest XID is fatal, or with a failed remap, uncorrected ECC or too many SRAM errors.",
+        GPUS.faulty(),
+        color="green",
+        levels=common.BAD,
+    ),
+    _count(
+        "Lost",
+        "GPUs that were reported in the last 7 hours and are gone, though their exporter answers.",
+        _LOST,
+        derived.DEVICES,
+        "red",
+    ),
+    _count(
+        "Exporters down",
+        "Targets that served GPU metrics in the last 7 hours and fail now.",
+        availability.EXPORTER_DOWN.when,
+        derived.DEVICES,
+        "red",
+    ),
+    _count(
+        "New XIDs",
+        "GPUs that reported a new XID of any kind in the last 30 minutes.",
+        derived.NEW_XIDS.max(*derived.GPU),
+        derived.DEVICES,
+    ),
+    Stat(
+        "Hottest",
+        "Core temperature of the hottest GPU.",
+        GPUS.temperature(),
+        levels=common.hot_levels(thermal.TEMPERATURE),
+        decimals=0,
+    ),
+    _count(
+        "Throttled",
+        "GPUs slowed by heat or the power supply. Reaching the power cap does not count.",
+        derived.THROTTLED,
+        health.CLOCK_EVENTS.per_device().otherwise(health.CLOCK_EVENTS_IN_WINDOW.per_device()),
+    ),
+)
+
+_NOW = (
+    common.alerts_table("dcgm"),
+    Table(
+        "Faulty and lost GPUs",
+        "From the GPUs' own metrics. A fatal XID stays here after a reset, until the exporter restarts.",
+        ("node", GPU, "model", "fault"),
+        (Column("Faults", _FIRST.otherwise(*_OTHERS, _LOST.with_label("fault", "lost")), hidden=True),),
+        limit=100,
+        no_value="No GPU reports a fault",
+    ),
+    Table(
+        "Latest XID",
+        "Each GPU's last code, however old. Red is fatal, blue a program's doing, and orange anything else.",
+        ("node", GPU),
+        (Column("XID", health.XID.per_device() > 0, states=XID_STATES, color="orange"),),
+        limit=100,
+        no_value="No XID reported",
+    ),
+)
+
+_TRENDS = (
+    Graph(
+        "GPUs reporting",
+        "A step down is a lost GPU, a dead exporter or a node that left.",
+        (Line(GPUS.devices(), "GPUs"),),
+    ),
+    Graph(
+        "GPUs with an XID",
+        "GPUs by their latest code. A step up marks when it happened; many at once point to a shared cause.",
+        (Line(derived.LATEST_XID.count("xid", across_clusters=True), "XID {xid}"),),
+        stacked=True,
+        no_value="No XID reported",
+    ),
+    Graph(
+        "Hottest core and memory",
+        "The highest of all GPUs. The dashed line is the alert's threshold for the core.",
+        (Line(GPUS.temperature(), "core"), Line(usage.MEMORY_TEMPERATURE.per_device().max(), "memory")),
+        levels=common.hot_levels(thermal.TEMPERATURE),
+    ),
+)
+
+_MEMORY = (
+    _worst(
+        "Remapped rows",
+        "Rows replaced over each GPU's life. A few are no fault; a failed remap is, and a pending one needs a reset.",
+        Column(
+            "Uncorrected",
+            health.ROWS_REMAPPED_UNCORRECTED.per_device(),
+            levels=(*_ANY, Level(memory.REMAPPED_ROWS, "red")),
+        ),
+        Column("Corrected", health.ROWS_REMAPPED_CORRECTED.per_device()),
+        Column("Failed", health.REMAP_FAILED.per_device(), states=FLAG),
+        Column("Pending", health.REMAP_PENDING.per_device(), states=FLAG),
+    ),
+    _worst(
+        "ECC errors",
+        "Since the driver loaded. Corrected errors are harmless unless they keep growing.",
+        Column("Uncorrected", health.ECC_UNCORRECTED.per_device(), levels=common.BAD),
+        Column("Corrected", health.ECC_CORRECTED.per_device()),
+    ),
+    _worst(
+        "Retired pages",
+        "Over the life of GPUs from before Ampere. The table of retired pages is full at 63.",
+        Column("Uncorrected", health.PAGES_RETIRED_UNCORRECTED.per_device(), levels=_ANY),
+        Column("Corrected", health.PAGES_RETIRED_CORRECTED.per_device()),
+        Column("Pending", health.RETIREMENT_PENDING.per_device(), states=FLAG),
+    ),
+    _worst(
+        "DCGM's verdict",
+        "The worst result among DCGM's own health watches, and the recovery that the driver advises.",
+        Column("Health", health.HEALTH.per_device(), color="green", levels=(Level(10, "orange"), Level(20, "red"))),
+        Column("Advice", health.RECOVERY_ACTION.per_device(), levels=_ANY),
+    ),
+)
+
+_LINKS = (
+    _worst(
+        "PCIe replays",
+        "Retransmissions a minute. Fewer lanes than the slot has also point to a bad contact.",
+        Column(
+            "Replays",
+            health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE),
+            levels=(Level(links.PCIE_REPLAYS, "orange"),),
+            decimals=1,
+        ),
+        Column("Lanes", inventory.PCIE_WIDTH.per_device()),
+    ),
+    _worst(
+        "NVLink CRC errors",
+        "Damaged packets a second. Any steady rate is a marginal link.",
+        Column(
+            "CRC errors", derived.NVLINK_CRC_RATE, levels=(Level(0.001, "orange"), Level(links.NVLINK_FAILING, "red"))
+        ),
+    ),
+)
+
+_HEAT = (
+    _worst(
+        "Hottest GPUs",
+        "One hot GPU among cool neighbours has a bad heat sink; a whole hot node has bad airflow.",
+        Column("Core", usage.TEMPERATURE.per_device(), levels=common.hot_levels(thermal.TEMPERATURE)),
+        Column("Memory", usage.MEMORY_TEMPERATURE.per_device(), levels=common.hot_levels(thermal.MEMORY_TEMPERATURE)),
+        Column("SM clock", usage.SM_CLOCK.per_device()),
+    ),
+    _worst(
+        "Time throttled",
+        "The share of time that each GPU is slowed. By power is normal under full load; by heat is not.",
+        Column("By heat", health.THERMAL_THROTTLED.rate().per_device(), levels=(Level(0.01, "orange"),), decimals=0),
+        Column("By power", health.POWER_THROTTLED.rate().per_device(), decimals=0),
+    ),
+)
+
+DASHBOARD = Dashboard(
+    "dcgm-health",
+    "NVIDIA GPUs: health",
+    "Which GPUs are failing, and which are about to.",
+    (
+        Row("", _HEADLINE),
+        Row("What is wrong now", _NOW),
+        Row("Trends", _TRENDS),
+        Row("Heat and throttling", _HEAT, collapsed=True),
+        Row("Memory", _MEMORY, collapsed=True),
+        Row("Links", _LINKS, collapsed=True),
+    ),
+    variables=(MODEL,),
+)

@@ -1,0 +1,117 @@
+"""Who holds the GPUs, how well they use them, and the energy that they take."""
+
+from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, Variable, units
+from dashgen.dashboards.dcgm.parts import GPU, MODEL
+from dashgen.metrics.dcgm import derived, usage
+from dashgen.rules.dcgm.availability import ALLOCATED_BUT_IDLE, IDLE_BELOW
+
+_NONE = "No pod holds a GPU, or the exporter's Kubernetes mapping is off"
+_SHARES = "A MIG instance or a shared GPU counts as an equal share of its GPU."
+_POD = ("namespace", "pod")
+
+_HELD = derived.HOLDER_SHARE.as_unit(units.COUNT)
+_IDLE = _HELD.only(derived.HOLDER_UTILIZATION < IDLE_BELOW)
+_POWER = derived.HOLDER_SHARE * usage.POWER.per_device()
+
+
+def _utilization(*by: str) -> Query:
+    """Weighted by share, so that seven MIG instances do not outweigh six whole GPUs."""
+    return ((derived.HOLDER_UTILIZATION * derived.HOLDER_SHARE).sum(*by) / derived.HOLDER_SHARE.sum(*by)).as_unit(
+        units.RATIO
+    )
+
+
+def _energy(title: str, *by: str) -> Table:
+    about = f"Board power while the GPUs were held, sampled at each step of the time range. {_SHARES}"
+    energy = _POWER.sum(*by).integral().in_unit(units.WATT_HOURS)
+    return Table(title, about, by, (Column("Energy", energy),), limit=25, no_value=_NONE)
+
+
+_HEADLINE = (
+    Stat("GPUs held", f"GPUs assigned to pods. {_SHARES}", _HELD.sum(), decimals=1, no_value="None seen"),
+    Stat("Utilization of held GPUs", "Mean over the GPUs that pods hold.", _utilization(), decimals=1),
+    Stat(
+        "Held but idle",
+        "Held GPUs below 5% utilization at this moment.",
+        _IDLE.sum().or_zero(derived.HOLDERS.count()),
+        decimals=1,
+        color="green",
+        levels=(Level(0.01, "orange"),),
+    ),
+    Stat(
+        "Pods",
+        "Pods that hold a GPU. Without virtual GPU reporting, a shared GPU names just one of its pods.",
+        derived.HOLDERS.max(*_POD).count(),
+    ),
+    Stat("Power of held GPUs", f"Board power. {_SHARES}", _POWER.sum()),
+)
+
+_IDLE_TABLE = Table(
+    "Least used allocations",
+    "Orange rows are idle. With memory in use it is a waiting service or a hung job; with none, a forgotten pod.",
+    (*_POD, "node", GPU),
+    (
+        Column(
+            "Utilization",
+            derived.HOLDER_UTILIZATION,
+            color="orange",
+            levels=(Level(ALLOCATED_BUT_IDLE, "text"),),
+            decimals=0,
+            width=110,
+        ),
+        Column("Memory", derived.HOLDERS, width=110),
+    ),
+    limit=50,
+    lowest=True,
+    no_value=_NONE,
+    width=24,
+)
+
+
+def _use(title: str, *by: str) -> Table:
+    return Table(
+        title,
+        f"The largest holders now. {_SHARES} Pods that share a GPU may each show its whole utilization.",
+        by,
+        (
+            Column("GPUs", _HELD.sum(*by), decimals=1, width=80),
+            Column("Utilization", _utilization(*by), bar=True, decimals=0),
+            Column("Power", _POWER.sum(*by), width=100),
+        ),
+        limit=25,
+        no_value=_NONE,
+        height=10,
+    )
+
+
+_TRENDS = (
+    Graph(
+        "GPUs held by namespace",
+        "The ten namespaces that held the most over the time range.",
+        (Line(_HELD.sum("namespace").steady_top(10), "{namespace}"),),
+        stacked=True,
+        no_value=_NONE,
+        width=12,
+    ),
+    Graph(
+        "Held and idle",
+        "The gap between the lines is the part that does work.",
+        (Line(_HELD.sum(), "held"), Line(_IDLE.sum().or_zero(derived.HOLDERS.count()), "idle", "orange")),
+        no_value=_NONE,
+        width=12,
+    ),
+)
+
+DASHBOARD = Dashboard(
+    "dcgm-workloads",
+    "NVIDIA GPUs: workloads",
+    "Use, idle allocations and energy by namespace and pod.",
+    (
+        Row("", _HEADLINE),
+        Row("Idle allocations", (_IDLE_TABLE,)),
+        Row("Use", (_use("By namespace", "namespace"), _use("By pod", *_POD))),
+        Row("Trends", _TRENDS, collapsed=True),
+        Row("Energy", (_energy("Energy by namespace", "namespace"), _energy("Energy by pod", *_POD)), collapsed=True),
+    ),
+    variables=(MODEL, Variable("namespace", derived.HOLDERS)),
+)

@@ -1,0 +1,88 @@
+"""The whole fleet, and a plain node page for a catalog that brings none. Both are derived from signals alone."""
+
+from dashgen import Catalog, Column, Dashboard, Fleet, Graph, Line, Note, Row, Table, Variable, units
+from dashgen.dashboards import common
+from dashgen.dsl import signals
+from dashgen.dsl.panel import Panel
+
+_NAMES = {
+    signals.UTILIZATION: "utilization",
+    signals.MEMORY_USED: "memory use",
+    signals.POWER: "power",
+    signals.TEMPERATURE: "temperature",
+    signals.FAULTY: "health",
+}
+
+
+def fleet_dashboard(fleet: Fleet) -> Dashboard:
+    wrong: list[Panel] = [common.alerts_table(width=17)]
+    worst: list[Panel] = []
+    if fleet.having(signals.FAULTY):
+        wrong.append(common.faulty_nodes(fleet, width=7))
+    if fleet.having(signals.TEMPERATURE):
+        worst.append(common.hottest_nodes(fleet, width=12))
+    if fleet.having(signals.UTILIZATION):
+        worst.append(common.least_busy_nodes(fleet, width=12))
+    return Dashboard(
+        "fleet",
+        "Accelerator fleet",
+        "Every vendor's accelerators together: how busy they are, and what is wrong.",
+        (
+            Row("", (*common.headline(fleet), *_gaps(fleet))),
+            Row("What is wrong now", tuple(wrong)),
+            Row("Trends by vendor", common.trends(fleet, by="vendor")),
+            Row("Worst nodes", tuple(worst)),
+            Row(
+                "By vendor, model and cluster",
+                (
+                    common.breakdown("By vendor", fleet, "vendor", height=6),
+                    common.breakdown("By model", fleet, "vendor", "model", height=10),
+                    common.breakdown("By cluster", fleet, "cluster", "vendor"),
+                ),
+                collapsed=True,
+            ),
+            Row("Energy", _energy(fleet), collapsed=True),
+        ),
+    )
+
+
+def _gaps(fleet: Fleet) -> tuple[Panel, ...]:
+    gaps = []
+    for catalog in fleet.catalogs:
+        if missing := [name for signal, name in _NAMES.items() if catalog not in fleet.having(signal)]:
+            gaps.append(f"{catalog.exporter.title} report no {' or '.join(missing)}, so those figures leave them out.")
+    return (Note("", " ".join(gaps), height=2),) if gaps else ()
+
+
+def _energy(fleet: Fleet) -> tuple[Panel, ...]:
+    if not fleet.having(signals.POWER):
+        return ()
+    about = "Board power over the time range, sampled at each step. Hosts and cooling are not included."
+    return tuple(
+        Table(title, about, by, (Column("Energy", fleet.power(*by).integral().in_unit(units.WATT_HOURS)),), width=8)
+        for title, by in (
+            ("Energy by vendor", ("vendor",)),
+            ("Energy by model", ("vendor", "model")),
+            ("Energy by cluster", ("cluster", "vendor")),
+        )
+    )
+
+
+def signal_node_page(catalog: Catalog) -> Dashboard:
+    assert catalog.signals is not None
+    graphs = tuple(
+        Graph(
+            f"{name.capitalize()} by device", "One line a device.", (Line(query, "{node} device {device}"),), width=12
+        )
+        for signal, name in _NAMES.items()
+        if signal is not signals.FAULTY and (query := catalog.signals.get(signal)) is not None
+    )
+    return Dashboard(
+        f"{catalog.name}-node",
+        f"{catalog.exporter.title}: node",
+        "One node's devices.",
+        (Row("", (*common.headline(Fleet((catalog,))), common.alerts_table(catalog.name))), Row("Devices", graphs)),
+        variables=(Variable("node", catalog.signals.devices, include_all=False),),
+        annotations=common.alert_marks(catalog.name),
+        points=300,
+    )

@@ -1,0 +1,3 @@
+from dashgen import Extension
+
+EXTENSION = Extension()

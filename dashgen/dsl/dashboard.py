@@ -1,0 +1,71 @@
+"""Dashboards. Each gets a data source and a cluster variable, and links to its neighbours."""
+
+import re
+from dataclasses import KW_ONLY, dataclass, field
+
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.origin import Origin, here
+from dashgen.dsl.panel import Panel
+from dashgen.dsl.query import Query
+from dashgen.dsl.series import Selectable
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    title: str  # empty: no heading, which only the first row can do without
+    panels: tuple[Panel, ...]
+    collapsed: bool = False
+    origin: Origin = field(default_factory=here)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.panels, tuple | list) or not all(isinstance(p, Panel) for p in self.panels):
+            raise DeclarationError(
+                f"row {self.title!r} needs a tuple of panels. Wrap a grafanalib one in GrafanalibPanel.", self.origin
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A picker for a neutral label. It filters every query on the page whose metric has that label."""
+
+    label: str
+    values_from: Selectable | Query
+    _: KW_ONLY
+    title: str = ""
+    include_all: bool = True  # without it the page opens on the first value
+    origin: Origin = field(default_factory=here)
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """Marks on every graph for as long as the query has a series. `text` may hold {a_label}."""
+
+    name: str
+    query: Query
+    text: str
+    origin: Origin = field(default_factory=here)
+
+
+@dataclass(frozen=True, eq=False)
+class Dashboard:
+    """`name` follows the uid prefix: "acme" is an overview, "acme-node" its node page, "acme-x" a further page."""
+
+    name: str
+    title: str
+    description: str
+    rows: tuple[Row, ...]
+    _: KW_ONLY
+    variables: tuple[Variable, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
+    points: int = 60  # on each graph; the cost of a fleet-wide query grows with it
+    origin: Origin = field(default_factory=here)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", self.name):
+            raise DeclarationError(f"{self.name!r} goes into a uid. Use a-z, 0-9 and -.", self.origin)
+        if not isinstance(self.rows, tuple | list) or not all(isinstance(row, Row) for row in self.rows):
+            raise DeclarationError(f"dashboard {self.name!r} needs a tuple of Rows: (Row(...),).", self.origin)
+
+    @property
+    def section(self) -> str:
+        return self.name.partition("-")[0]

@@ -1,0 +1,115 @@
+"""What can be asked of a metric. `per` and its kin turn a selection into a query."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from dashgen.dsl import units
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.metric import MetricFacts
+from dashgen.dsl.printed import Context
+from dashgen.dsl.query import Labels, Query, distinct
+from dashgen.dsl.selection import RATE_WINDOW, Selection, print_selection, stored_labels
+from dashgen.dsl.site import Matcher
+from dashgen.dsl.stored import stored_series
+
+
+class Selectable:
+    @property
+    def selection(self) -> Selection:
+        raise NotImplementedError
+
+    def where(self, **labels: str) -> Series:
+        return self._matched("=", labels)
+
+    def matching(self, **regexes: str) -> Series:
+        return self._matched("=~", regexes)
+
+    def excluding(self, **regexes: str) -> Series:
+        return self._matched("!~", regexes)
+
+    def _matched(self, op: str, values: dict[str, str]) -> Series:
+        added = (Matcher(label, op, value) for label, value in values.items())
+        return Series(replace(self.selection, matchers=(*self.selection.matchers, *added)))
+
+    def rate(self, window: str = RATE_WINDOW) -> Series:
+        return self._ranged("rate", window)
+
+    def increase(self, window: str) -> Series:
+        return self._ranged("increase", window)
+
+    def over_time(self, function: str, window: str) -> Series:
+        """avg, min, max, sum, count, last or present, of each stored series."""
+        return self._ranged(f"{function}_over_time", window)
+
+    def _ranged(self, function: str, window: str) -> Series:
+        if self.selection.function:
+            raise DeclarationError(f"{function} of {self.selection.function} needs a query: call .per(...) between.")
+        return Series(replace(self.selection, function=function, window=window))
+
+    def offset(self, duration: str) -> Series:
+        return Series(replace(self.selection, offset=duration))
+
+    def per(self, *key: str, carry: Labels = (), merge: str = "max") -> Query:
+        """One series for each value of `key`. Copies, such as a second scrape or a replica, are merged."""
+        selection = self.selection
+        metric = selection.metric
+        exporter = metric.exporter
+        if set(exporter.device_key) <= set(key):
+            own = {label for exposed in metric.exposed for label in exposed.labels}
+            carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
+        unit = {"rate": metric.unit.per_second, "count_over_time": units.COUNT, "present_over_time": units.COUNT}
+        return Query(
+            lambda context, wanted: print_selection(selection, key, wanted, merge, context),
+            key,
+            tuple(name for name in carry if name not in key),
+            unit.get(selection.function, metric.unit),
+            (metric, metric.only_with) if metric.only_with else (metric,),
+            (exporter,),
+        )
+
+    def per_device(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:
+        """One series for each physical device and value of `more`, its parts put together as the metric declares."""
+        metric = self.selection.metric
+        key = (*metric.exporter.device_key, *more)
+        if not (metric.parts and metric.exporter.part_key):
+            return self.per(*key, carry=carry, merge=merge)
+        parts = self.per_part(*more, carry=carry, merge=merge)
+        return parts.sum(*key, carry=carry) if metric.parts == "sum" else parts.avg(*key, carry=carry)
+
+    def per_part(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:
+        """One series for each part of a divided device, and for each whole one."""
+        exporter = self.selection.metric.exporter
+        return self.per(*exporter.device_key, *exporter.part_key, *more, carry=carry, merge=merge)
+
+    def per_holder(self, *more: str, carry: Labels = ()) -> Query:
+        """One series for each device or part and each pod that holds it. Free devices are left out."""
+        metric = self.selection.metric
+        held = self.per_part("namespace", "pod", *more, carry=(*carry, "instance")).having("pod", ".+")
+        # A free device takes the exporter's own pod label from the scrape, and `up` has that label too.
+        exporters = stored_series("up", ("instance", "pod"), matchers=lambda context: [Matcher("pod", "!=", "")])
+        not_the_exporter = held.unless(exporters)
+
+        def choose(context: Context) -> Query:
+            return not_the_exporter if "pod" in stored_labels(metric, "pod", context.site) else held
+
+        return held.depending(choose)
+
+    def growth(self, window: str, *more: str) -> Query:
+        """How far each device's counter has risen. Unlike increase(), it is exact and survives a change of pod."""
+        return self.per_device(*more) - self.over_time("min", window).per_device(*more, merge="min")
+
+
+@dataclass(frozen=True)
+class Series(Selectable):
+    selected: Selection
+
+    @property
+    def selection(self) -> Selection:
+        return self.selected
+
+
+class Metric(MetricFacts, Selectable):
+    @property
+    def selection(self) -> Selection:
+        return Selection(self)

@@ -1,0 +1,51 @@
+"""The number in an alert's condition that a site may override."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from dashgen.dsl.operators import with_number
+from dashgen.dsl.printed import Context, Printed, either
+from dashgen.dsl.site import Matcher, Site
+from dashgen.dsl.text import literal_regex
+from dashgen.dsl.units import Unit
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    unit: Unit | None = None  # also the unit of overrides; None: the compared query's
+    maximum: float | None = None  # overrides above this are mistakes, such as 90 for a share
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A threshold as one comparison uses it."""
+
+    threshold: Threshold
+    op: str
+    unit: Unit
+    per_model: bool
+
+    def value(self, site: Site, alert: str) -> float:
+        override = site.alert(alert).threshold
+        return self.threshold.value if override is None else override
+
+    def compare(
+        self, printer: Callable[[Context], Printed], unit: Unit, key: Sequence[str], context: Context
+    ) -> Printed:
+        """Compare a query in `unit` with the site's value, and with each model's own where the site gives one."""
+
+        def branch(value: float, *filters: Matcher) -> Printed:
+            printed = printer(replace(context, filters=(*context.filters, *filters)))
+            return with_number(printed, self.op, value * self.unit.factor / unit.factor)
+
+        general = self.value(context.site, context.alert)
+        models = dict(sorted(context.site.alert(context.alert).models.items()))
+        if not models:
+            return branch(general)
+        others = branch(general, Matcher("model", "!~", literal_regex(*models)))
+        own = [
+            branch(value, Matcher("model", "=~", literal_regex(*(m for m in models if models[m] == value))))
+            for value in dict.fromkeys(models.values())
+        ]
+        return either([others, *own], key)

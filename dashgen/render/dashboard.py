@@ -1,0 +1,98 @@
+"""A dashboard as Grafana's classic model."""
+
+from collections.abc import Mapping
+from itertools import count
+
+from dashgen.dsl.dashboard import Annotation, Dashboard
+from dashgen.dsl.document import DashboardDocument, Declared, Json, Place
+from dashgen.dsl.origin import Origin
+from dashgen.dsl.printed import CLUSTER, Context
+from dashgen.dsl.query import Query
+from dashgen.dsl.site import GrafanaSettings, Site
+from dashgen.render import grafanalib_adapter as grafana
+from dashgen.render.layout import COLUMNS, positions
+from dashgen.render.page import Page, labels_in, legend_format
+from dashgen.render.panels import render_panel
+from dashgen.render.variables import filters, render_variables, values_query
+
+FLEET = "fleet"  # the dashboard that all others link back to
+
+
+def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], site: Site) -> DashboardDocument:
+    page = Page(dashboard, Context(site, filters=filters(dashboard)), others)
+    declared: dict[Place, Declared] = {("dashboard",): Declared(dashboard.origin)}
+    for name in ("datasource", CLUSTER):
+        declared["variable", name] = Declared(dashboard.origin, across_clusters=True)
+    for variable in dashboard.variables:
+        metrics = values_query(variable).metrics
+        declared["variable", variable.label] = Declared(variable.origin, metrics=metrics, across_clusters=True)
+    for annotation in dashboard.annotations:
+        declared["annotation", annotation.name] = _declared(annotation.query, annotation.origin)
+
+    prefix = site.grafana.uid_prefix
+    # Old servers need unique titles, and people need to tell two sites apart.
+    title = dashboard.title if prefix == GrafanaSettings.uid_prefix else f"{dashboard.title} ({prefix})"
+    content = {
+        "links": _links(page),
+        "templating": {"list": render_variables(dashboard, site)},
+        "annotations": {"list": [_annotation(annotation, page) for annotation in dashboard.annotations]},
+        "panels": _panels(page, declared),
+    }
+    tags = ("dashgen", dashboard.section)
+    model = grafana.dashboard(site.uid(dashboard.name), title, dashboard.description, tags, content)
+    return DashboardDocument(model, declared)
+
+
+def _declared(query: Query, origin: Origin) -> Declared:
+    return Declared(origin, query.unit, query.metrics, query.across_clusters)
+
+
+def _panels(page: Page, declared: dict[Place, Declared]) -> list[Json]:
+    models: list[Json] = []
+    ids, top = count(1), 0
+    for row in page.dashboard.rows:
+        headed = bool(row.title or models)
+        heading = {"id": next(ids), "gridPos": {"h": 1, "w": COLUMNS, "x": 0, "y": top}} if headed else {}
+        places, bottom = positions(row.panels, top + headed)
+        children = []
+        for panel, place in zip(row.panels, places, strict=True):
+            model = {"id": next(ids), **render_panel(panel, page), "gridPos": place}
+            declared["panel", model["id"]] = Declared(panel.origin)
+            for index, target in enumerate(model.get("targets", [])):
+                known = _declared(panel.queries[index], panel.origin) if panel.queries else Declared(panel.origin)
+                declared["target", model["id"], target["refId"]] = known
+            children.append(model)
+        collapsed = headed and row.collapsed
+        if headed:
+            models.append({**heading, **grafana.row(row.title, collapsed, children if collapsed else [])})
+        models += [] if collapsed else children
+        top = top + 1 if collapsed else bottom
+    return models
+
+
+def _annotation(annotation: Annotation, page: Page) -> Json:
+    return {
+        "name": annotation.name,
+        "datasource": dict(grafana.DATASOURCE),
+        "enable": True,
+        "iconColor": "red",
+        "expr": annotation.query.render(page.context, labels_in(annotation.text)).text,
+        "step": "1m",
+        "titleFormat": legend_format(annotation.text),
+    }
+
+
+def _links(page: Page) -> list[Json]:
+    """From the fleet to each overview; from any other page to the fleet and the rest of its section."""
+    here = page.dashboard
+    links = []
+    for other in page.others.values():
+        related = other.name == other.section if here.name == FLEET else other.section in (FLEET, here.section)
+        if related and other is not here:
+            # "All" cannot be passed to a variable that lacks it.
+            takes = {(variable.label, variable.include_all) for variable in other.variables}
+            shared = [v.label for v in here.variables if {(v.label, v.include_all), (v.label, True)} & takes]
+            query = "&".join(f"${{{name}:queryparam}}" for name in ("datasource", CLUSTER, *shared))
+            url = f"/d/{page.site.uid(other.name)}?{query}"
+            links.append({"type": "link", "title": other.title, "url": url, "icon": "dashboard", "keepTime": True})
+    return links

@@ -1,0 +1,99 @@
+"""How a panel shows its values: unit, words, colours, and what it says when there are none."""
+
+from collections.abc import Sequence
+
+from dashgen.dsl import units
+from dashgen.dsl.alert import Alert
+from dashgen.dsl.document import Json
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.metric import Kind, MetricFacts
+from dashgen.dsl.panel import Display, Level, Panel, State, States
+from dashgen.dsl.query import Query, distinct
+from dashgen.dsl.selection import spellings
+from dashgen.dsl.site import Site
+from dashgen.dsl.units import Unit
+
+NEUTRAL = "text"
+
+
+def field_config(display: Display, query: Query, site: Site, missing: str = "") -> Json:
+    """`missing` is the text for an absent value, which must never take a healthy colour."""
+    unit = display.unit or query.unit
+    config: Json = {"unit": "locale" if unit == units.COUNT and display.decimals is None else unit.grafana}
+    if display.decimals is not None:
+        config["decimals"] = display.decimals
+    starts = [(start, level.color) for level in display.levels if (start := _start(level, unit, site)) is not None]
+    steps = [{"color": color, "value": start} for start, color in [(None, display.color or NEUTRAL), *sorted(starts)]]
+    config["thresholds"] = {"mode": "absolute", "steps": steps}
+    config["mappings"] = mappings(display.states or _own_states(query))
+    if missing:
+        result = {"text": missing, "color": NEUTRAL}
+        config["mappings"].append({"type": "special", "options": {"match": "null+nan", "result": result}})
+    return config
+
+
+def mappings(states: States) -> list[Json]:
+    options = {}
+    for index, (value, state) in enumerate(states.items()):
+        text, color = state if isinstance(state, State) else (state, "")
+        options[str(value)] = {"text": text, "index": index, **({"color": color} if color else {})}
+    return [{"type": "value", "options": options}] if options else []
+
+
+def override(name: str, properties: Json) -> Json:
+    listed = [{"id": key, "value": value} for key, value in properties.items() if value != []]
+    return {"matcher": {"id": "byName", "options": name}, "properties": listed}
+
+
+def described(panel: Panel, site: Site) -> str:
+    """The description, and the optional metrics that the panel reads."""
+    optional = [metric for metric in _metrics(panel.queries) if metric.optional]
+    if not optional:
+        return panel.description
+    names = ", ".join(f"`{_name(metric, site)}`" for metric in optional)
+    return f"{panel.description}\n\nReads what the exporter may not serve by default: {names}."
+
+
+def no_value(panel: Panel, site: Site) -> str:
+    metrics = _metrics(panel.queries)
+    if panel.no_value or not metrics:
+        return panel.no_value or "No data"
+    if all(metric.optional for metric in metrics):
+        return f"Needs {_name(metrics[0], site)}"
+    reasons = {metric.absent_when for metric in metrics}
+    if len(reasons) == 1 and (reason := reasons.pop()):
+        return f"No data: normal when {reason}"
+    hardware = {metric.hardware.text for metric in metrics}
+    return f"No data (hardware: {hardware.pop()})" if len(hardware) == 1 and hardware != {"all"} else "No data"
+
+
+def _metrics(queries: Sequence[Query]) -> list[MetricFacts]:
+    metrics = distinct(*(query.metrics for query in queries))
+    gates = {metric.only_with for metric in metrics}
+    return [metric for metric in metrics if metric not in gates]
+
+
+def _name(metric: MetricFacts, site: Site) -> str:
+    return metric.name if metric.family else spellings(metric, site)[0].name
+
+
+def _own_states(query: Query) -> States:
+    """An enum that is shown as it comes brings its own words."""
+    is_enum = query.unit == units.NONE and len(query.metrics) == 1 and query.metrics[0].kind == Kind.ENUM
+    return query.metrics[0].states if is_enum else dict[int, str]()
+
+
+def _start(level: Level, unit: Unit, site: Site) -> float | None:
+    if not isinstance(level.start, Alert):
+        return level.start
+    alert, bound = level.start, level.start.bound
+    if bound is None:
+        raise DeclarationError(f"a panel draws {alert.name}'s threshold, but it has none. Use a number.", alert.origin)
+    if bound.unit.dimension != unit.dimension:
+        raise DeclarationError(
+            f"a panel in {unit.name} draws {alert.name}'s threshold, which is in {bound.unit.name}. Use one unit.",
+            alert.origin,
+        )
+    if not site.alert(alert.name).enabled:
+        return None
+    return float(f"{bound.value(site, alert.name) * bound.unit.factor / unit.factor:.12g}")

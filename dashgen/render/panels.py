@@ -1,0 +1,93 @@
+"""Panels as Grafana models."""
+
+from typing import Any
+
+from dashgen.dsl import units
+from dashgen.dsl.document import Json
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.panel import GrafanalibPanel, Graph, Panel, Stat, Table, Timeline
+from dashgen.dsl.printed import CLUSTER
+from dashgen.dsl.query import Query
+from dashgen.render import grafanalib_adapter as grafana
+from dashgen.render.fields import described, field_config, no_value, override
+from dashgen.render.page import Page, labels_in, legend_format, min_step
+from dashgen.render.table import table_parts
+
+
+def render_panel(panel: Panel, page: Page) -> Json:
+    if isinstance(panel, GrafanalibPanel):
+        if not grafana.is_panel(panel.panel):
+            raise DeclarationError(
+                f"panel {panel.title!r} needs a grafanalib panel as its third argument.", panel.origin
+            )
+        return {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}
+    if isinstance(panel, Stat):
+        kind, (targets, extra) = "stat", _stat_parts(panel, page)
+    elif isinstance(panel, Timeline):
+        kind, (targets, extra) = "state-timeline", _timeline_parts(panel, page)
+    elif isinstance(panel, Graph):
+        kind, (targets, extra) = "timeseries", _graph_parts(panel, page)
+    elif isinstance(panel, Table):
+        kind, (targets, extra) = "table", table_parts(panel, page)
+    else:
+        kind, targets, extra = "text", [], {"options": {"content": panel.description}}
+    if targets:
+        extra["fieldConfig"]["defaults"]["noValue"] = no_value(panel, page.site)
+    description = described(panel, page.site) if targets else ""
+    return grafana.panel(kind, panel.title, description, targets, page.dashboard.points, extra)
+
+
+def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Any:
+    named = labels_in(legend)
+    printed = query.render(page.context, named)
+    if CLUSTER in printed.carriers and CLUSTER not in named and legend:
+        legend += " {cluster}"  # two clusters may use the same node names
+    return grafana.target(printed.text, legend_format(legend), instant, interval=min_step(printed.text))
+
+
+def _stat_parts(panel: Stat, page: Page) -> tuple[list[Any], Json]:
+    defaults = field_config(panel, panel.query, page.site, no_value(panel, page.site))
+    defaults["color"] = {"mode": "thresholds"}
+    options = {"graphMode": "none", "textMode": "value_and_name" if panel.legend else "value"}
+    return [_target(panel.query, panel.legend, page, True)], {"fieldConfig": {"defaults": defaults}, "options": options}
+
+
+def _graph_parts(panel: Graph, page: Page) -> tuple[list[Any], Json]:
+    defaults = field_config(panel, panel.lines[0].query, page.site)
+    steps = defaults["thresholds"]["steps"]
+    custom: Json = {
+        "fillOpacity": 40 if panel.stacked else 8 if len(panel.lines) == 1 and not panel.queries[0].key else 0,
+        "showPoints": "never",
+        "stacking": {"group": "A", "mode": "normal" if panel.stacked else "none"},
+        "thresholdsStyle": {"mode": "dashed" if len(steps) > 1 else "off"},
+    }
+    unit = panel.unit or panel.lines[0].query.unit
+    if unit != units.CELSIUS:
+        custom["axisSoftMin"] = 0
+    if unit == units.RATIO:
+        custom["axisSoftMax"] = 1
+    elif len(steps) > 1:
+        custom["axisSoftMax"] = steps[-1]["value"]
+    elif unit.dimension in ("count", "count/time"):
+        custom["axisSoftMax"] = 1  # Grafana would scale a line of zeros to 100
+    overrides = []
+    for line in panel.lines:
+        properties: Json = {"color": {"mode": "fixed", "fixedColor": line.color}} if line.color else {}
+        if line.dashed:
+            properties["custom.lineStyle"] = {"fill": "dash", "dash": [10, 10]}
+        if properties:
+            matcher = {"id": "byFrameRefID", "options": grafana.ref_id(panel.lines.index(line))}
+            overrides.append({**override("", properties), "matcher": matcher})
+    extra = {
+        "fieldConfig": {"defaults": {**defaults, "custom": custom}, "overrides": overrides},
+        "options": {"tooltip": {"mode": "multi", "sort": "desc"}},
+    }
+    return [_target(line.query, line.legend, page) for line in panel.lines], extra
+
+
+def _timeline_parts(panel: Timeline, page: Page) -> tuple[list[Any], Json]:
+    defaults = field_config(panel, panel.lines[0].query, page.site)
+    # In threshold mode Grafana would show bands in place of the named states.
+    defaults["color"] = {"mode": "fixed", "fixedColor": panel.color or "orange"}
+    extra = {"fieldConfig": {"defaults": defaults}, "options": {"legend": {"showLegend": False}}}
+    return [_target(line.query, line.legend, page) for line in panel.lines], extra

@@ -1,0 +1,53 @@
+"""An alert's runbook, as Markdown."""
+
+import re
+
+from dashgen.dsl.alert import PLACEHOLDER, Alert
+from dashgen.dsl.site import Site
+from dashgen.render.alert_text import amount
+from dashgen.render.rules import expression
+
+
+def render_runbook(alert: Alert, site: Site) -> str:
+    book, wait = alert.runbook, alert.for_at(site)
+    facts = [
+        f"- Severity: {alert.severity_at(site)}",
+        f"- Fires: {'at once' if wait in ('0', '0s', '0m') else f'after {wait}'}",
+        *_threshold_lines(alert, site),
+        f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *alert.labels) if label.islower())}",
+    ]
+    sections = {
+        "Meaning": book.meaning,
+        "Impact": book.impact,
+        "Diagnose": _fenced("sh", "\n".join(book.diagnose)),
+        "Remedy": book.remedy,
+        "Where the threshold comes from": book.source,
+        "Query": _fenced("promql", expression(alert, site)),
+    }
+    summary = PLACEHOLDER.sub(r"`<\1>`", alert.summary)
+    blocks = [f"# {alert.name}", summary, "\n".join(facts), *(f"## {h}\n\n{text}" for h, text in sections.items())]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _threshold_lines(alert: Alert, site: Site) -> list[str]:
+    bound = alert.bound
+    if bound is None:
+        return []
+    value = bound.value(site, alert.name)
+    note = f"set `alerts.{alert.name}.threshold` in `dashgen.yaml` to change it"
+    if value != bound.threshold.value:
+        note = f"set in `dashgen.yaml`; the default is {amount(bound.threshold.value, bound.unit)}"
+    models = sorted(site.alert(alert.name).models.items())
+    return [
+        f"- Threshold: `{bound.op}` {amount(value, bound.unit)} ({note})",
+        *(f"  - {_escaped(model)}: {amount(own, bound.unit)}" for model, own in models),
+    ]
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _fenced(language: str, code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"

@@ -1,0 +1,112 @@
+"""Tables: one instant query a column, merged on their labels."""
+
+from typing import Any
+
+from dashgen.dsl.document import Json
+from dashgen.dsl.panel import Column, LabelColumn, Table
+from dashgen.dsl.printed import CLUSTER
+from dashgen.dsl.query import Query
+from dashgen.dsl.text import label_replace
+from dashgen.render import grafanalib_adapter as grafana
+from dashgen.render.fields import NEUTRAL, field_config, mappings, override
+from dashgen.render.page import Page, min_step
+
+# Links need a cluster in every row, also at sites without that label, where the `cluster` column does not exist.
+LINK_CLUSTER = "link_cluster"
+_HIDDEN = {"custom.hidden": True}
+
+
+def table_parts(table: Table, page: Page) -> tuple[list[Any], Json]:
+    shown = [LabelColumn(column) if isinstance(column, str) else column for column in table.labels]
+    names = [column.label for column in shown]
+    link = _node_link(table, page) if "node" in names else None
+    hidden = [LINK_CLUSTER, *(["catalog"] if "fields.catalog" in link["url"] else [])] if link else []
+    hidden = [name for name in hidden if name not in names]
+
+    targets, unwanted = [], {"Time"}
+    for query in _ranked(table):
+        printed = query.render(page.context, (*names, *hidden))
+        text = printed.text
+        if link:
+            text = label_replace(label_replace(text, LINK_CLUSTER, "All"), LINK_CLUSTER, "$1", CLUSTER, "(.+)")
+        targets.append(grafana.target(text, instant=True, table=True, interval=min_step(text)))
+        unwanted |= printed.carriers.keys() - {CLUSTER, *names, *hidden}
+
+    single = len(table.columns) == 1
+    values = {"Value" if single else f"Value #{grafana.ref_id(i)}": column for i, column in enumerate(table.columns)}
+    unwanted |= {name for name, column in values.items() if column.hidden}
+    titles = {CLUSTER: "Cluster", **{column.label: _title(column) for column in shown}}
+    titles |= {name: column.title for name, column in values.items()}
+    organize = {
+        "excludeByName": dict.fromkeys(sorted(unwanted), True),
+        "indexByName": {name: index for index, name in enumerate(titles)},
+        "renameByName": titles,
+    }
+    overrides = [override(column.title, _cells(column, page)) for column in table.columns if not column.hidden]
+    overrides += [override(name, _HIDDEN) for name in hidden]
+    for column in shown:
+        if properties := _label_cells(column, link if column.label == "node" else None):
+            overrides.append(override(_title(column), properties))
+    return targets, {
+        "fieldConfig": {"defaults": {"custom": {"minWidth": 70}}, "overrides": overrides},
+        "options": {"cellHeight": "sm"},
+        "transformations": [
+            {"id": "merge", "options": {}},
+            {"id": "sortBy", "options": {"sort": [_order(table, next(iter(values)), names)]}},
+            {"id": "organize", "options": organize},
+        ],
+    }
+
+
+def _ranked(table: Table) -> list[Query]:
+    if table.limit is None:
+        return list(table.queries)
+    chosen = table.queries[0].top(table.limit, lowest=table.lowest)
+    return [chosen, *(query.only(chosen) for query in table.queries[1:])]
+
+
+def _order(table: Table, first_value: str, names: list[str]) -> Json:
+    if table.limit is None and names:
+        return {"field": "device" if "device" in names else names[0], "desc": False}
+    return {"field": first_value, "desc": not table.lowest}
+
+
+def _title(column: LabelColumn) -> str:
+    return column.title or column.label.replace("_", " ").capitalize()
+
+
+def _cells(column: Column, page: Page) -> Json:
+    properties = field_config(column, column.query, page.site, missing="-")
+    if column.bar:
+        properties |= {"min": 0, "max": 1, "custom.cellOptions": {"type": "gauge", "mode": "basic"}}
+        if (base := properties["thresholds"]["steps"][0])["color"] == NEUTRAL:
+            base["color"] = "blue"
+    else:
+        properties["custom.cellOptions"] = {"type": "color-text"}
+    return properties | ({"custom.width": column.width} if column.width else {})
+
+
+def _label_cells(column: LabelColumn, link: Json | None) -> Json:
+    properties: Json = {"custom.width": column.width} if column.width else {}
+    if column.states:
+        properties |= {"mappings": mappings(column.states), "custom.cellOptions": {"type": "color-text"}}
+        properties["color"] = {"mode": "fixed", "fixedColor": NEUTRAL}
+    return properties | ({"links": [link]} if link else {})
+
+
+def _node_link(table: Table, page: Page) -> Json | None:
+    first = table.queries[0]
+    if table.link or "catalog" not in first.labels:
+        name = table.link or (f"{first.exporters[0].name}-node" if first.exporters else "")
+        if name not in page.others:
+            return None
+    else:
+        name = "${__data.fields.catalog}-node"
+    if page.dashboard.name == name or (page.dashboard.name.endswith("-node") and name.startswith("$")):
+        return None
+    query = (
+        "var-node=${__value.raw:percentencode}"
+        f"&var-cluster=${{__data.fields.{LINK_CLUSTER}:percentencode}}"
+        "&${datasource:queryparam}&${__url_time_range}"
+    )
+    return {"title": "Open this node", "url": f"/d/{page.site.uid(name)}?{query}"}

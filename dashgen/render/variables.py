@@ -1,0 +1,42 @@
+"""A dashboard's variables. Each is narrowed by those before it."""
+
+from dashgen.dsl.dashboard import Dashboard, Variable
+from dashgen.dsl.document import Json
+from dashgen.dsl.printed import CLUSTER, Context
+from dashgen.dsl.query import Query
+from dashgen.dsl.selection import label_values_selector, stored_labels
+from dashgen.dsl.site import Matcher, Site
+from dashgen.render import grafanalib_adapter as grafana
+
+
+def filters(dashboard: Dashboard) -> tuple[Matcher, ...]:
+    return tuple(Matcher(name, "=~", f"${name}") for name in (CLUSTER, *(v.label for v in dashboard.variables)))
+
+
+def render_variables(dashboard: Dashboard, site: Site) -> list[Json]:
+    # `up` has the cluster label whichever exporters and versions a site runs.
+    models = [
+        grafana.datasource_variable(site.grafana.datasource),
+        grafana.variable(CLUSTER, "Cluster", f"label_values(up, {site.cluster_label})", "", include_all=True),
+    ]
+    for index, variable in enumerate(dashboard.variables, 1):
+        query, regex = _lookup(variable, Context(site, filters=filters(dashboard)[:index]))
+        title = variable.title or variable.label.replace("_", " ").capitalize()
+        models.append(grafana.variable(variable.label, title, query, regex, variable.include_all))
+    return models
+
+
+def values_query(variable: Variable) -> Query:
+    source = variable.values_from
+    return source if isinstance(source, Query) else source.per(variable.label)
+
+
+def _lookup(variable: Variable, context: Context) -> tuple[str, str]:
+    """label_values() reads no samples, but knows just one stored label. Otherwise a query must work them out."""
+    source, label = variable.values_from, variable.label
+    if not isinstance(source, Query):
+        stored = stored_labels(source.selection.metric, label, context.site)
+        if len(stored) == 1 and (selector := label_values_selector(source.selection, context)):
+            return f"label_values({selector}, {stored[0]})", ""
+    values = values_query(variable).aggregate("group", (label,), across=True)
+    return f"query_result({values.render(context).text})", f'/{label}="([^"]+)"/'

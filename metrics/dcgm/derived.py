@@ -1,0 +1,97 @@
+"""Queries that several fields make up, shared by the signals, alerts and dashboards."""
+
+from dashgen import Query, Signals
+from dashgen.dsl.series import Selectable
+from dashgen.dsl.units import COUNT, RATIO
+from dashgen.metrics.dcgm import health, usage, xid
+from dashgen.metrics.dcgm.exporter import EXPORTER
+
+GPU = EXPORTER.device_key
+PART = (*GPU, *EXPORTER.part_key)
+XID_WINDOW = "30m"  # how long an XID counts as new
+HARMFUL_CLOCK_EVENTS = "hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"
+
+# A GPU under MIG with no instance has a clock but no memory series; a short counters file may lack the clock.
+DEVICES = usage.SM_CLOCK.per_device().otherwise(usage.MEMORY_USED.per(*GPU)).as_unit(COUNT)
+
+_MIG_BUSY = usage.ENGINE_ACTIVE.excluding(GPU_I_ID="")
+UTILIZATION = usage.UTILIZATION.per_device().otherwise(_MIG_BUSY.per_device())
+MEMORY_SHARE = 1 / (usage.MEMORY_FREE.per_device() / usage.MEMORY_USED.per_device() + 1)
+
+HOLDER_UTILIZATION = usage.UTILIZATION.per_holder().otherwise(_MIG_BUSY.per_holder())
+HOLDERS = usage.MEMORY_USED.per_holder()
+# The part of a GPU that a pod holds. MIG instances weigh the same, and so do the pods that share one.
+HOLDER_SHARE = (
+    (HOLDERS * 0 + 1).as_unit(COUNT) / HOLDERS.count(*PART) / usage.MEMORY_USED.per_part().count(*GPU)
+).as_unit(RATIO)
+
+
+def _codes(gauge: Selectable) -> Query:
+    """Each GPU's codes as the label `xid`. From 3.3.6 each code is a series of its own; before, only a value."""
+    return (gauge.per_device("err_code") > 0).value_as("xid", replacing=("err_code",))
+
+
+LATEST_XID = _codes(health.XID)
+
+
+def _new_xids() -> Query:
+    """The gauge keeps its code for ever, so a code is new only if it did not stand there a window ago."""
+    highest = _codes(health.XID.over_time("max", XID_WINDOW))
+    overwritten = _codes(health.XID.where(err_code="")).over_time("present", XID_WINDOW)
+    # If the GPU was not scraped then, its last word before the gap counts, or every gap would page again.
+    before_gap = _codes(health.XID.over_time("last", "2h").offset(XID_WINDOW))
+    scraped_then = usage.SM_CLOCK.offset(XID_WINDOW).per_device()
+    standing = _codes(health.XID.offset(XID_WINDOW)).otherwise(before_gap.unless(scraped_then))
+    # The exporter's own counts, where they are on, also see a repeat of the standing code.
+    counted = health.XIDS_IN_WINDOW.over_time("max", "25m").per_device("xid") > 0
+    total = health.XIDS_TOTAL.per_device("xid")
+    grown = total.unless(total <= health.XIDS_TOTAL.over_time("last", "2h").offset(XID_WINDOW).per_device("xid"))
+    return highest.otherwise(overwritten).unless(standing).otherwise(counted, grown)
+
+
+NEW_XIDS = _new_xids()
+
+_REASONS = health.CLOCK_EVENTS.per_device()
+THROTTLED = (_REASONS % 16 >= 8).otherwise(
+    _REASONS % 256 >= 32,  # any of the bits 32, 64 and 128
+    health.CLOCK_EVENTS_IN_WINDOW.matching(clock_event=HARMFUL_CLOCK_EVENTS).per_device() > 0,
+    health.CLOCK_EVENTS_TOTAL.matching(clock_event=HARMFUL_CLOCK_EVENTS).increase("5m").per_device() > 0,
+)
+
+# Each GPU generation counts link errors in fields of its own. Their highest stands for the GPU.
+_CRC = (health.NVLINK_FLIT_CRC_ERRORS, health.NVLINK_DATA_CRC_ERRORS, health.NVLINK_DL_CRC_ERRORS)
+_RETRIES = (
+    *(health.NVLINK_REPLAYS, health.NVLINK_RECOVERIES),
+    *(health.NVLINK_DL_REPLAYS, health.NVLINK_DL_RECOVERIES, health.NVLINK_RECOVERY_EVENTS),
+)
+
+
+def _highest(queries: list[Query]) -> Query:
+    first, *rest = (query.with_label("field", str(index)) for index, query in enumerate(queries))
+    return first.otherwise(*rest).max(*GPU)
+
+
+NVLINK_CRC_RATE = _highest([metric.rate().per_device() for metric in _CRC])
+
+
+def nvlink_retries(window: str) -> Query:
+    return _highest([metric.growth(window) for metric in _RETRIES])
+
+
+FAULTS = {
+    "fatal XID": LATEST_XID.having("xid", xid.any_of(xid.FATAL)).max(*GPU),
+    "row remap failed": health.REMAP_FAILED.per_device() > 0,
+    "uncorrected ECC": health.ECC_UNCORRECTED.per_device() > 0,
+    "SRAM errors": health.SRAM_THRESHOLD_PASSED.per_device() > 0,
+}
+_FIRST_FAULT, *_OTHER_FAULTS = FAULTS.values()
+
+SIGNALS = Signals(
+    devices=DEVICES,
+    utilization=UTILIZATION,
+    memory_used=usage.MEMORY_USED.per_device(),
+    memory_free=usage.MEMORY_FREE.per_device(),
+    power=usage.POWER.per_device(),
+    temperature=usage.TEMPERATURE.per_device(),
+    faulty=_FIRST_FAULT.otherwise(*_OTHER_FAULTS),
+)

@@ -1,0 +1,34 @@
+"""What DCGM's fields have in common."""
+
+from dashgen import Hardware, Metrics, Spelling
+from dashgen.dsl.units import Unit
+from dashgen.metrics.dcgm.exporter import EXPORTER, LABELS, RENAME
+
+# Unknown to DCGM 3.0.4 and valid in 4.5. The release between that added each was not found, so this errs late.
+RECENT = "4.5"
+
+_VGPU = r"^GRID |-\d+[ABCQ]$"
+_BEFORE_AMPERE = r"\b(T4|V100S?|P100|P40?|K80|M60)\b"
+_AMPERE_AND_LATER = r"\b(A\d+G?|H\d+|L\d+S?|G?B\d+|GH\d+)\b"
+_NO_NVLINK = r"\b(T4|L4|L40S?|A10G?|A2|A16)\b"
+
+NOT_VGPU = Hardware("not vGPU guests", _VGPU)
+HBM = Hardware("boards with HBM", f"{_VGPU}|{_NO_NVLINK}")
+ROW_REMAPPING = Hardware("Ampere and later, without MIG", f"{_VGPU}|{_BEFORE_AMPERE}")
+PAGE_RETIREMENT = Hardware("before Ampere", _AMPERE_AND_LATER)
+NVLINK = Hardware("NVLink", f"{_VGPU}|{_NO_NVLINK}")
+NVLINK_BEFORE_HOPPER = Hardware("NVLink before Hopper", rf"{NVLINK.lacking}|\b(G?H\d+|G?B\d+)\b")
+NVLINK_HOPPER = Hardware("NVLink on Hopper", rf"{NVLINK.lacking}|{_BEFORE_AMPERE}|\b(A\d+|G?B\d+)\b")
+NVLINK_BLACKWELL = Hardware("NVLink on Blackwell and later", rf"{NVLINK.lacking}|{_BEFORE_AMPERE}|\b(A\d+|G?H\d+)\b")
+NVSWITCH = Hardware("NVSwitch fabric", NVLINK.lacking)
+PROFILING = Hardware("data-centre Volta and later", f"{_VGPU}|GeForce")
+
+default = Metrics(EXPORTER, labels=LABELS, group="default", source="NVIDIA/dcgm-exporter etc/default-counters.csv")
+optional = default.but(group="optional", optional=True)
+extra = default.but(group="extra", optional=True, source="NVIDIA/DCGM dcgmlib/dcgm_fields.h")
+computed = default.but(group="exporter-computed", optional=True, source="NVIDIA/dcgm-exporter internal/pkg/collector")
+
+
+def now(name: str, unit: Unit | None = None) -> tuple[Spelling, ...]:
+    """A field's name from 4.9, and its unit there if that changed."""
+    return (Spelling(f"DCGM_FI_{name}", unit, since=RENAME),)

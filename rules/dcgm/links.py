@@ -1,0 +1,77 @@
+"""NVLink and PCIe."""
+
+from dashgen import Alert, Runbook, Threshold, units
+from dashgen.metrics.dcgm import derived, health, inventory
+from dashgen.rules.dcgm import steps
+
+_RESEAT = f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated or replaced."
+_REPLAYS = health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE)
+_GENERATION = inventory.PCIE_MAX_GENERATION.per_device()
+
+NVLINK_CRC = Alert(
+    "GPUNVLinkCRCErrors",
+    derived.NVLINK_CRC_RATE > Threshold(0),
+    severity="warning",
+    for_="15m",
+    summary="An NVLink of GPU {device} on {node} keeps having CRC errors.",
+    description="{value} CRC errors. The link still works by resending; find it with nvidia-smi nvlink -e.",
+    runbook=Runbook(
+        meaning="Packets keep arriving damaged. A single burst does not last long enough to fire this alert.",
+        impact="Little so far, but such a link often gets worse.",
+        diagnose=steps.NVLINK_COUNTERS,
+        remedy=f"When the present job ends: {_RESEAT}",
+        source=f"{steps.DCGM_HEALTH} warns of any CRC error. The 15 minutes are this project's choice.",
+    ),
+)
+
+NVLINK_RETRIES = Alert(
+    "GPUNVLinkErrors",
+    derived.nvlink_retries("15m") > Threshold(0),
+    severity="warning",
+    for_="0s",
+    summary="An NVLink of GPU {device} on {node} had to replay or recover.",
+    description="{value} replays or recoveries in 15 minutes. Check the job's speed and the link's counters.",
+    runbook=Runbook(
+        meaning="A link's replay or recovery count rose within the last 15 minutes.",
+        impact="Collective operations stall while a link recovers, and the whole job waits for them.",
+        diagnose=(*steps.NVLINK_COUNTERS, steps.KERNEL_LOG),
+        remedy=_RESEAT,
+        source=f"{steps.DCGM_HEALTH} fails a link on any replay or recovery error. This only warns, since a link "
+        "that does not recover raises XID 74.",
+    ),
+)
+
+NVLINK_FAILING = Alert(
+    "GPUNVLinkFailing",
+    derived.NVLINK_CRC_RATE >= Threshold(100),
+    severity="critical",
+    summary="An NVLink of GPU {device} on {node} is failing.",
+    description="{value} CRC errors, against a limit of {threshold}. Drain the node: jobs across its GPUs will crawl.",
+    explains=(NVLINK_CRC, NVLINK_RETRIES),
+    runbook=Runbook(
+        meaning="So many packets arrive damaged that the link counts as failed.",
+        impact="Every job that spans this GPU and its peers slows down or times out.",
+        diagnose=(*steps.NVLINK_COUNTERS, steps.DIAGNOSTIC),
+        remedy=_RESEAT,
+        source=f"{steps.DCGM_HEALTH} fails a link at 100 CRC errors a second.",
+    ),
+)
+
+PCIE_REPLAYS = Alert(
+    "GPUPCIeReplaysHigh",
+    (_REPLAYS > Threshold(31)).otherwise(
+        (_REPLAYS > 16).only(_GENERATION.equals(4)), (_REPLAYS > 8).only(_GENERATION <= 3)
+    ),
+    severity="warning",
+    for_="10m",
+    summary="The PCIe link of GPU {device} on {node} keeps resending.",
+    description="{value} replays. Check the link's speed and width, and have the card and riser reseated.",
+    runbook=Runbook(
+        meaning="Packets between the GPU and the host are being damaged and sent again.",
+        impact="Transfers are slower, and the GPU may go on to fall off the bus (XID 79).",
+        diagnose=("nvidia-smi -q -i <device> | grep -i -A25 '^ *PCI$'", "journalctl -k | grep -i 'AER\\|pcieport'"),
+        remedy=f"{steps.DRAIN}. Have the GPU and its riser reseated, and try another slot to tell card from board.",
+        source=f"{steps.DCGM_HEALTH} allows 8, 16 and 31 replays a minute on x16 links of Gen3, Gen4 and Gen5. The "
+        "two lower limits apply where `DCGM_FI_DEV_PCIE_MAX_LINK_GEN` is collected; else set them by model.",
+    ),
+)
