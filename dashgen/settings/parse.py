@@ -53,6 +53,8 @@ def _syntax_message(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
     line = "".join(text.splitlines()[position.line - 1 : position.line])
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return f"{position}: a tab indents this line; YAML needs spaces"
+    if "\xa0" in line:
+        return f"{position}: this line has a no-break space, as web pages do; retype its spaces"
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"{position}: not valid YAML: {error.problem}{context}; check the indentation and the quotes"
 
