@@ -7,39 +7,43 @@ from dashgen.checks.finding import Check, Problem
 from dashgen.checks.pieces import Query
 from dashgen.promql.functions import ABSENCE
 from dashgen.promql.labels import NO_LABELS
-from dashgen.promql.tree import ANY_LABEL
+from dashgen.promql.tree import ANY_LABEL, Node
 
 
 def _run(context: Context) -> Iterator[Problem]:
     cluster = context.site.cluster_label
+    carriers = {cluster, "cluster"}  # results carry the site's label under the neutral name
     local = context.knowledge.stored_as("node")
     for query, facts in context.analysed("panel", "annotation", "alert", "record"):
         declared = query.where.declared
         if not facts.catalogued or (declared and declared.across_clusters):
             continue
-        if context.linting and not query.is_rule and not {cluster, "cluster"} & context.variables_beside(query):
+        if context.linting and not query.is_rule and not carriers & context.variables_beside(query):
             continue  # a dashboard for one cluster
-        if culprit := _culprit(query, facts, cluster, local, context.linting):
+        if culprit := _culprit(query, facts, carriers, local, context.linting):
             reason = f"{culprit} the label {cluster}, so series of different clusters are mixed"
             yield problem(query, reason, f"add {cluster} to each by() and on()")
 
 
-def _culprit(query: Query, facts: Facts, cluster: str, local: frozenset[str], linting: bool) -> str:
+def _culprit(query: Query, facts: Facts, carriers: set[str], local: frozenset[str], linting: bool) -> str:
+    def has_cluster(node: Node) -> bool:
+        return len(facts.labels[node].possible.lacks(carriers)) < len(carriers)
+
     for join in facts.joins:
-        sides = (facts.labels[join.left], facts.labels[join.right])
-        with_total = NO_LABELS in sides
-        compared = (cluster in join.labels) == join.on or ANY_LABEL in join.labels
-        if not compared and not with_total and any(cluster in side.possible for side in sides):
+        compared = carriers.isdisjoint(join.labels) != join.on or ANY_LABEL in join.labels
+        if compared or NO_LABELS in (facts.labels[join.left], facts.labels[join.right]):
+            continue
+        if has_cluster(join.left) or has_cluster(join.right):
             return f"`{join.op}` does not match on"
     for node in facts.aggregates:
-        drops = cluster in facts.labels[node.operand].possible and cluster not in facts.labels[node].possible
-        if drops and (node.without or not local.isdisjoint(node.labels)):
+        if node.without and not carriers.isdisjoint(node.labels) and carriers.isdisjoint(facts.labels[node].usual):
             return f"{node.op}() drops"
-    result = facts.result
-    if cluster in result.possible or any(call.name in ABSENCE for call in facts.calls):
+        if not has_cluster(node) and has_cluster(node.operand) and not local.isdisjoint(node.labels):
+            return f"{node.op}() drops"
+    if has_cluster(facts.tree.root) or any(call.name in ABSENCE for call in facts.calls):
         return ""
     # Lint cannot know whether a breakdown such as `by (model)` is meant to span clusters.
-    return "the result lacks" if query.is_rule or (result != NO_LABELS and not linting) else ""
+    return "the result lacks" if query.is_rule or (facts.result != NO_LABELS and not linting) else ""
 
 
 CHECK = Check("dropped-cluster", _run, in_lint="warning")

@@ -1,0 +1,1 @@
+"""The build's checks, run on dashboards and rules that dashgen did not write."""

@@ -1,0 +1,57 @@
+"""Linting files."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from dashgen.checks.context import Context
+from dashgen.checks.finding import Finding, Where
+from dashgen.checks.run import CHECKS, ignored_in, run_checks
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.document import Documents
+from dashgen.dsl.origin import Origin
+from dashgen.dsl.site import Site
+from dashgen.lint.contents import INPUT_CHECK, Contents, read_contents
+from dashgen.lint.files import Input
+from dashgen.lint.located import Located
+
+CHECK_IDS = (*(check.id for check in CHECKS if check.in_lint), INPUT_CHECK)
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]  # by file, then line
+    dashboards: int
+    rule_sets: int
+    queries: int
+
+
+def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignore: Collection[str] = ()) -> Report:
+    """All inputs are checked together, since one file may record what another reads."""
+    files = [read_contents(each) for each in inputs]
+    dashboards = tuple(dashboard for file in files for dashboard in file.dashboards)
+    rules = tuple(document for file in files for document in file.rules)
+    paths = {id(document): file.path for file in files for document in (*file.dashboards, *file.rules)}
+
+    def locate(where: Where) -> Origin:
+        holder = where.holder
+        line = holder.lines.get(where.key, holder.line) if isinstance(holder, Located) else 1
+        return Origin(paths[id(where.document)], line)
+
+    context = Context(Documents(dashboards, rules, {}), catalogs, site, linting=True)
+    by_path: dict[str, list[tuple[int, Finding]]] = {file.path: [] for file in files}
+    for finding in [*(finding for file in files for finding in file.findings), *run_checks(context, locate)]:
+        if finding.origin and finding.check not in ignore:
+            by_path[finding.origin.file].append((finding.origin.line, finding))
+    findings = [finding for file in files for finding in _not_silenced(file, by_path[file.path])]
+    return Report(findings, len(dashboards), len(rules), len(context.facts))
+
+
+def _not_silenced(file: Contents, findings: list[tuple[int, Finding]]) -> list[Finding]:
+    """A YAML comment silences its own line, or the next one if it stands alone."""
+    silenced: dict[int, set[str]] = {}
+    if "dashgen:" in file.text:
+        for number, line in enumerate(file.text.split("\n"), start=1):
+            if not line.lstrip().startswith(("{", '"')) and '"expr"' not in line:  # a line of JSON can be a whole file
+                silenced.setdefault(number + line.lstrip().startswith("#"), set()).update(ignored_in(line))
+    in_order = sorted(findings, key=lambda pair: pair[0])
+    return [finding for line, finding in in_order if finding.check not in silenced.get(line, ())]
