@@ -1,0 +1,67 @@
+"""Queries that several metrics make up, shared by the alerts and dashboards."""
+
+from dataclasses import replace
+
+from dashgen import Query
+from dashgen.dsl.series import Selectable
+from dashgen.dsl.units import NONE
+from dashgen.metrics.hami import monitor, scheduler
+from dashgen.metrics.hami.exporter import EXPORTER
+
+DEVICE = EXPORTER.device_key
+POD = ("namespace", "pod")
+SLICE = (*DEVICE, *POD)  # all that the scheduler's and the monitor's workload series have in common
+CONTAINER = (*SLICE, "container", "vdevice_index")
+QUOTA = ("namespace", "quota_name")
+
+# One series a device, keyed by `device_uuid`. The scheduler's carry node and device.
+MEMORY_LIMIT = scheduler.MEMORY_LIMIT.per_device()
+MEMORY_PROMISED = scheduler.MEMORY_ALLOCATED.per_device()
+CORE_LIMIT = scheduler.CORE_LIMIT.per_device()
+CORES_PROMISED = scheduler.CORES_ALLOCATED.per_device()
+SHARERS = scheduler.SHARERS.per_device()
+
+
+def _labelled(query: Query, source: Query, *labels: str) -> Query:
+    """The query with these labels, and the filters on them, taken from `source` instead of its own series."""
+    bare = replace(query, carry=tuple(name for name in query.carry if name not in labels)).ignoring_variables(*labels)
+    return (bare + (source * 0).as_unit(NONE)).as_unit(query.unit)
+
+
+def placed(query: Query) -> Query:
+    """A monitor's query with the scheduler's node, device and model. Devices that the scheduler lacks drop out."""
+    return _labelled(query, MEMORY_LIMIT, *EXPORTER.device_labels)
+
+
+def with_model(query: Query) -> Query:
+    """A scheduler's query with the model, which up to 2.8 only the overview metric has."""
+    typed = scheduler.MEMORY_LIMIT.excluding(model="").per_device()
+    return _labelled(query, typed.otherwise(scheduler.OVERVIEW.per_device()), "model")
+
+
+MEMORY_USED = placed(monitor.MEMORY_USED.per_device())
+UTILIZATION = placed(monitor.UTILIZATION.per_device())
+
+
+def promised(metric: Selectable) -> Query:
+    """For each pod and device, the total of the pod's containers."""
+    return metric.per(*SLICE, "container_index", carry=("node",)).sum(*SLICE, carry=("node",))
+
+
+def per_container(metric: Selectable) -> Query:
+    return metric.per(*CONTAINER)
+
+
+def share(part: Query, limit: Query, *by: str) -> Query:
+    """Total over total. A group whose limit is 0 has no share."""
+    return part.sum(*by) / (limit.sum(*by) > 0)
+
+
+POD_MEMORY_PROMISED = promised(scheduler.POD_MEMORY)
+POD_CORES_PROMISED = promised(scheduler.POD_CORES)
+CONTAINER_MEMORY = per_container(monitor.CONTAINER_MEMORY)
+CONTAINER_CAP = per_container(monitor.CONTAINER_CAP)
+CAP_SHARE = CONTAINER_MEMORY / (CONTAINER_CAP > 0)
+
+QUOTA_USED = scheduler.QUOTA_USED.per(*QUOTA)
+QUOTA_LIMIT = scheduler.QUOTA_LIMIT.per(*QUOTA)
