@@ -89,13 +89,7 @@ def _demo(args: argparse.Namespace) -> None:
     interval = session.scrape_interval(fleet.devices)
     groups = [group for document in documents.rules for group in document.groups]
     (inhibition,) = inhibit_rules(project.alerts, project.site).texts.values()
-    plan = session.Plan(
-        fleet,
-        groups if args.real_time else rehearsal.hurried(groups, interval),
-        yaml.safe_load(inhibition)["inhibit_rules"],
-        interval,
-        port,
-    )
+    plan = session.Plan(fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time)
     with session.running(plan, lambda step: say(f"{step}...")) as running:
         console = Console(running)
         console.introduce(args.real_time, access.url if access else "")

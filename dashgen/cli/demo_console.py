@@ -50,7 +50,8 @@ class Console:
         if real_time:
             say("\nAlerts keep their own waits, which start now: expect minutes between a fault and its alert.")
         else:
-            say(f"\nFor rehearsal, no alert waits longer than {SHORT_FOR} s (`for`). --real-time keeps the real waits.")
+            say(f"\nFor rehearsal, alerts wait at most {SHORT_FOR} s (`for`); info alerts only on a node with a fault.")
+            say("--real-time keeps the real waits.\n")
         say(_HELP + "\n")
         for fault in session.active_faults:
             self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
@@ -140,7 +141,7 @@ class Console:
             say(f"  {exporter:<7} {' '.join(nodes[:MOST_LINES])}{more}")
 
     def _show(self, changes: Sequence[Change]) -> None:
-        for state, labels, text in changes[:MOST_LINES]:
+        for state, labels, text in sorted(changes, key=_urgency)[:MOST_LINES]:
             severity = f" [{labels['severity']}]" if "severity" in labels else ""
             place = "".join(f" {name}={labels[name]}" for name in _PLACE_LABELS if name in labels)
             self._event(state.upper(), f"{labels['alertname']}{severity}{place}{f': {text}' if text else ''}")
@@ -149,6 +150,11 @@ class Console:
 
     def _event(self, word: str, text: str) -> None:
         say(f"{_clock(time.time())} simulated {word:<9} {text}")
+
+
+def _urgency(change: Change) -> tuple[int, list[str]]:
+    rank = {"warning": 1, "info": 2}.get(change.labels.get("severity", ""), 0)
+    return rank, [change.labels.get(name, "") for name in ("alertname", *_PLACE_LABELS)]
 
 
 def _clock(when: float) -> str:

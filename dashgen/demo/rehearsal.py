@@ -1,7 +1,9 @@
 """Fits the generated rules and the simulated fleet to each other."""
 
+import json
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from dashgen.demo.replay import seconds
@@ -14,13 +16,37 @@ from dashgen.dsl.version import Version, parse_version
 SHORT_FOR = 10  # seconds
 
 
-def hurried(groups: Iterable[Json], interval: int) -> list[Json]:
-    """The same conditions, evaluated at every scrape, with no alert waiting longer than SHORT_FOR."""
+def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) -> list[Json]:
+    """The same conditions, evaluated at every scrape, with waits of at most SHORT_FOR.
 
-    def shortened(rule: Json) -> Json:
-        return rule | {"for": f"{SHORT_FOR}s"} if seconds(rule.get("for", "")) > SHORT_FOR else rule
+    An info alert is hurried only on `nodes`: elsewhere its wait is what keeps it quiet between two jobs.
+    """
+    listed = " or ".join(f'label_replace(vector(1), "node", {json.dumps(node)}, "", "")' for node in sorted(nodes))
 
-    return [group | {"interval": f"{interval}s", "rules": list(map(shortened, group["rules"]))} for group in groups]
+    def variants(rule: Json) -> Iterator[Json]:
+        short = rule | {"for": f"{SHORT_FOR}s"}
+        if seconds(rule.get("for", "")) <= SHORT_FOR:
+            yield rule
+        elif rule.get("labels", {}).get("severity") != "info":
+            yield short
+        elif not nodes:
+            yield rule
+        else:
+            # The line break ends a comment that the expression may close with.
+            yield rule | {"expr": f"({rule['expr']}\n) unless on (node) ({listed})"}
+            yield short | {"expr": f"({rule['expr']}\n) and on (node) ({listed})"}
+
+    return [
+        group | {"interval": f"{interval}s", "rules": [each for rule in group["rules"] for each in variants(rule)]}
+        for group in groups
+    ]
+
+
+def faulty_nodes(fleet: Fleet) -> set[str]:
+    """The nodes with a fault that has no end yet, also under the names that Slurm has for them."""
+    names = {fault.node for fault in fleet.faults if fault.end == math.inf}
+    machines = (machine for target in fleet.targets for machine in target.machines)
+    return names | {machine.slurmd for machine in machines if machine.slurmd and machine.name in names}
 
 
 def nearest_version(exporter: str, pin: Version) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from dashgen.demo import endpoints, servers
 from dashgen.demo.backfill import backfill, end_vanished
 from dashgen.demo.inject import parse_fault
+from dashgen.demo.rehearsal import faulty_nodes, hurried
 from dashgen.demo.replay import replay
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Fleet
@@ -27,6 +28,7 @@ class Plan:
     inhibit_rules: Sequence[Json] = ()
     interval: int = 5  # seconds between scrapes
     port: int = 0  # Prometheus's
+    real_time: bool = False  # keep the alerts' own waits
 
 
 def scrape_interval(devices: int) -> int:
@@ -54,20 +56,31 @@ class Session:
         self.watcher = Watcher(self.prometheus.url, self.alertmanager.url if self.alertmanager else "")
         self._history_end: float | None = None
         self._scraped_by = math.inf
+        self._loaded: list[Json] | None = None
 
     def go_live(self, progress: Callable[[str], None]) -> None:
         url, fleet = self.prometheus.url, self.fleet
         progress("Writing the history")
         backfill(url, fleet)
         progress("Evaluating the rules over it")
-        replay(url, self._plan.groups, fleet.times, stale_at=fleet.end + 0.001)
+        replay(url, self._groups(), fleet.times, stale_at=fleet.end + 0.001)
         # Cover the time that all this took. Starting at the last stored time marks what has ended since as stale.
         now = time.time() // 1
         since = [fleet.end + step * fleet.step for step in range(math.ceil((now - fleet.end) / fleet.step))]
         backfill(url, fleet, [*since, now])
-        servers.write_yaml(self.folder / "rules.yaml", {"groups": list(self._plan.groups)})
-        self.prometheus.reconfigure(self._config())
+        self._load_rules()
         self._history_end, self._scraped_by = now, time.time() + DISCOVERY_SECONDS + self._plan.interval
+
+    def _groups(self) -> list[Json]:
+        plan = self._plan
+        return list(plan.groups) if plan.real_time else hurried(plan.groups, plan.interval, faulty_nodes(self.fleet))
+
+    def _load_rules(self) -> None:
+        groups = self._groups()
+        if groups != self._loaded:
+            servers.write_yaml(self.folder / "rules.yaml", {"groups": groups})
+            self.prometheus.reconfigure(self._config())
+            self._loaded = groups
 
     def _config(self) -> Json:
         every = f"{self._plan.interval}s"
@@ -86,12 +99,14 @@ class Session:
     def inject(self, spec: str) -> Fault:
         fault = parse_fault(spec, self.fleet, time.time())
         self.fleet = self.fleet.with_faults(fault)
+        self._load_rules()
         return fault
 
     def repair(self, faults: Sequence[Fault]) -> None:
         now = time.time()
         ended = tuple(replace(fault, end=now) if fault in faults else fault for fault in self.fleet.faults)
         self.fleet = replace(self.fleet, faults=ended)
+        self._load_rules()
 
     def poll(self) -> list[Change]:
         """Call about once a second. Raises if a server has stopped."""

@@ -97,8 +97,10 @@ def test_an_injected_fault_reaches_alertmanager_and_its_repair_resolves_it(tmp_p
         run.says("Did you mean overheating")
         run.type(b"\xff\x1b[2J")
         run.type(b"overheating@gpu-01:3\r")
+        run.type(b"idle-allocation@gpu-01:6")
         eventually(lambda: "GPUTemperatureHigh" in [labels["alertname"] for labels in received("3")])
         eventually(lambda: "critical" in [labels["severity"] for labels in received("5")])
+        run.says(r"FIRING +GPUAllocatedButIdle \[info\] node=gpu-01 device=6")
         assert received("0") == []
         run.says(r"simulated FIRING +GPUTemperatureHigh \[\w+\] node=gpu-01 device=3")
         run.type(b"repair 2")
@@ -109,7 +111,7 @@ def test_an_injected_fault_reaches_alertmanager_and_its_repair_resolves_it(tmp_p
         os.killpg(run.process.pid, signal.SIGINT)  # as a terminal sends Ctrl-C
         run.assert_left_nothing()
     assert "All data is simulated" in run.output
-    assert "no alert waits longer than 10 s" in run.output
+    assert "alerts wait at most 10 s" in run.output
     assert "docker run" in run.output
     assert "\x1b" not in run.output
     assert "FAILING" not in run.output
