@@ -151,6 +151,7 @@ FAULTS = {
         twins("max() drops", board, "count(max by (Host) (acme_busy))", f"count({PER_NODE})"),
         twins("does not match on", board, *(f"acme_busy and on ({x}) acme_active" for x in ("Host", "cluster, Host"))),
         twins("the result lacks", lambda across: board("max by (pod) (acme_busy)", across=across), False, True),
+        twins("without", lambda x: board(f"max without ({x}) (acme_busy)"), "cluster", "chip"),
         twins("label dc", lambda x: [*alert(f"max by ({x}) (acme_busy) > 9"), Site(cluster_label="dc")], "job", "dc"),
     ],
     "dropped-scope": [
