@@ -72,10 +72,7 @@ def hot_levels(too_hot: Alert | None) -> tuple[Level, ...]:
 
 def alerts_table(*catalogs: str, width: int = 24, height: int = 7) -> Table:
     """What is wrong now, worst first: critical and warning alerts, and then info, up to 50."""
-    critical, warning, info = (
-        firing_alerts(*catalogs, severity=severity) * rank
-        for severity, rank in zip(_SEVERITIES, (3, 2, 1), strict=True)
-    )
+    critical, warning, info = (firing_alerts(*catalogs, severity=severity) for severity in _SEVERITIES)
     return Table(
         "Alerts firing",
         "The 50 worst alerts that fire now. Each has a runbook of its name. Needs dashgen's rules in this Prometheus.",
@@ -87,7 +84,7 @@ def alerts_table(*catalogs: str, width: int = 24, height: int = 7) -> Table:
             "namespace",
             "pod",
         ),
-        (Column("Rank", critical.otherwise(warning, info), hidden=True),),
+        (Column("Rank", (critical + 2).otherwise(warning + 1, info), hidden=True),),
         limit=50,
         no_value="No alerts firing, or rules not loaded",
         width=width,

@@ -71,7 +71,9 @@ class Printed:
         """The same values, with `scale` left pending."""
         if scale == self.scale:
             return self
-        text = f"{self.operand(Binding.MULTIPLY)} * {number(self.scale / scale)}"
+        divisor = number(scale / self.scale) if 0 < self.scale < scale else ""
+        operation = f"/ {divisor}" if divisor.isdigit() else f"* {number(self.scale / scale)}"
+        text = f"{self.operand(Binding.MULTIPLY)} {operation}"
         return replace(self.rewritten(text, Binding.MULTIPLY), scale=scale)
 
     def grouped(self, op: str, names: Iterable[str], parameter: str = "") -> "Printed":
@@ -95,6 +97,10 @@ class Printed:
                     text = label_replace(text, name, "$1", source, "(.+)")
         carriers = {**self.carriers, **{name: (name,) for name in pending}}
         return self.rewritten(text, carriers=carriers).grouped(merge, carriers)
+
+    def marked(self, label: str, value: str) -> "Printed":
+        text = label_replace(self.text, label, value.replace("$", "$$"))
+        return self.rewritten(text, carriers={**self.carriers, label: (label,)})
 
     def filtered(self, matcher: Matcher) -> "Printed":
         """Filter on a label that no selector can see. vector(1) has no labels, so it matches an unset one."""

@@ -45,6 +45,8 @@ class Query:
     bounds: tuple[Bound, ...] = ()
     across_clusters: bool = False
     summands: Query | None = field(default=None, repr=False)  # a sum of sums is printed as one
+    # The highest of the devices needs no series for each device: this gives a metric's highest by coarser labels.
+    highest_by: Callable[[Labels], Query] | None = field(default=None, repr=False)
     origin: Origin = field(default_factory=here)
 
     @property
@@ -67,6 +69,7 @@ class Query:
             "bounds": distinct(*(query.bounds for query in sources)),
             "across_clusters": any(query.across_clusters for query in sources),
             "summands": None,
+            "highest_by": None,
             "origin": here(),
         }
         return replace(self, printer=printer, **{**inherited, **changes})  # type: ignore[arg-type]
@@ -109,11 +112,12 @@ class Query:
         devices = [exporter for exporter in self.exporters if set(exporter.device_key) <= set(key)]
         described = [name for exporter in devices for name in exporter.device_labels if name in self.labels]
         merges_clusters = CLUSTER not in by and (across or not by)
+        source = self.highest_by(key) if self.highest_by and op == "max" and not devices else self
 
         def printer(context: Context, wanted: Labels) -> Printed:
             if not (devices or _TARGET_WIDE.intersection(key)):
                 context = replace(context, kept=())
-            inner = self.print(context, (*key, *wanted))
+            inner = source.print(context, (*key, *wanted))
             names = distinct([CLUSTER] if context.in_rule or not merges_clusters else [], key, wanted, context.kept)
             grouped = inner.grouped(op, [name for name in names if name in inner.carriers], parameter)
             return replace(grouped, scale=1) if op in _COUNTING else grouped
@@ -289,12 +293,7 @@ class Query:
 
     def with_label(self, label: str, value: str) -> Query:
         """Add a constant label to the key."""
-        return self._map(
-            lambda p: p.rewritten(
-                label_replace(p.text, label, value.replace("$", "$$")), carriers={**p.carriers, label: (label,)}
-            ),
-            key=distinct(self.key, [label]),
-        )
+        return self._map(lambda printed: printed.marked(label, value), key=distinct(self.key, [label]))
 
     def label_from(self, label: str, sources: str | Labels, rewrites: dict[str, str] | None = None) -> Query:
         """Make a label from others, joined by ":". `rewrites` maps regexes to values; the default copies."""
@@ -331,7 +330,7 @@ class Query:
 
     def as_unit(self, unit: Unit) -> Query:
         """Say what the result is, where arithmetic has hidden it."""
-        return replace(self, unit=unit, summands=None)
+        return replace(self, unit=unit, summands=None, highest_by=None)
 
     def in_unit(self, unit: Unit) -> Query:
         self._require_unit(unit.dimension == self.unit.dimension, "as", unit)

@@ -1,7 +1,7 @@
 """From a metric to text: scope, version fallbacks, unit conversion and one series per key, in one place."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from dashgen.dsl.exporter import Exporter
@@ -12,6 +12,7 @@ from dashgen.dsl.text import label_replace, literal_regex, selector
 from dashgen.dsl.version import within
 
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
+SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
 _UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
 
 
@@ -22,6 +23,7 @@ class Selection:
     function: str = ""
     window: str = ""
     offset: str = ""
+    condition: str = ""  # a comparison that drops series before they are grouped
 
 
 @dataclass(frozen=True)
@@ -85,40 +87,62 @@ def scope(
 def print_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
 ) -> Printed:
-    metric = selection.metric
-    names = list(dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)))
-    versions = groupby(spellings(metric, context.site), lambda exposed: exposed.spelling)
+    names = [name for name in dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)) if name != SPELLING]
+    versions = groupby(spellings(selection.metric, context.site), lambda exposed: exposed.spelling)
     branches = [_branch(selection, list(members), key, names, merge, context) for _, members in versions]
-    return either(branches, key)
+    first = branches[0]
+    if SPELLING in key:
+        return either([branch.settled(names, merge).marked(SPELLING, str(i)) for i, branch in enumerate(branches)], key)
+    if all(
+        (b.printed.carriers, b.unsettled, b.late) == (first.printed.carriers, first.unsettled, first.late)
+        for b in branches
+    ):
+        together = either([branch.printed for branch in branches], [*key, *(matcher.label for matcher in first.late)])
+        return replace(first, printed=together).settled(names, merge)
+    return either([branch.settled(names, merge) for branch in branches], key)
+
+
+@dataclass(frozen=True)
+class _Branch:
+    """One spelling, grouped by its stored labels."""
+
+    printed: Printed
+    unsettled: tuple[str, ...]  # labels that must be worked out before the series can be told apart
+    late: tuple[Matcher, ...]
+
+    def settled(self, names: Sequence[str], merge: str) -> Printed:
+        printed = self.printed.relabelled(self.unsettled, merge)
+        for matcher in self.late:
+            printed = printed.filtered(matcher)
+        return printed if set(printed.carriers) == set(names) else printed.grouped(merge, names)
 
 
 def _branch(
     selection: Selection, members: list[Exposed], key: Sequence[str], names: list[str], merge: str, context: Context
-) -> Printed:
+) -> _Branch:
     metric, own = selection.metric, members[0].labels
     early, late = scope(metric.exporter, own, context, selection.matchers)
     texts = [_sampled(selection, selector(member.name, early), context) for member in members]
+    texts = [f"{text} {selection.condition}".rstrip() for text in texts]
     if metric.family:
         texts = [label_replace(text, metric.family.label, m.member) for text, m in zip(texts, members, strict=True)]
     text = " or ".join(texts)
     if metric.only_with:
         text = _gated(f"({text})" if metric.family else text, metric.only_with, selection.offset, context)
 
-    grouping = list(dict.fromkeys((*names, *(matcher.label for matcher in late))))
+    grouping = dict.fromkeys((*names, *(matcher.label for matcher in late)))
     stored = {name: _stored(metric.exporter, own, name, context.site) for name in grouping}
     printed = Printed(
         text,
         {name: form.labels for name, form in stored.items()},
         Binding.OR,
-        scale=1 if selection.function in _UNSCALED else members[0].unit.factor / metric.unit.factor,
+        scale=1
+        if selection.function in _UNSCALED or merge in ("group", "count")
+        else members[0].unit.factor / metric.unit.factor,
         historic=bool(selection.function or selection.offset),
     ).grouped(merge, grouping)
-    printed = printed.relabelled(
-        (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1)), merge
-    )
-    for matcher in late:
-        printed = printed.filtered(matcher)
-    return printed if grouping == names else printed.grouped(merge, names)
+    unsettled = (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1))
+    return _Branch(printed, tuple(unsettled), tuple(late))
 
 
 def _sampled(selection: Selection, text: str, context: Context) -> str:

@@ -9,7 +9,7 @@ from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.printed import Context
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.selection import RATE_WINDOW, Selection, print_selection, stored_labels
+from dashgen.dsl.selection import RATE_WINDOW, SPELLING, Selection, print_selection, stored_labels
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.stored import stored_series
 
@@ -47,6 +47,10 @@ class Selectable:
             raise DeclarationError(f"{function} of {self.selection.function} needs a query: call .per(...) between.")
         return Series(replace(self.selection, function=function, window=window))
 
+    def nonzero(self) -> Series:
+        """Drop the zeros before grouping, which is far cheaper than afterwards where most series are 0."""
+        return Series(replace(self.selection, condition="> 0"))
+
     def offset(self, duration: str) -> Series:
         return Series(replace(self.selection, offset=duration))
 
@@ -63,9 +67,10 @@ class Selectable:
             lambda context, wanted: print_selection(selection, key, wanted, merge, context),
             key,
             tuple(name for name in carry if name not in key),
-            unit.get(selection.function, metric.unit),
+            units.COUNT if merge in ("group", "count") else unit.get(selection.function, metric.unit),
             (metric, metric.only_with) if metric.only_with else (metric,),
             (exporter,),
+            highest_by=(lambda by: self.per(*by, SPELLING, carry=(*key, *carry))) if merge == "max" else None,
         )
 
     def per_device(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:

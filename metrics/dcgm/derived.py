@@ -12,7 +12,7 @@ XID_WINDOW = "30m"  # how long an XID counts as new
 HARMFUL_CLOCK_EVENTS = "hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"
 
 # A GPU under MIG with no instance has a clock but no memory series; a short counters file may lack the clock.
-DEVICES = usage.SM_CLOCK.per_device().otherwise(usage.MEMORY_USED.per(*GPU)).as_unit(COUNT)
+DEVICES = usage.SM_CLOCK.per(*GPU, merge="group").otherwise(usage.MEMORY_USED.per(*GPU, merge="group"))
 
 _MIG_BUSY = usage.ENGINE_ACTIVE.excluding(GPU_I_ID="")
 UTILIZATION = usage.UTILIZATION.per_device().otherwise(_MIG_BUSY.per_device())
@@ -28,7 +28,7 @@ HOLDER_SHARE = (
 
 def _codes(gauge: Selectable) -> Query:
     """Each GPU's codes as the label `xid`. From 3.3.6 each code is a series of its own; before, only a value."""
-    return (gauge.per_device("err_code") > 0).value_as("xid", replacing=("err_code",))
+    return gauge.nonzero().per_device("err_code").value_as("xid", replacing=("err_code",))
 
 
 LATEST_XID = _codes(health.XID)
@@ -36,8 +36,8 @@ LATEST_XID = _codes(health.XID)
 
 def _new_xids() -> Query:
     """The gauge keeps its code for ever, so a code is new only if it did not stand there a window ago."""
-    highest = _codes(health.XID.over_time("max", XID_WINDOW))
-    overwritten = _codes(health.XID.where(err_code="")).over_time("present", XID_WINDOW)
+    coded = _codes(health.XID.excluding(err_code="").over_time("max", XID_WINDOW))
+    plain = _codes(health.XID.where(err_code="")).over_time("present", XID_WINDOW, step="30s")
     # If the GPU was not scraped then, its last word before the gap counts, or every gap would page again.
     before_gap = _codes(health.XID.over_time("last", "2h").offset(XID_WINDOW))
     scraped_then = usage.SM_CLOCK.offset(XID_WINDOW).per_device()
@@ -46,10 +46,12 @@ def _new_xids() -> Query:
     counted = health.XIDS_IN_WINDOW.over_time("max", "25m").per_device("xid") > 0
     total = health.XIDS_TOTAL.per_device("xid")
     grown = total.unless(total <= health.XIDS_TOTAL.over_time("last", "2h").offset(XID_WINDOW).per_device("xid"))
-    return highest.otherwise(overwritten).unless(standing).otherwise(counted, grown)
+    return coded.otherwise(plain).unless(standing).otherwise(counted, grown)
 
 
 NEW_XIDS = _new_xids()
+# A third of the cost, for codes where one hidden by a later code, or seen again after a gap, does no harm.
+CHANGED_XIDS = LATEST_XID.unless(_codes(health.XID.offset(XID_WINDOW)))
 
 _REASONS = health.CLOCK_EVENTS.per_device()
 THROTTLED = (_REASONS % 16 >= 8).otherwise(
@@ -80,9 +82,9 @@ def nvlink_retries(window: str) -> Query:
 
 FAULTS = {
     "fatal XID": LATEST_XID.having("xid", xid.any_of(xid.FATAL)).max(*GPU),
-    "row remap failed": health.REMAP_FAILED.per_device() > 0,
-    "uncorrected ECC": health.ECC_UNCORRECTED.per_device() > 0,
-    "SRAM errors": health.SRAM_THRESHOLD_PASSED.per_device() > 0,
+    "row remap failed": health.REMAP_FAILED.nonzero().per_device(),
+    "uncorrected ECC": health.ECC_UNCORRECTED.nonzero().per_device(),
+    "SRAM errors": health.SRAM_THRESHOLD_PASSED.nonzero().per_device(),
 }
 _FIRST_FAULT, *_OTHER_FAULTS = FAULTS.values()
 

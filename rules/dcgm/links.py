@@ -7,6 +7,7 @@ from dashgen.rules.dcgm import steps
 _RESEAT = f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated or replaced."
 _REPLAYS = health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE)
 _GENERATION = inventory.PCIE_MAX_GENERATION.per_device()
+_OLDER_LIMIT = (_GENERATION.equals(4) * 0 + 16).otherwise((_GENERATION <= 3) * 0 + 8).as_unit(units.PER_MINUTE)
 
 NVLINK_CRC = Alert(
     "GPUNVLinkCRCErrors",
@@ -59,9 +60,7 @@ NVLINK_FAILING = Alert(
 
 PCIE_REPLAYS = Alert(
     "GPUPCIeReplaysHigh",
-    (_REPLAYS > Threshold(31)).otherwise(
-        (_REPLAYS > 16).only(_GENERATION.equals(4)), (_REPLAYS > 8).only(_GENERATION <= 3)
-    ),
+    (_REPLAYS > Threshold(31)).otherwise(_REPLAYS > _OLDER_LIMIT),
     severity="warning",
     for_="10m",
     summary="The PCIe link of GPU {device} on {node} keeps resending.",

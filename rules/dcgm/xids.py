@@ -2,7 +2,7 @@
 
 from dashgen import Alert, Runbook
 from dashgen.metrics.dcgm import xid
-from dashgen.metrics.dcgm.derived import NEW_XIDS, XID_WINDOW
+from dashgen.metrics.dcgm.derived import CHANGED_XIDS, NEW_XIDS, XID_WINDOW
 from dashgen.rules.dcgm import steps
 
 _OTHER = tuple(known for known in xid.XIDS if known not in (*xid.FATAL, *xid.APPLICATION))
@@ -25,14 +25,14 @@ def _table(xids: tuple[xid.Xid, ...]) -> str:
 
 XID_APPLICATION = Alert(
     "GPUXidApplication",
-    NEW_XIDS.having("xid", xid.any_of(xid.APPLICATION)),
+    CHANGED_XIDS.having("xid", xid.any_of(xid.APPLICATION)),
     severity="info",
     for_="0s",
     summary="A program caused XID {xid} on GPU {device} of {node}.",
     description="XID {xid} ({xid:words}). The hardware is probably fine; tell the workload's owner.",
     words=_words(xid.APPLICATION),
     runbook=Runbook(
-        meaning=f"The driver reported an error that programs usually cause. {_STICKY}",
+        meaning=f"The driver reported an error that programs usually cause. The alert holds for {XID_WINDOW}.",
         impact="The program has probably crashed. Other work on the GPU goes on.",
         diagnose=(f"{steps.KERNEL_LOG}; it names the process", "compute-sanitizer <program>  # finds illegal accesses"),
         remedy="Restart and debug the program. Suspect the GPU only if different programs fail on the same one."

@@ -15,10 +15,8 @@ _POWER = derived.HOLDER_SHARE * usage.POWER.per_device()
 
 
 def _utilization(*by: str) -> Query:
-    """Weighted by share, so that seven MIG instances do not outweigh six whole GPUs."""
-    return ((derived.HOLDER_UTILIZATION * derived.HOLDER_SHARE).sum(*by) / derived.HOLDER_SHARE.sum(*by)).as_unit(
-        units.RATIO
-    )
+    """Each GPU weighs the same, so that seven MIG instances do not outweigh six whole GPUs."""
+    return derived.HOLDER_UTILIZATION.avg(*derived.GPU, *by).avg(*by)
 
 
 def _energy(title: str, *by: str) -> Table:
