@@ -3,28 +3,32 @@
 import re
 
 from dashgen.promql.errors import PromqlError
+from dashgen.promql.strings import without_strings
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 200  # nested parentheses plus chained operators
 MAX_OPERATIONS = 5000
 
-_STRUCTURE = re.compile(r"[-+*/%^()\[@]|[<>]=?|[=!]=|\b(?:or|and|unless|atan2)\b", re.IGNORECASE)
+_OPERATION = re.compile(r"[-+*/%^(\[@$]|[<>]=?|[=!]=|\b(?:or|and|unless|atan2)\b", re.IGNORECASE)
+_STRUCTURE = re.compile(rf"\)|{_OPERATION.pattern}", re.IGNORECASE)
 
 
-def check_length(text: str) -> None:
+def check_size(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise PromqlError(f"it is longer than {MAX_LENGTH:,} characters", certain=False)
+    if len(text) > 2 * MAX_OPERATIONS and len(_OPERATION.findall(without_strings(text))) > MAX_OPERATIONS:
+        raise PromqlError(f"it has more than {MAX_OPERATIONS:,} operations", certain=False)
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
 
 
 def check_depth(masked: str) -> None:
     """`masked` has no strings left, so every operator in it is real."""
-    if len(masked) <= MAX_DEPTH:
-        return
-    tokens = _STRUCTURE.findall(masked)
-    if len(tokens) - masked.count(")") > MAX_OPERATIONS:
-        raise PromqlError(f"it has more than {MAX_OPERATIONS:,} operations", certain=False)
-    if len(tokens) > MAX_DEPTH and _depth(tokens) > MAX_DEPTH:
-        raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
+    if len(masked) > MAX_DEPTH:
+        check_nesting(_depth(_STRUCTURE.findall(masked)))
 
 
 def _depth(tokens: list[str]) -> int:

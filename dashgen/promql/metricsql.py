@@ -2,9 +2,8 @@
 
 import re
 
-from dashgen.promql.strings import STRING
+from dashgen.promql.strings import without_strings
 
-_STRING_OR_COMMENT = re.compile(rf"{STRING}|#[^\n]*|[\"'`].*", re.DOTALL)
 _ONLY_METRICSQL = re.compile(
     r"""\b(?:
         (?:with|alias|union|any|median|distinct|mode|share|lag|lifetime|integrate|interpolate|now|ru|ttf
@@ -21,4 +20,4 @@ _ONLY_METRICSQL = re.compile(
 
 
 def looks_like_metricsql(query: str) -> bool:
-    return bool(_ONLY_METRICSQL.search(_STRING_OR_COMMENT.sub('""', query)))
+    return bool(_ONLY_METRICSQL.search(without_strings(query)))

@@ -1,25 +1,19 @@
-"""Text to tree. This is the only module that uses promql-parser."""
+"""Text to tree."""
 
+import itertools
 from functools import lru_cache
-from typing import Literal
 
-import promql_parser as library
-
-from dashgen.dsl.site import Matcher
 from dashgen.promql import limits
-from dashgen.promql.errors import PromqlError, excerpt
-from dashgen.promql.functions import PORTABLE, PORTABLE_AGGREGATES
-from dashgen.promql.masking import KEYWORD_PREFIX, VARIABLE_NAME, VARIABLE_NUMBER, Masked
-from dashgen.promql.regex import alternatives, matches_empty
-from dashgen.promql.selector import LABEL_NAME, accepts_empty, require_utf8
-from dashgen.promql.strings import VARIABLE_PATTERN
-from dashgen.promql.tree import ANY_LABEL, Aggregate, Binary, Call, Node, Number, Selector, Subquery, Text, Tree
+from dashgen.promql.convert import Converter, unbalanced
+from dashgen.promql.errors import PromqlError
+from dashgen.promql.folding import PIECE_PREFIX, folded
+from dashgen.promql.masking import VARIABLE_NAME, VARIABLE_NUMBER, Masked
+from dashgen.promql.selector import require_utf8
+from dashgen.promql.tree import Tree
 
-_Type = library.ValueType
-# Prometheus 2 has this function, and the library only its later name.
-library.register_extra_functions(
-    [library.Function("holt_winters", [_Type.Matrix, _Type.Scalar, _Type.Scalar], _Type.Vector)]
-)
+_MAX_PIECES = 50_000
+_PIECES: dict[str, tuple[str, Tree]] = {}  # by text: the stand-in name and the tree
+_NUMBERS = itertools.count()
 
 
 def parse(text: str) -> Tree:
@@ -33,160 +27,31 @@ def parse(text: str) -> Tree:
 @lru_cache(maxsize=8192)
 def parse_any_version(text: str) -> Tree:
     """As `parse`, but syntax that needs a later Prometheus is only noted, in `Tree.newer`."""
-    limits.check_length(text)
+    limits.check_size(text)
     require_utf8(text)
+    if len(_PIECES) > _MAX_PIECES:
+        _PIECES.clear()
+    pieces: dict[str, Tree] = {}
+
+    def name_of(piece: str) -> str:
+        if piece not in _PIECES:
+            _PIECES[piece] = (f"{PIECE_PREFIX}{next(_NUMBERS)}", _tree(piece, pieces))
+        name, tree = _PIECES[piece]
+        pieces[name] = tree
+        return name
+
+    return _tree(folded(text, name_of), pieces)
+
+
+def _tree(text: str, pieces: dict[str, Tree]) -> Tree:
     masked = Masked(text, lone_variable=str(VARIABLE_NUMBER))
     try:
-        return _Converter(masked).tree()
+        return Converter(masked, pieces).tree()
     except PromqlError:
         if not masked.guessed:
             raise
     try:
-        return _Converter(Masked(text, lone_variable=VARIABLE_NAME)).tree()
+        return Converter(Masked(text, lone_variable=VARIABLE_NAME), pieces).tree()
     except PromqlError as error:
         # A variable can be an operator or a function's name, but hardly half of a pair of parentheses.
-        raise PromqlError(error.reason, certain=error.certain and _unbalanced(masked.text)) from None
-
-
-def _unbalanced(masked: str) -> bool:
-    return masked.count("(") != masked.count(")")
-
-
-def _library_parse(masked: str) -> library.Expr:
-    limits.check_depth(masked)
-    if _unbalanced(masked):
-        raise PromqlError(f"it has {masked.count('(')} opening and {masked.count(')')} closing parentheses")
-    try:
-        return library.parse(masked)
-    except (ValueError, OverflowError) as error:
-        vague = str(error) == "invalid promql query"
-        raise PromqlError("an operator, operand or keyword is missing or misplaced" if vague else str(error)) from None
-    except BaseException as error:
-        if type(error).__name__ != "PanicException":  # pyo3 does not export the class
-            raise
-        raise PromqlError("a duration or timestamp is out of range") from None
-
-
-class _Converter:
-    def __init__(self, masked: Masked) -> None:
-        self._masked = masked
-        self._nodes: list[Node] = []
-        self._newer = list(masked.newer)
-
-    def tree(self) -> Tree:
-        self._add(_library_parse(self._masked.text))
-        return Tree(tuple(self._nodes), tuple(self._masked.variables), tuple(self._newer))
-
-    def _add(self, expr: library.Expr) -> Node:
-        while isinstance(expr, library.ParenExpr):
-            expr = expr.expr
-        node: Node
-        match expr:
-            case library.StringLiteral():
-                node = Text(self._masked.strings[int(expr.val)])
-            case library.VectorSelector():
-                node = self._selector(expr, "vector")
-            case library.AggregateExpr():
-                node = self._aggregate(expr)
-            case library.BinaryExpr():
-                node = self._binary(expr)
-            case library.Call():
-                node = self._call(expr)
-            case library.NumberLiteral():
-                node = Number(None if abs(expr.val) == VARIABLE_NUMBER else expr.val)
-            case library.MatrixSelector():
-                node = self._selector(expr.vector_selector, "matrix")
-            case library.SubqueryExpr():
-                node = Subquery(self._add(expr.expr))
-            case library.UnaryExpr():
-                self._nodes.append(sign := Number(-1))
-                operand = self._add(expr.expr)
-                node = Binary("*", sign, operand, operand.type)
-            case _:
-                raise PromqlError(f"dashgen cannot read a {type(expr).__name__}", certain=False)
-        self._nodes.append(node)
-        return node
-
-    def _selector(self, expr: library.VectorSelector, type_: Literal["vector", "matrix"]) -> Selector:
-        name = (expr.name or "").removeprefix(KEYWORD_PREFIX)
-        stand_ins = expr.matchers.matchers
-        block = self._masked.blocks[int(stand_ins[0].value)] if stand_ins else None
-        matchers = block.matchers if block else ()
-        by_name = [matcher for matcher in matchers if matcher.label == "__name__"]
-        if name and by_name:
-            raise PromqlError(f"the metric {name} is named again by __name__")
-        if name:
-            return Selector(() if VARIABLE_NAME in name else (name,), matchers, type_)
-        if block and not block.variables and all(accepts_empty(matcher) for matcher in matchers):
-            raise PromqlError("a selector needs a metric name, or a matcher that rejects the empty value")
-        return Selector(_spelt_names(by_name), matchers, type_)
-
-    def _aggregate(self, expr: library.AggregateExpr) -> Aggregate:
-        op, modifier = str(expr.op), expr.modifier
-        if op not in PORTABLE_AGGREGATES:
-            self._newer.append(op)
-        parameter = None if expr.param is None else self._add(expr.param)
-        if op == "count_values":
-            self._label_argument(op, parameter)
-        labels = self._labels(modifier.labels) if modifier else ()
-        without = modifier is not None and modifier.type == library.AggModifierType.Without
-        return Aggregate(op, self._add(expr.expr), parameter, labels, without)
-
-    def _binary(self, expr: library.BinaryExpr) -> Binary:
-        left, right, modifier = self._add(expr.lhs), self._add(expr.rhs), expr.modifier
-        type_ = right.type if left.type == "scalar" else left.type
-        if modifier is None:
-            return Binary(str(expr.op), left, right, type_)
-        matching, card, fill = modifier.matching, modifier.card, modifier.fill_values
-        if fill.lhs is not None or fill.rhs is not None:
-            self._newer.append("fill()")
-        many = library.VectorMatchCardinality
-        return Binary(
-            str(expr.op),
-            left,
-            right,
-            type_,
-            on=matching is not None and matching.type == library.LabelModifierType.Include,
-            labels=self._labels(matching.labels) if matching else (),
-            group="left" if card == many.ManyToOne else "right" if card == many.OneToMany else "",
-            include=self._labels(modifier.group_labels or []),
-            returns_bool=modifier.return_bool,
-        )
-
-    def _call(self, expr: library.Call) -> Call:
-        function = expr.func
-        name = function.name
-        args = tuple([self._add(arg) for arg in expr.args])
-        if name not in PORTABLE:
-            self._newer.append(f"{name}()")
-        if name in ("exp", "ln", "log2", "log10") and args[0].type != "vector":
-            raise PromqlError(f"{name}() needs an instant vector")
-        if name in ("label_replace", "label_join"):
-            self._label_argument(name, args[1])
-        if name == "label_replace" and isinstance(args[4], Text):
-            matches_empty(args[4].value)  # Prometheus finds a bad regex here only when it runs the query
-        return Call(name, args, "scalar" if function.return_type == _Type.Scalar else "vector")
-
-    def _label_argument(self, function: str, node: Node | None) -> None:
-        if isinstance(node, Text) and not LABEL_NAME.fullmatch(VARIABLE_PATTERN.sub("x", node.value)):
-            self._newer.append(f"the label name {excerpt(node.value)} in {function}()")
-
-    def _labels(self, labels: list[str]) -> tuple[str, ...]:
-        joined = "".join(labels)
-        if "__" not in joined and not (self._masked.strings and any(map(str.isdigit, labels))):
-            return tuple(labels)
-        return tuple(self._label(label) for label in labels)
-
-    def _label(self, label: str) -> str:
-        if label.isdigit():
-            self._newer.append("a quoted name")
-            label = self._masked.strings[int(label)]
-        hidden = VARIABLE_NAME in label or VARIABLE_PATTERN.search(label)
-        return ANY_LABEL if hidden else label.removeprefix(KEYWORD_PREFIX)
-
-
-def _spelt_names(matchers: list[Matcher]) -> tuple[str, ...]:
-    if len(matchers) != 1 or VARIABLE_PATTERN.search(matchers[0].value):
-        return ()
-    _, op, value = matchers[0]
-    return (value,) if op == "=" else alternatives(value) if op == "=~" else ()
+        raise PromqlError(error.reason, certain=error.certain and unbalanced(masked.text)) from None

@@ -8,8 +8,14 @@ STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`[^`]*+`"""
 VARIABLE = r"\$\w++|\$\{[^{}]{1,200}+\}|\[\[\w[\w:.-]{0,200}+\]\]"
 VARIABLE_PATTERN = re.compile(VARIABLE)
 
+_STRING_OR_COMMENT = re.compile(rf"{STRING}|#[^\n]*|[\"'`][\s\S]*")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _CONTROLS = dict(zip("abfnrtv\\", "\a\b\f\n\r\t\v\\", strict=True))
+
+
+def without_strings(query: str) -> str:
+    """Each string and comment becomes an empty string. One that is not closed takes the rest with it."""
+    return _STRING_OR_COMMENT.sub('""', query)
 
 
 def unquote(literal: str) -> str:

@@ -82,7 +82,7 @@ Node = Number | Text | Selector | Subquery | Call | Aggregate | Binary
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    nodes: tuple[Node, ...]  # children before their parents, so that no walk needs recursion
+    nodes: tuple[Node, ...]  # children first, so that no walk needs recursion; a repeated part may be here once
     variables: tuple[str, ...] = ()  # Grafana variables and macros outside strings, as written
     newer: tuple[str, ...] = ()  # syntax that later versions of Prometheus accept and 2.42 does not
 

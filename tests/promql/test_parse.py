@@ -34,6 +34,17 @@ DISPUTED = [
     *["x[1e30]", "x offset NaN", "x offset Inf", "x @ -1", "x[1e19]", "x[0s]", "x[1m1h]", "x[1.5m]", "x[5m:]"],
     *['x{a="1",}', "x{,}", 'x{a="}" # "\n}', "x # {[\n+ 1", "0x1f + 1e-3", "x\u00a0+ 1", 'x{__name__="y"}', "x{a=b}"],
     *['label_replace(m, "a", "$1", "b", "(")', 'label_replace(m, "a-b", "", "", "")', 'count_values("a b", m)'],
+    *(
+        f"max by (a) (x){after}"
+        for after in ("[5m]", "[5m:]", " offset 5m", " @ 5", '{a="b"}', "{}", " by (a)", "or x")
+    ),
+    *[
+        "sum by (max by (a) (x)) (x)",
+        "xmax by (a) (x)",
+        'max by (a) (x{a=")"} # )\n)',
+        "max by (a) (x))",
+        "__piece0[5m]",
+    ],
     *["SUM(x) BY (a)", "x offset -5m", "x[5m] @ start()", "offset_total", "x{a='\\''}", 'x{a="\\\'"}', "a:b:c1m"],
 ]
 
@@ -123,7 +134,7 @@ def test_oversized_queries_are_refused_before_the_library_sees_them(query):
 
 def test_the_limits_are_generous():
     assert len(parse("abs(" * 199 + "x" + ")" * 199).nodes) == 200
-    assert len(parse(" or ".join(['max by (a) (rate(x{a=~"(+|-)"}[5m]) * 2)'.replace("(+", "(a+")] * 150)).nodes) == 899
+    assert len(parse(" or ".join(f"max by (a) (rate(x{n}[5m]) * 2)" for n in range(150))).nodes) == 150 * 5 + 149
 
 
 @pytest.mark.parametrize("text", ['job="x", env=~`a\\d,}`', ' { job = "x" , env =~ "a\\\\d,}", } '])
