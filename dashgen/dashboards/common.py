@@ -70,7 +70,7 @@ def hot_levels(too_hot: Alert | None) -> tuple[Level, ...]:
     return (Level(too_hot, "orange"),) if too_hot else ()
 
 
-def alerts_table(*catalogs: str, width: int = 24, height: int = 7) -> Table:
+def alerts_table(*catalogs: str, width: int = 24, height: int = 8) -> Table:
     """What is wrong now, worst first: critical and warning alerts, and then info, up to 50."""
     critical, warning, info = (firing_alerts(*catalogs, severity=severity) for severity in _SEVERITIES)
     return Table(
@@ -83,6 +83,7 @@ def alerts_table(*catalogs: str, width: int = 24, height: int = 7) -> Table:
             "device",
             "namespace",
             "pod",
+            LabelColumn("instance", "Target"),
         ),
         (Column("Rank", (critical + 2).otherwise(warning + 1, info), hidden=True),),
         limit=50,
@@ -97,7 +98,7 @@ def alert_marks(catalog: str) -> tuple[Annotation, ...]:
     return (Annotation("Alerts", firing_alerts(catalog, severity="critical|warning"), "{alertname} {node} {device}"),)
 
 
-def faulty_nodes(fleet: Fleet, width: int = 8, height: int = 7) -> Table:
+def faulty_nodes(fleet: Fleet, width: int = 8, height: int = 8) -> Table:
     return Table(
         "Nodes with faulty devices",
         "From the devices' own metrics, so it needs no rules. Open a node to see the fault.",
@@ -118,7 +119,7 @@ def hottest_nodes(fleet: Fleet, too_hot: Alert | None = None, width: int = 8) ->
         (Column("Hottest", fleet.temperature("node"), levels=hot_levels(too_hot), decimals=0, width=90),),
         limit=10,
         width=width,
-        height=10,
+        height=12,
     )
 
 
@@ -131,22 +132,22 @@ def least_busy_nodes(fleet: Fleet, width: int = 8) -> Table:
         limit=10,
         lowest=True,
         width=width,
-        height=10,
+        height=12,
     )
 
 
 def breakdown(title: str, fleet: Fleet, *by: str, height: int = 8) -> Table:
     """The signals by vendor, model or cluster."""
-    columns = [Column("Devices", fleet.devices(*by))]
+    columns = [Column("Devices", fleet.devices(*by), width=110)]
     if fleet.having(signals.UTILIZATION):
         columns.append(Column("Utilization", fleet.utilization(*by), bar=True, decimals=0))
     if fleet.having(signals.MEMORY_USED):
         columns.append(Column("Memory used", fleet.memory_share(*by), bar=True, decimals=0))
     if fleet.having(signals.POWER):
-        columns.append(Column("Power", fleet.power(*by)))
+        columns.append(Column("Power", fleet.power(*by), width=110))
     if fleet.having(signals.TEMPERATURE):
-        columns.append(Column("Hottest", fleet.temperature(*by), decimals=0))
+        columns.append(Column("Hottest", fleet.temperature(*by), decimals=0, width=110))
     if fleet.having(signals.FAULTY):
-        columns.append(Column("Faulty", fleet.faulty(*by), color="green", levels=BAD))
+        columns.append(Column("Faulty", fleet.faulty(*by), color="green", levels=BAD, width=110))
     about = "The headline numbers, split up. A dash means that these devices report no such signal."
     return Table(title, about, by, tuple(columns), width=24, height=height)

@@ -6,7 +6,7 @@ from dashgen.dsl import units
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.panel import GrafanalibPanel, Graph, Panel, Stat, Table, Timeline
-from dashgen.dsl.printed import CLUSTER
+from dashgen.dsl.printed import CLUSTER, finished
 from dashgen.dsl.query import Query
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.fields import described, field_config, no_value, override
@@ -39,7 +39,13 @@ def render_panel(panel: Panel, page: Page) -> Json:
 
 def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Any:
     named = labels_in(legend)
-    printed = query.render(page.context, named)
+    printed = query.print(page.context, named)
+    if {"node", "device"} <= set(named) <= printed.carriers.keys():
+        # Series are ordered and coloured by their labels, so a serial number among them would shuffle the devices.
+        serials = {label for exporter in query.exporters for label in exporter.device_key}.difference(named)
+        carriers = {name: stored for name, stored in printed.carriers.items() if name not in serials}
+        printed = printed.rewritten(printed.text, printed.binding, carriers, printed.loose or bool(serials))
+    printed = finished(printed, page.context)
     if CLUSTER in printed.carriers and CLUSTER not in named and legend:
         legend += " {cluster}"  # two clusters may use the same node names
     return grafana.target(printed.text, legend_format(legend), instant, interval=min_step(printed.text))
@@ -55,8 +61,11 @@ def _stat_parts(panel: Stat, page: Page) -> tuple[list[Any], Json]:
 def _graph_parts(panel: Graph, page: Page) -> tuple[list[Any], Json]:
     defaults = field_config(panel, panel.lines[0].query, page.site)
     steps = defaults["thresholds"]["steps"]
+    alone = len(panel.lines) == 1 and not panel.queries[0].key
+    if alone:  # the palette starts with green, which would say "healthy" of any value
+        defaults["color"] = {"mode": "fixed", "fixedColor": "blue"}
     custom: Json = {
-        "fillOpacity": 40 if panel.stacked else 8 if len(panel.lines) == 1 and not panel.queries[0].key else 0,
+        "fillOpacity": 40 if panel.stacked else 10 if alone else 0,
         "showPoints": "never",
         "stacking": {"group": "A", "mode": "normal" if panel.stacked else "none"},
         "thresholdsStyle": {"mode": "dashed" if len(steps) > 1 else "off"},

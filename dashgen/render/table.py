@@ -44,6 +44,8 @@ def table_parts(table: Table, page: Page) -> tuple[list[Any], Json]:
     }
     overrides = [override(column.title, _cells(column, page)) for column in table.columns if not column.hidden]
     overrides += [override(name, _HIDDEN) for name in hidden]
+    if shown:  # or each empty cell would show the text that is meant for an empty table
+        overrides.append({**override("", {"noValue": "-"}), "matcher": {"id": "byType", "options": "string"}})
     for column in shown:
         if properties := _label_cells(column, link if column.label == "node" else None):
             overrides.append(override(_title(column), properties))

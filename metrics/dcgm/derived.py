@@ -21,9 +21,9 @@ MEMORY_SHARE = 1 / (usage.MEMORY_FREE.per_device() / usage.MEMORY_USED.per_devic
 HOLDER_UTILIZATION = usage.UTILIZATION.per_holder().otherwise(_MIG_BUSY.per_holder())
 HOLDERS = usage.MEMORY_USED.per_holder()
 # The part of a GPU that a pod holds. MIG instances weigh the same, and so do the pods that share one.
-HOLDER_SHARE = (
-    (HOLDERS * 0 + 1).as_unit(COUNT) / HOLDERS.count(*PART) / usage.MEMORY_USED.per_part().count(*GPU)
-).as_unit(RATIO)
+_SHARERS = HOLDERS.count(*PART).ignoring_variables("namespace")
+_PARTS = usage.MEMORY_USED.per_part().count(*GPU).ignoring_variables("namespace")
+HOLDER_SHARE = ((HOLDERS * 0 + 1).as_unit(COUNT) / _SHARERS / _PARTS).as_unit(RATIO)
 
 
 def _codes(gauge: Selectable) -> Query:

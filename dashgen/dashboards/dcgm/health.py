@@ -69,7 +69,7 @@ _NOW = (
     Table(
         "Faulty and lost GPUs",
         "From the GPUs' own metrics. A fatal XID stays here after a reset, until the exporter restarts.",
-        ("node", GPU, "model", "fault"),
+        ("node", GPU, "fault"),
         (Column("Faults", _FIRST.otherwise(*_OTHERS, _LOST.with_label("fault", "lost")), hidden=True),),
         limit=100,
         no_value="No GPU reports a fault",

@@ -103,11 +103,6 @@ _HEAT = (
     ),
     _graph("Memory clock", "Normally constant on data-centre GPUs.", usage.MEMORY_CLOCK),
     _graph(
-        "Mean power",
-        "From the energy counter, so it includes the peaks between samples.",
-        usage.ENERGY.rate().per_device(),
-    ),
-    _graph(
         "Throttled by heat",
         "The share of time slowed by heat. It should be 0.",
         health.THERMAL_THROTTLED.rate().per_device(),
@@ -141,15 +136,18 @@ _LINKS = (
     ),
 )
 
+_IDENTIFIED = usage.MEMORY_FREE.per_device(carry=("pci_bus_id", "driver")).label_from(
+    "serial", derived.GPU, {"(.*):(.*)": "$1$2"}
+)
 _INVENTORY = (
     Table(
         "Memory health",
-        "A few remapped rows are no fault. A failed remap or an uncorrected error is.",
+        "Rows remapped after each kind of error; a few are no fault. A failed remap or an uncorrected error is.",
         ("node", GPU),
         (
-            Column("Rows remapped, corrected", health.ROWS_REMAPPED_CORRECTED.per_device()),
+            Column("Corrected rows", health.ROWS_REMAPPED_CORRECTED.per_device()),
             Column(
-                "Rows remapped, uncorrected",
+                "Uncorrected rows",
                 health.ROWS_REMAPPED_UNCORRECTED.per_device(),
                 levels=(Level(1, "orange"),),
             ),
@@ -163,12 +161,13 @@ _INVENTORY = (
     ),
     Table(
         "Inventory",
-        "What a support ticket asks for. Only a vGPU guest needs a licence.",
-        ("node", GPU, LabelColumn("UUID", "UUID"), LabelColumn("pci_bus_id", "PCI address"), "driver"),
+        "What a support ticket asks for. Energy counts from when the driver loaded. Only a vGPU guest needs a licence.",
+        ("node", GPU, LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address"), "driver"),
         (
-            Column("Memory free", usage.MEMORY_FREE.per_device(carry=("pci_bus_id", "driver"))),
+            Column("Memory free", _IDENTIFIED),
             Column("Reserved", usage.MEMORY_RESERVED.per_device()),
             Column("Capacity", usage.MEMORY_TOTAL.per_device()),
+            Column("Energy", usage.ENERGY.per_device().in_unit(units.WATT_HOURS)),
             Column("vGPU licence", inventory.VGPU_LICENSED.per_device()),
         ),
         width=24,
@@ -182,7 +181,7 @@ DASHBOARD = Dashboard(
     "One node, GPU by GPU.",
     (
         Row("", common.headline(GPUS, thermal.TEMPERATURE)),
-        Row("Now", (common.alerts_table("dcgm", height=5), _GPUS)),
+        Row("Now", (common.alerts_table("dcgm", height=6), _GPUS)),
         Row("Trends", _TRENDS),
         Row("Pods and MIG", _PODS, collapsed=True),
         Row("Engines", _ENGINES, collapsed=True),

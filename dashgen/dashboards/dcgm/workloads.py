@@ -78,6 +78,7 @@ def _use(title: str, *by: str) -> Table:
         ),
         limit=25,
         no_value=_NONE,
+        width=6 + 4 * len(by),
         height=10,
     )
 
