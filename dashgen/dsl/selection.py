@@ -160,7 +160,8 @@ def _sampled(selection: Selection, text: str, context: Context) -> str:
 
 def _gated(text: str, marker: MetricFacts, offset: str, context: Context) -> str:
     site = context.site
-    matchers = site.catalog(marker.exporter.name).selector
+    clusters = (m._replace(label=site.cluster_label) for m in context.filters if m.label == CLUSTER)
+    matchers = (*site.catalog(marker.exporter.name).selector, *clusters)
     shift = f" offset {offset}" if offset else ""
     markers = [selector(exposed.name, matchers) + shift for exposed in spellings(marker, site)]
     either_marker = markers[0] if len(markers) == 1 else f"({' or '.join(markers)})"
