@@ -13,6 +13,7 @@ from dashgen.dsl.fleet import Fleet
 from dashgen.dsl.origin import Origin
 from dashgen.dsl.query import Query
 from dashgen.dsl.site import Site
+from dashgen.dsl.site_panel import SitePanel
 
 
 def chosen_alerts(extensions: Sequence[Extension], catalogs: Sequence[Catalog], site: Site) -> tuple[Alert, ...]:
@@ -47,7 +48,8 @@ def chosen_dashboards(
 
 
 def _runnable(row: Row, catalogs: Sequence[Catalog], site: Site) -> Row:
-    return replace(row, panels=tuple(p for p in row.panels if _can_run(p.queries, p.origin, catalogs, site)))
+    panels = (panel for panel in row.panels if _can_run(panel.queries, panel.origin, catalogs, site))
+    return replace(row, panels=tuple(p.choose(site) if isinstance(p, SitePanel) else p for p in panels))
 
 
 def _reads_exporters(rows: Iterable[Row]) -> bool:

@@ -1,0 +1,111 @@
+"""GPUs that Slurm has allocated and DCGM sees idle, and what they cost."""
+
+from dataclasses import replace
+
+from dashgen import Column, Graph, Level, Line, Note, Query, Row, Stat, Table, units
+from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE
+from dashgen.dsl.panel import Panel
+from dashgen.dsl.site import Site
+from dashgen.dsl.site_panel import SitePanel
+from dashgen.metrics.joins import slurm_gpus
+from dashgen.metrics.slurm import derived as slurm
+from dashgen.rules.fleet.waste import SLURM_IDLE
+
+_IDLE_MEANS = f"Idle is below the threshold of {SLURM_IDLE.name}, by default 5% utilization."
+_EXACT = "Only where the job is certain: DCGM sets `hpc_job`, or the node runs just one job with GPUs."
+_SAMPLED = "Sampled at each step of the time range."
+_NO_MATCH = "No Slurm node matches a DCGM pod"
+_NONE = "No allocated GPU is seen idle"
+_HOURS = units.Unit("hours", units.SECONDS.dimension, "suffix: h", 3600)
+
+
+def _tuned(query: Query) -> Query:
+    """With the site's own threshold for the alert."""
+    return query.derive(lambda context, wanted: query.print(replace(context, alert=SLURM_IDLE.name), wanted))
+
+
+def _hours(gpus: Query) -> Query:
+    return gpus.integral().in_unit(_HOURS)
+
+
+_BY_NODE, _BY_JOB = _tuned(slurm_gpus.IDLE), _tuned(slurm_gpus.IDLE_BY_JOB)
+_WATCHED = slurm_gpus.WATCHED.sum()
+_IDLE = _BY_NODE.sum().or_zero(_WATCHED)
+_IDLE_HOURS = _hours(_IDLE)
+
+_COST, _ABOUT_COST = "Cost of idle GPUs", "Idle GPU-hours in the time range, at the price in `cost.device_hour`."
+
+
+def _cost(site: Site) -> Panel:
+    price, currency = site.cost.device_hour, site.cost.currency
+    if price is None:
+        return Note(_COST, "Set `cost.device_hour` in dashgen.yaml to the price of a GPU-hour.", width=5, height=4)
+    cost = (_IDLE_HOURS * price).as_unit(units.Unit(currency, "money", f"suffix: {currency}"))
+    return Stat(_COST, f"{_ABOUT_COST} That is {price:g} {currency}.", cost, decimals=2, no_value=_NO_MATCH, width=5)
+
+
+_HEADLINE = (
+    Stat(
+        "Allocated GPUs seen",
+        "GPUs that Slurm has allocated on nodes that DCGM reports. This page knows nothing of the others.",
+        _WATCHED,
+        no_value=_NO_MATCH,
+        width=5,
+    ),
+    Stat(
+        "Allocated but idle",
+        f"At this moment, so jobs that start or save a checkpoint count too. {_IDLE_MEANS}",
+        _IDLE,
+        color="green",
+        levels=(Level(1, "orange"),),
+        no_value=_NO_MATCH,
+        width=5,
+    ),
+    Stat(
+        "Idle GPU-hours",
+        f"Of allocated GPUs, in the time range. {_SAMPLED}",
+        _IDLE_HOURS,
+        decimals=1,
+        no_value=_NO_MATCH,
+        width=5,
+    ),
+    SitePanel(_COST, _ABOUT_COST, _IDLE_HOURS, _cost),
+)
+
+_NOW = (
+    Table(
+        "Idle by node",
+        f"The 25 Slurm nodes with the most allocated GPUs idle now. {_IDLE_MEANS}",
+        (NAMESPACE, "node"),
+        (Column("Idle GPUs", _BY_NODE, width=100), Column("Allocated", slurm.GPUS_ALLOCATED, width=100)),
+        limit=25,
+        link="slurm-node",
+        no_value=_NONE,
+    ),
+    Table(
+        "Idle by job",
+        f"The 25 jobs with the most GPUs idle now. {_EXACT}",
+        (NAMESPACE, JOB_ID, "user"),
+        (Column("Idle GPUs", _BY_JOB, width=100),),
+        limit=25,
+        no_value="No idle GPU can be traced to a job",
+    ),
+    Graph(
+        "Allocated and idle",
+        "The gap between the lines is the GPUs that work.",
+        (Line(_WATCHED, "allocated", "blue"), Line(_IDLE, "allocated but idle", "orange")),
+        decimals=0,
+        no_value=_NO_MATCH,
+        width=12,
+    ),
+    Table(
+        "Idle GPU-hours by user",
+        f"The 25 users with the most in the time range. {_EXACT} A GPU that jobs share counts for each. {_SAMPLED}",
+        (NAMESPACE, "user"),
+        (Column("GPU-hours", _hours(_BY_JOB.sum(slurm.SLURM, "user")), decimals=1, width=110),),
+        limit=25,
+        no_value="No idle GPU can be traced to a job",
+    ),
+)
+
+ROWS = (Row("", _HEADLINE), Row("Allocated by Slurm, but idle", _NOW))

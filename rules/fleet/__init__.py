@@ -1,0 +1,5 @@
+"""Alerts that read two exporters."""
+
+from dashgen.rules.fleet import faults, waste
+
+ALERTS = (faults.NOT_DRAINED, faults.STRAGGLER, waste.SLURM_IDLE, waste.PENDING_WHILE_FREE, waste.HAMI_UNUSED)

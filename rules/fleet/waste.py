@@ -1,0 +1,66 @@
+"""GPUs and GPU memory that do no work."""
+
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.hami.derived import MEMORY_PROMISED
+from dashgen.metrics.joins import hami_memory, slurm_gpus
+from dashgen.metrics.slurm.derived import by_partition
+
+SLURM_IDLE = Alert(
+    "SlurmGPUsAllocatedButIdle",
+    slurm_gpus.IDLE,
+    severity="info",
+    for_="25m",
+    catalog="slurm",
+    summary="Jobs hold {value} GPUs on Slurm node {node} without using them.",
+    description="They have stayed below {threshold} utilization. Run squeue -w {node} in {namespace} and ask the owner.",
+    runbook=Runbook(
+        meaning="DCGM sees more idle GPUs on the node than Slurm has left unallocated. The threshold is the "
+        "utilization below which a GPU is idle; the efficiency dashboard follows it too.",
+        impact="The GPUs are paid for, and no other job can have them.",
+        diagnose=("squeue -w <node> -o '%i %u %M %b %j'", "srun --jobid <id> --overlap nvidia-smi"),
+        remedy="End a forgotten interactive session or a hung job. Have jobs ask for only the GPUs that they use, and "
+        "run long preprocessing as a job without GPUs.",
+        source="The threshold and duration are this project's choice.",
+    ),
+)
+
+PENDING_WHILE_FREE = Alert(
+    "SlurmJobsPendingWhileGPUsFree",
+    (by_partition(slurm_gpus.USABLE) >= Threshold(8)).only(slurm_gpus.WAITING),
+    severity="info",
+    for_="25m",
+    catalog="slurm",
+    summary="Jobs wait in partition {partition} of {namespace} while {value} usable GPUs are free.",
+    description="At least {threshold} have stayed free. Run squeue -t PD -p {partition} and read the reasons.",
+    runbook=Runbook(
+        meaning="The partition has pending jobs, and unallocated GPUs on nodes that are open, unreserved and free of "
+        "GPU faults. It is silent if every pending job of the Slurm cluster waits for another job. The syncer exports "
+        "no other reason, so held jobs and jobs at a limit count as waiting.",
+        impact="GPUs stand still while people wait for them.",
+        diagnose=(
+            "squeue -h -t PD -p <partition> -o %r | sort | uniq -c  # the reasons",
+            "sinfo -N -p <partition> -O nodelist,statelong,gresused,cpusstate",
+        ),
+        remedy="`Resources` or `Priority`: nodes are being gathered for a large job, and realistic time limits let "
+        "backfill use them meanwhile; or the nodes have no CPU or memory left. A QOS or association limit: raise it, "
+        "or offer a preemptible QOS.",
+        source="The threshold, one eight-GPU node, and the duration are this project's choice.",
+    ),
+)
+
+HAMI_UNUSED = Alert(
+    "HAMiGPUMemoryPromisedButUnused",
+    (hami_memory.USED_SHARE < Threshold(0.2, maximum=1)).only(MEMORY_PROMISED >= 4 << 30),
+    severity="info",
+    for_="25m",
+    catalog="hami",
+    summary="Pods use {value} of the memory that HAMi promised them on GPU {device} of {node}.",
+    description="That is below {threshold}. Lower their nvidia.com/gpumem, so that more pods fit.",
+    runbook=Runbook(
+        meaning="HAMi's scheduler has booked at least 4 GiB of this GPU, and DCGM sees little of that in use.",
+        impact="Other pods wait for memory that nobody uses.",
+        diagnose=("kubectl get pods -A --field-selector spec.nodeName=<node>", "nvidia-smi -i <device>  # on the node"),
+        remedy="Set `nvidia.com/gpumem` a little above each pod's peak. A pod that names no memory books the whole card.",
+        source="The threshold, the 4 GiB and the duration are this project's choice.",
+    ),
+)

@@ -1,0 +1,120 @@
+"""slurmctld near its limits. The syncer exports none of them, so the thresholds assume Slurm's defaults."""
+
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.slurm import derived, scheduler
+from dashgen.metrics.slurm.derived import SLURM
+
+_SDIAG = "[sdiag manual](https://slurm.schedmd.com/sdiag.html)"
+_CONF = "[slurm.conf manual](https://slurm.schedmd.com/slurm.conf.html)"
+_PARAMETERS = "scontrol show config | grep SchedulerParameters"
+_BY_USER = "squeue -h -o %u | sort | uniq -c | sort -rn | head  # whose jobs fill the queue"
+_MOVE = "If you raise the limit, raise this alert's threshold with it."
+
+ACCOUNTING_BACKLOG = Alert(
+    "SlurmAccountingBacklog",
+    scheduler.ACCOUNTING_QUEUE.per(SLURM) > Threshold(5000),
+    severity="warning",
+    summary="{value} accounting messages wait for slurmdbd in {namespace}.",
+    description="That is over {threshold}, and at MaxDBDMsgs records are lost. Check slurmdbd and its database now.",
+    runbook=Runbook(
+        meaning="slurmctld cannot hand its accounting records to slurmdbd as fast as it makes them.",
+        impact="`sacct` and fair share are out of date. Once the queue is full, records are discarded for good.",
+        diagnose=(
+            "sdiag | grep 'DBD Agent'",
+            "scontrol show config | grep MaxDBDMsgs",
+            "sacctmgr show cluster  # does slurmdbd answer?",
+            "kubectl get pods -n <namespace>  # the accounting and database pods",
+        ),
+        remedy="Bring back slurmdbd or its database, whose disk may be full. The queue then empties by itself.",
+        source=f"The {_SDIAG} says to act at half of `MaxDBDMsgs`. The threshold is half its lowest allowed value.",
+    ),
+)
+
+THREADS = Alert(
+    "SlurmControllerThreadsHigh",
+    scheduler.THREADS.over_time("avg", "5m").per(SLURM) > Threshold(230),
+    severity="warning",
+    for_="10m",
+    summary="slurmctld in {namespace} runs {value} server threads.",
+    description="That is over {threshold}, of at most 256. Run sdiag and find who sends the most RPCs.",
+    runbook=Runbook(
+        meaning="Requests arrive faster than slurmctld serves them. The value is a mean over five minutes.",
+        impact="Slurm's commands are slow or time out, and jobs start late.",
+        diagnose=("sdiag --sort-by-time  # RPCs by type and by user",),
+        remedy="Stop scripts that call `squeue` or `sbatch` in a loop, or limit them with "
+        "`SlurmctldParameters=rl_enable`. Check that slurmctld has CPU to spare and a fast state directory.",
+        source=f"The {_SDIAG} calls a count near `MAX_SERVER_THREADS` (256) a likely bottleneck. 90% of it is this "
+        "project's choice.",
+    ),
+)
+
+JOB_LIMIT = Alert(
+    "SlurmJobLimitNear",
+    derived.PENDING + derived.RUNNING > Threshold(9000),
+    severity="info",
+    for_="10m",
+    summary="Slurm in {namespace} holds {value} pending and running jobs.",
+    description="That is over {threshold}. Submissions fail at MaxJobCount, which is 10000 by default.",
+    runbook=Runbook(
+        meaning="slurmctld's job table is nearly full. Jobs that ended within `MinJobAge` take up room too.",
+        impact="At the limit nobody can submit a job.",
+        diagnose=("scontrol show config | grep MaxJobCount", _BY_USER),
+        remedy=f"Cap the largest submitters with `MaxSubmitJobs`, or raise `MaxJobCount`. {_MOVE}",
+        source=f"90% of the default `MaxJobCount` in the {_CONF}.",
+    ),
+)
+
+SLOW_PASS = Alert(
+    "SlurmSchedulerSlow",
+    scheduler.PASS_TIME.over_time("avg", "10m").per(SLURM) > Threshold(1.5),
+    severity="info",
+    for_="10m",
+    summary="Slurm's main scheduling pass takes {value} in {namespace}.",
+    description="That is over {threshold}, and max_sched_time ends a pass at 2 s by default. Look at the queue's size.",
+    runbook=Runbook(
+        meaning="Main passes use most of the time that they are allowed. The value is a mean over ten minutes.",
+        impact="Jobs further down the queue start late, and slurmctld answers slowly during each pass.",
+        diagnose=("sdiag  # Main schedule statistics", _PARAMETERS, _BY_USER),
+        remedy=f"Turn many small jobs into arrays, or tune `default_queue_depth` and `max_sched_time`. {_MOVE}",
+        source=f"Three quarters of the default `max_sched_time` in the {_CONF}.",
+    ),
+)
+
+_BACKFILL = ("sdiag  # Backfilling stats", _PARAMETERS, _BY_USER)
+_UNEXAMINED = "Jobs further down the queue are not examined, so GPUs that they would fit on stay free."
+
+SLOW_BACKFILL = Alert(
+    "SlurmBackfillSlow",
+    # With nothing to backfill, the latest pass may be an old one.
+    (scheduler.BACKFILL_TIME.over_time("avg", "10m").per(SLURM) > Threshold(20)).only(derived.PENDING > 0),
+    severity="info",
+    for_="10m",
+    summary="Slurm's backfill pass takes {value} in {namespace}.",
+    description="That is over {threshold}, and bf_max_time ends a pass at 30 s by default, sleeps included.",
+    runbook=Runbook(
+        meaning="Backfill passes run out of time while jobs wait. The value is a mean over ten minutes.",
+        impact=_UNEXAMINED,
+        diagnose=_BACKFILL,
+        remedy=f"Set `bf_continue`, coarsen `bf_resolution`, shorten `bf_window` or raise `bf_max_time`. {_MOVE}",
+        source=f"Two thirds of the default `bf_max_time` in the {_CONF}, since sleeps count toward that limit but "
+        "not toward the metric.",
+    ),
+)
+
+BACKFILL_DEPTH = Alert(
+    "SlurmBackfillDepthLimit",
+    # The mean stays high until midnight, so the queue must still be that long.
+    (scheduler.MEAN_BACKFILL_DEPTH.per(SLURM) > Threshold(450)) <= derived.PENDING,
+    severity="info",
+    for_="15m",
+    summary="Slurm's backfill examines {value} jobs a pass in {namespace}.",
+    description="That is over {threshold}, and bf_max_job_test ends a pass at 500 jobs by default.",
+    runbook=Runbook(
+        meaning="Since midnight UTC, backfill passes have on average come close to their limit of jobs, and at least "
+        "that many still wait.",
+        impact=_UNEXAMINED,
+        diagnose=_BACKFILL,
+        remedy=f"Share out the pass with `bf_max_job_user`, or raise `bf_max_job_test`. {_MOVE}",
+        source=f"90% of the default `bf_max_job_test` in the {_CONF}.",
+    ),
+)
