@@ -1,0 +1,151 @@
+"""The fleet's RoCE ports, optics and links between chips."""
+
+from dashgen import Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Table
+from dashgen.dashboards.ascend import parts
+from dashgen.dashboards.ascend.parts import MODEL, NPU, tally, worst
+from dashgen.dsl.query import first_of
+from dashgen.metrics.ascend import derived, interconnect, port
+from dashgen.rules.ascend import links, optics
+
+_PORTS = port.LINK.per_device()
+_NO_PORTS = "No ports"
+_TROUBLES = {
+    "link down": derived.LINKS_DOWN.max(*derived.CHIP),
+    "probe fails": derived.PROBES_FAILING,
+    "flapping": links.FLAPPING.when,
+    "module gone": optics.MODULE_MISSING.when,
+}
+_RECEIVED = derived.lanes(port.LIGHT_IN)
+
+
+def _total(per_chip: Query, legend: str) -> Line:
+    return Line(derived.live(per_chip).sum(), legend)
+
+
+def _rate(counter: Metric, legend: str) -> Line:
+    return _total(counter.rate().per_device(), legend)
+
+
+def _errors(title: str, query: Query) -> Column:
+    return Column(title, query, levels=parts.ANY, decimals=0)
+
+
+_HEADLINE = (
+    tally(
+        "Links down",
+        "Ports that are down and were up before. Uncabled ones do not count.",
+        derived.LINKS_DOWN,
+        _PORTS,
+        "red",
+        _NO_PORTS,
+    ),
+    tally(
+        "Probes failing",
+        "Ports that are up but cannot reach the address that they probe.",
+        derived.live(derived.PROBES_FAILING),
+        port.PROBE.per_device(),
+        none=_NO_PORTS,
+    ),
+    tally(
+        "Flapping",
+        "Ports that came up again in the last 25 minutes, and often within a day.",
+        derived.live(links.FLAPPING.when),
+        port.LINK_UPS.per_device(),
+        none=_NO_PORTS,
+    ),
+    tally(
+        "Damaging packets",
+        "Ports with more errors in the last 10 minutes than the alert allows.",
+        derived.live(links.PORT_ERRORS.when),
+        port.FCS_ERRORS.per_device(),
+        none=_NO_PORTS,
+    ),
+    tally(
+        "Dim ports",
+        "Ports in use with a lane that receives less light than the alert allows.",
+        derived.live(optics.RECEIVE_LOW.when),
+        port.MODULE.per_device().equals(1),
+        none="No optics",
+    ),
+    Note("", "310 and 310P chips have no RoCE port and no HCCS, so this page leaves them out.", height=2),
+)
+
+_NOW = (
+    Table(
+        "Ports in trouble",
+        "From the ports' own metrics. Many on one node or switch point to the switch.",
+        ("node", NPU, "trouble"),
+        (Column("Troubles", first_of([q.with_label("trouble", name) for name, q in _TROUBLES.items()]), hidden=True),),
+        limit=100,
+        no_value="No port reports trouble",
+    ),
+    worst(
+        "Port errors",
+        "Damaged packets in the last 10 minutes, by the highest of six counters, and the share of packets sent twice.",
+        _errors("Damaged", derived.highest_increase(derived.PORT_ERRORS, links.WINDOW)),
+        Column("Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3),
+    ),
+)
+
+_TRENDS = (
+    Graph(
+        "Port traffic",
+        "Total over all ports. It falls to nothing when a job that spans nodes stalls.",
+        (_total(derived.traffic(port.RECEIVED), "received"), _total(derived.traffic(port.SENT), "sent")),
+    ),
+    Graph(
+        "Flow control",
+        "PFC frames received mean that the fabric holds the chips back; sent, that the chips cannot keep up.",
+        (_rate(port.PFC_IN, "PFC received"), _rate(port.PFC_OUT, "PFC sent"), _rate(port.CNP_IN, "CNP received")),
+    ),
+    Graph(
+        "Loss",
+        "Retransmissions with bad checksums point to a cable; without them, to drops in the fabric.",
+        (_rate(port.RETRANSMITTED, "sent twice"), _rate(port.FCS_ERRORS, "bad checksum")),
+    ),
+)
+
+_PORTS_IN_DETAIL = (
+    worst(
+        "Dimmest ports",
+        "Each port's weakest lane. One that fades over days has a dirty connector or an ageing laser at the far end.",
+        parts.light_in(_RECEIVED.min(*derived.CHIP)),
+        parts.light_out(port.LIGHT_OUT.per_device("lane").min(*derived.CHIP)),
+        Column("Module", port.MODULE_TEMPERATURE.per_device(), decimals=0),
+        lowest=True,
+    ),
+    worst(
+        "Most paused ports",
+        "PFC frames a second. One port far above the rest sits behind a congested or misconfigured switch port.",
+        Column("Received", port.PFC_IN.rate().per_device(), decimals=1),
+        Column("Sent", port.PFC_OUT.rate().per_device(), decimals=1),
+    ),
+)
+
+_INSIDE = (
+    Graph(
+        "HCCS traffic",
+        "Total over all chips, from short samples. None during a job on several chips means that it uses PCIe.",
+        (_total(interconnect.HCCS_IN.per_device(), "received"), _total(interconnect.HCCS_OUT.per_device(), "sent")),
+    ),
+    worst(
+        "HCCS errors",
+        "Flits with a CRC error in the last 10 minutes. Any steady count is a marginal link.",
+        _errors("Errors", interconnect.HCCS_ERRORS.increase(links.WINDOW).per_device("link")),
+        by=("link",),
+    ),
+)
+
+DASHBOARD = Dashboard(
+    "ascend-network",
+    "Ascend NPUs: network",
+    "Which ports, optical modules and links between chips are in trouble.",
+    (
+        Row("", _HEADLINE),
+        Row("What is wrong now", _NOW),
+        Row("Trends", _TRENDS),
+        Row("Optics and congestion", _PORTS_IN_DETAIL, collapsed=True),
+        Row("HCCS", _INSIDE, collapsed=True),
+    ),
+    variables=(MODEL,),
+)

@@ -1,0 +1,103 @@
+"""What the Ascend dashboards share."""
+
+from dashgen import (
+    Column,
+    Dashboard,
+    Fleet,
+    Graph,
+    LabelColumn,
+    Level,
+    Line,
+    Metric,
+    Query,
+    Row,
+    Stat,
+    State,
+    Table,
+    Variable,
+    units,
+)
+from dashgen.dashboards import common
+from dashgen.metrics.ascend import CATALOG, chip, codes, derived, memory
+from dashgen.rules.ascend import memory as memory_alerts
+from dashgen.rules.ascend import optics
+
+NPUS = Fleet((CATALOG,))
+MODEL = Variable("model", chip.HEALTH)
+NPU = LabelColumn("device", "NPU", width=70)
+CHIP_LEGEND = "{node} NPU {device}"
+RANGE = "$__range"
+ANY = (Level(1, "orange"),)
+
+
+def colored(metric: Metric, zero: str = "red") -> dict[int, State]:
+    """The metric's own words. 1 is good in each of the exporter's states."""
+    colors = {-1: "orange", 0: zero, 1: "green"}
+    return {value: State(text, colors[value]) for value, text in metric.states.items()}
+
+
+def tally(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
+    """0 only where the chips were really looked at."""
+    count = found.count().or_zero(among.count())
+    return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
+
+
+def worst(title: str, about: str, *columns: Column, by: tuple[str, ...] = (), lowest: bool = False) -> Table:
+    return Table(title, about, ("node", NPU, *by), columns, limit=20, lowest=lowest)
+
+
+def codes_table(width: int = 12, height: int = 8) -> Table:
+    words = {code.hex: State(code.text, "red" if code.fatal else "orange") for code in codes.CODES}
+    return Table(
+        "Fault codes",
+        "Every code that the driver holds now, up to ten a chip. Red ones cost the chip. One with no words is not in "
+        "dashgen's table: npu-smi info -t health explains it. A cleared code stays here for 5 minutes.",
+        ("node", NPU, LabelColumn("code", states=words, width=330)),
+        (Column("Active", derived.ACTIVE_CODES, hidden=True),),
+        limit=100,
+        no_value="No fault code reported",
+        width=width,
+        height=height,
+    )
+
+
+def light_in(query: Query) -> Column:
+    levels = (Level(optics.RECEIVE_VERY_LOW, "orange"), Level(optics.RECEIVE_LOW, "text"))
+    levels_up = (*levels, Level(optics.RECEIVE_HIGH, "red"))
+    return Column("Received", query.in_unit(units.MILLIWATTS), color="red", levels=levels_up, decimals=2)
+
+
+def light_out(query: Query) -> Column:
+    levels = (Level(optics.SEND_LOW, "text"), Level(optics.SEND_HIGH, "red"))
+    return Column("Sent", query.in_unit(units.MILLIWATTS), color="red", levels=levels, decimals=2)
+
+
+UNCORRECTED = Column("Uncorrected", memory.UNCORRECTED.per_device(), levels=(Level(1, "red"),))
+UNCORRECTED_EVER = Column("Uncorrected, ever", memory.UNCORRECTED_EVER.per_device(), levels=ANY)
+CORRECTED = Column("Corrected", memory.CORRECTED.per_device())
+RETIRED_UNCORRECTED = Column(
+    "Retired, uncorrected",
+    memory.RETIRED_UNCORRECTED.per_device(),
+    levels=(Level(memory_alerts.PAGES_RETIRED, "orange"), Level(memory_alerts.WORN_OUT, "red")),
+)
+RETIRED_CORRECTED = Column("Retired, corrected", memory.RETIRED_CORRECTED.per_device())
+
+
+def by_chip(title: str, about: str, source: Metric | Query, *levels: Level) -> Graph:
+    """For the node page: a line for each chip."""
+    query = source.per_device() if isinstance(source, Metric) else source
+    return Graph(title, about, (Line(query, CHIP_LEGEND),), levels=levels)
+
+
+def chip_table(title: str, about: str, *columns: Column, labels: tuple[str | LabelColumn, ...] = ()) -> Table:
+    """For the node page: a row for each chip."""
+    return Table(title, about, (NPU, *labels), columns, width=24, height=10)
+
+
+def grown(title: str, counter: Metric, harmless: bool = False) -> Column:
+    return Column(title, counter.growth(RANGE), levels=() if harmless else ANY)
+
+
+def node_page(name: str, title: str, about: str, *rows: Row) -> Dashboard:
+    node = Variable("node", chip.CHIP_COUNT, include_all=False)
+    return Dashboard(name, title, about, rows, variables=(node,), annotations=common.alert_marks("ascend"), points=300)

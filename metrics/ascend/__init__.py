@@ -1,0 +1,14 @@
+"""Huawei's Ascend NPU-Exporter."""
+
+from dashgen import Catalog, metrics_in
+from dashgen.metrics.ascend import a5, chip, codes, derived, interconnect, memory, port, workload
+from dashgen.metrics.ascend.exporter import EXPORTER
+
+__all__ = ["CATALOG", "EXPORTER", "a5", "chip", "codes", "derived", "interconnect", "memory", "port", "workload"]
+
+CATALOG = Catalog(
+    EXPORTER,
+    (*metrics_in(chip, memory, workload, port, interconnect, a5), *a5.COUNTERS),
+    markers=(chip.CHIP_COUNT, chip.HEALTH),
+    signals=derived.SIGNALS,
+)

@@ -1,0 +1,121 @@
+"""Queries that several metrics make up, shared by the signals, alerts and dashboards."""
+
+from collections.abc import Iterable
+
+from dashgen import Metric, Query, Signals
+from dashgen.dsl.hexadecimal import value_as_hex
+from dashgen.dsl.presence import MEMORY, lost_devices
+from dashgen.dsl.query import first_of
+from dashgen.dsl.samples import by_name, sample_time
+from dashgen.dsl.units import COUNT
+from dashgen.metrics.ascend import chip, codes, memory, port, workload
+from dashgen.metrics.ascend.exporter import EXPORTER, PORT_LABELS
+
+CHIP = EXPORTER.device_key
+POD = ("namespace", "pod")
+
+# Chip samples carry timestamps, so they outlive their exporter by 5 minutes. The chip count has none, and ends with it.
+_JUST_GONE = chip.CHIP_COUNT.over_time("present", "10m").per("node").unless(chip.CHIP_COUNT.per("node"))
+
+
+def live(query: Query) -> Query:
+    """Without what lingers from an exporter that has died or moved to a new address."""
+    return query.unless(_JUST_GONE)
+
+
+DEVICES = live(chip.HEALTH.per_device()).as_unit(COUNT)
+UTILIZATION = live(chip.UTILIZATION.per_device())
+
+# The exporter still counts chips, but their samples are too old or too far ahead to be seen.
+STALE_NODES = (chip.CHIP_COUNT.per("node") > 0).unless(chip.HEALTH.per("node")).ignoring_variables("model")
+LOST = lost_devices(chip.HEALTH).unless(STALE_NODES)
+
+# A 910A has both kinds of memory, and only its HBM counts, also while that cannot be read.
+_HBM_SIZE, _HBM_USED = memory.HBM_SIZE.per_device(), memory.HBM_USED.per_device()
+_DDR_SIZE, _DDR_USED = memory.DDR_SIZE.per_device().unless(_HBM_SIZE), memory.DDR_USED.per_device()
+MEMORY_USED = _HBM_USED.only(_HBM_SIZE).otherwise(_DDR_USED.only(_DDR_SIZE))
+MEMORY_FREE = (_HBM_SIZE - _HBM_USED).otherwise(_DDR_SIZE - _DDR_USED)
+MEMORY_SHARE = (_HBM_USED / _HBM_SIZE).otherwise(_DDR_USED / _DDR_SIZE)
+
+# The chips of a 310P card share its PCIe address and each repeat its power. 5.0 has the address but no model.
+_MAYBE_310P = ".*310P.*|"
+_ON_CARDS = chip.POWER.matching(model=_MAYBE_310P, pcie_bus_info=".+").per_device(carry=("pcie_bus_info",))
+POWER = (
+    chip.POWER.excluding(model=_MAYBE_310P)
+    .per_device()
+    .otherwise(_ON_CARDS.top(1, "node", "pcie_bus_info").max(*CHIP), chip.POWER.where(pcie_bus_info="").per_device())
+)
+
+_SLOTS = by_name("slot", chip.FIRST_CODE, chip.FURTHER_CODES)
+ACTIVE_CODES = value_as_hex(_SLOTS, "code", replacing=("slot",))
+
+
+def with_code(wanted: Iterable[codes.FaultCode]) -> Query:
+    """The chips that have one of these codes, in a far shorter query than ACTIVE_CODES."""
+    in_decimal = (_SLOTS > 0).value_as("code", replacing=("slot",))
+    return in_decimal.having("code", "|".join(str(code.value) for code in wanted)).max(*CHIP)
+
+
+FAULTS = {
+    "unhealthy": chip.HEALTH.per_device().equals(0),
+    "fatal code": with_code(codes.FATAL),
+    "uncorrected ECC": memory.UNCORRECTED.per_device() > 0,
+}
+
+# A port that was never up is not cabled. The counter remembers since boot, and the history across one.
+_UP_LATELY = port.LINK.over_time("max", MEMORY).per_device(*PORT_LABELS).equals(1)
+_UP_SINCE_BOOT = port.LINK_UPS.per_device() > 0
+_DOWN = port.LINK.per_device(*PORT_LABELS).equals(0)
+LINKS_DOWN = live(_DOWN.only(_UP_SINCE_BOOT).otherwise(_DOWN.only(_UP_LATELY)))
+_LINK_UP = port.LINK.per_device().equals(1)
+PROBES_FAILING = port.PROBE.per_device().equals(0).only(_LINK_UP)
+
+
+def traffic(rate: Metric) -> Query:
+    """For each chip, over its ports."""
+    return rate.per_device(*PORT_LABELS).sum(*CHIP)
+
+
+def lanes(light: Metric) -> Query:
+    """Each lane of the modules that are in use. An uncabled one is dark for no fault."""
+    fitted = light.per_device("lane").only(port.MODULE.per_device().equals(1))
+    return fitted.only(_UP_SINCE_BOOT.otherwise(_LINK_UP))
+
+
+def highest_increase(counters: Iterable[Metric], window: str) -> Query:
+    """One damaged packet can show in several counters, so they are not added up."""
+    increases = [each.increase(window).per_device().with_label("counter", str(n)) for n, each in enumerate(counters)]
+    return first_of(increases).max(*CHIP)
+
+
+PORT_ERRORS = (
+    *(port.FCS_ERRORS, port.BAD_FRAMES_IN, port.BAD_FRAMES_OUT),
+    *(port.BAD_PACKETS_IN, port.BAD_PACKETS_OUT, port.FAILED_CHECKS),
+)
+RETRANSMITTED_SHARE = port.RETRANSMITTED.rate().per_device() / (port.PACKETS_OUT.rate().per_device() > 0)
+
+# A pod has left once the chip has a newer sample under other pod labels.
+_LEFT = (sample_time(chip.HEALTH, *POD) < sample_time(chip.HEALTH)).ignoring_variables(*POD)
+
+
+def held(metric: Metric, *more: str) -> Query:
+    """For each chip and the pod that holds it now."""
+    return live(metric.excluding(pod="").per_device(*POD, *more).unless(_LEFT))
+
+
+def virtual(metric: Metric) -> Query:
+    """For each vNPU and its pod."""
+    return live(metric.per_device("v_dev_id", *POD, carry=("aicore_count",)))
+
+
+HELD_UTILIZATION = held(workload.HELD_UTILIZATION)
+
+SIGNALS = Signals(
+    devices=DEVICES,
+    utilization=UTILIZATION,
+    memory_used=live(MEMORY_USED),
+    memory_free=live(MEMORY_FREE),
+    power=live(POWER),
+    temperature=live(chip.TEMPERATURE.per_device()),
+    faulty=live(first_of(list(FAULTS.values()))),
+)

@@ -1,0 +1,93 @@
+"""What the driver itself reports: health and fault codes."""
+
+from dashgen import Alert, Runbook
+from dashgen.metrics.ascend import chip, codes, derived
+from dashgen.rules.ascend import steps
+
+_DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.HEALTH)
+_WORDS = {"code": {code.hex: code.meaning for code in codes.CODES}}
+# One stands for the rest of the chip's life, and the other for as long as a port is uncabled.
+_ALERTED_ELSEWHERE = (codes.ROWS_RETIRED, codes.PORT_DOWN)
+_OTHERS = tuple(code for code in codes.CODES if not code.fatal and code not in _ALERTED_ELSEWHERE)
+
+
+def _any_of(*chosen: codes.FaultCode) -> str:
+    return "|".join(code.hex for code in chosen)
+
+
+def _table(chosen: tuple[codes.FaultCode, ...]) -> str:
+    rows = (f"| {code.hex} | {code.meaning} | {code.action} |" for code in chosen)
+    return "\n".join(("| code | meaning | action |", "|---|---|---|", *rows))
+
+
+UNHEALTHY = Alert(
+    "NPUUnhealthy",
+    derived.FAULTS["unhealthy"],
+    severity="warning",
+    for_="6m",
+    summary="The driver reports NPU {device} of {node} as unhealthy.",
+    description="The alarm may be minor or critical. Read its level and code with npu-smi info -t health.",
+    runbook=Runbook(
+        meaning="The exporter turns the driver's minor, major and critical alarms all into one value, and before 26.1 "
+        "a failed read too. So this only warns; NPUFaultCodeFatal pages for the codes known to cost the chip.",
+        impact="From none to a chip that the device plugin has taken out of service.",
+        diagnose=_DIAGNOSE,
+        remedy=f"Act on the code. For a major or critical alarm: {steps.DRAIN} and reboot it, and have the chip "
+        "replaced if the alarm returns.",
+        source="No threshold. Six minutes outlast the five for which a single sample can linger.",
+    ),
+)
+
+UNREADABLE = Alert(
+    "NPUHealthUnreadable",
+    chip.HEALTH.per_device().equals(-1),
+    severity="warning",
+    for_="15m",
+    summary="The health of NPU {device} on {node} cannot be read.",
+    description="A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.",
+    runbook=Runbook(
+        meaning="The exporter's health query to the driver keeps failing. Versions before 26.1 report this as "
+        "unhealthy.",
+        impact="The chip may work, but its other readings are probably missing too.",
+        diagnose=(*_DIAGNOSE, "kubectl logs -n npu-exporter <exporter pod> --tail 100"),
+        remedy="If `npu-smi` can read the chip, restart the exporter. If it cannot, drain and reboot the node.",
+        source="No threshold. The duration is this project's choice.",
+    ),
+)
+
+FAULT_CODE = Alert(
+    "NPUFaultCode",
+    derived.ACTIVE_CODES.having("code", _any_of(*codes.FATAL, *_ALERTED_ELSEWHERE), negate=True),
+    severity="warning",
+    for_="10m",
+    summary="NPU {device} of {node} has fault code {code} ({code:words}).",
+    description="The code has stood for some minutes. Read its level and text with npu-smi info -t health.",
+    words=_WORDS,
+    runbook=Runbook(
+        meaning="The driver holds a fault code that is not known to be fatal. NPUHBMPagesRetired covers "
+        f"{codes.ROWS_RETIRED.hex}, and NPULinkDown {codes.PORT_DOWN.hex}.\n\n{_table(_OTHERS)}",
+        impact="It depends on the code: many need no action, and some that dashgen does not know cost the chip.",
+        diagnose=_DIAGNOSE,
+        remedy="Look the code up in the device plugin's `faultCode.json`, which sorts codes by what they call for. "
+        "Silence a harmless one by its `code` label.",
+        source=f"{steps.FAULT_HANDLING} lists 132 codes that need no action, so a code alone only warns.",
+    ),
+)
+
+FATAL_CODE = Alert(
+    "NPUFaultCodeFatal",
+    derived.ACTIVE_CODES.having("code", _any_of(*codes.FATAL)),
+    severity="critical",
+    for_="1m",
+    summary="NPU {device} of {node} has failed with code {code} ({code:words}).",
+    description="The chip must be reset or taken out of service. Drain the node.",
+    words=_WORDS,
+    explains=(UNHEALTHY,),
+    runbook=Runbook(
+        meaning=f"The driver holds a code on which Huawei resets or isolates the chip.\n\n{_table(codes.FATAL)}",
+        impact="Jobs on this chip have failed or will, and with them every job that they are part of.",
+        diagnose=_DIAGNOSE,
+        remedy=f"{steps.DRAIN}, then act as the table says. A reboot resets the chip.",
+        source=f"{steps.FAULT_KNOWLEDGE} and {steps.FAULT_HANDLING}.",
+    ),
+)

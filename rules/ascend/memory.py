@@ -1,0 +1,59 @@
+"""HBM errors and wear."""
+
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.ascend import codes, derived, memory
+from dashgen.rules.ascend import steps
+
+_DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.ECC, steps.HEALTH)
+_RETIRED = memory.RETIRED_UNCORRECTED.per_device()
+_ROWS = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
+
+UNCORRECTED_ECC = Alert(
+    "NPUUncorrectedECC",
+    derived.FAULTS["uncorrected ECC"],
+    severity="critical",
+    for_="1m",
+    summary="NPU {device} of {node} has had an uncorrectable memory error.",
+    description="The count since boot is {value}. Restart the job from a checkpoint, and drain and reboot the node.",
+    runbook=Runbook(
+        meaning="HBM returned data that ECC could not repair. The count, and so the alert, stays until a reboot.",
+        impact="The job that read the data has failed, or its results cannot be trusted.",
+        diagnose=_DIAGNOSE,
+        remedy=f"{steps.DRAIN} and reboot it. After a second error within 24 hours, keep the chip out of service.",
+        source=f"Huawei's DCMI reference asks that any such error be looked into. {steps.FAULT_HANDLING} restarts "
+        "the job, and isolates the chip on the second error in 24 hours.",
+    ),
+)
+
+PAGES_RETIRED = Alert(
+    "NPUHBMPagesRetired",
+    (_RETIRED >= Threshold(16)).otherwise(derived.with_code([codes.ROWS_RETIRED])),
+    severity="info",
+    for_="10m",
+    summary="The HBM of NPU {device} on {node} is wearing.",
+    description="It has retired {threshold} or more pages, or the driver says so. Have a spare ready.",
+    runbook=Runbook(
+        meaning=f"Uncorrectable errors have retired many HBM pages, or the driver holds {codes.ROWS_RETIRED.hex}.",
+        impact="None yet. At 64 the chip is taken out of service.",
+        diagnose=_DIAGNOSE,
+        remedy="Plan a replacement if the count still grows. It never falls, so silence the alert for a stable chip.",
+        source=f"{steps.FAULT_KNOWLEDGE} give notice at 16. {_ROWS}",
+    ),
+)
+
+WORN_OUT = Alert(
+    "NPUHBMWornOut",
+    _RETIRED >= Threshold(64),
+    severity="warning",
+    summary="The HBM of NPU {device} on {node} is worn out.",
+    description="It has retired {value} pages, and the limit is {threshold}. Have the chip replaced.",
+    explains=(PAGES_RETIRED,),
+    runbook=Runbook(
+        meaning="The chip has retired as many HBM pages as Huawei allows. When the driver agrees, it raises a code "
+        "and NPUFaultCodeFatal pages.",
+        impact="The device plugin takes the chip out of service.",
+        diagnose=_DIAGNOSE,
+        remedy=f"{steps.DRAIN} and have the chip replaced.",
+        source=f"{steps.FAULT_HANDLING} isolates the chip at 64. {_ROWS}",
+    ),
+)

@@ -1,0 +1,49 @@
+"""Heat. A low clock is no sign of it: idle chips slow down too."""
+
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.ascend import chip, memory
+from dashgen.rules.ascend import steps
+
+_DIAGNOSE = (
+    steps.FIND_NODE,
+    "npu-smi info  # compare the chips",
+    "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air",
+)
+_COOL = (
+    "If the whole node or rack is hot, see to its fans, airflow or coolant. If just one chip is, drain the node and "
+    "have its heat sink checked."
+)
+
+HBM_TEMPERATURE = Alert(
+    "NPUHBMTemperatureHigh",
+    memory.HBM_TEMPERATURE.per_device() > Threshold(95),
+    severity="warning",
+    for_="6m",
+    summary="The HBM of NPU {device} on {node} is too hot.",
+    description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
+    runbook=Runbook(
+        meaning="The HBM is above Huawei's alarm limit. Before 7.1 the exporter has no such reading, and NPUFaultCode "
+        "reports the driver's own alarm.",
+        impact="Memory errors become likelier. If it gets hotter still, the chip is taken out of service.",
+        diagnose=_DIAGNOSE,
+        remedy=_COOL,
+        source=f"{steps.FAULT_KNOWLEDGE} put the alarm above 95 °C.",
+    ),
+)
+
+TEMPERATURE = Alert(
+    "NPUTemperatureHigh",
+    chip.TEMPERATURE.per_device() > Threshold(90),
+    severity="warning",
+    for_="6m",
+    summary="NPU {device} of {node} is too hot.",
+    description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
+    explains=(HBM_TEMPERATURE,),
+    runbook=Runbook(
+        meaning="The chip has stayed hot for some minutes.",
+        impact="It may slow itself down, and with it every job that it is part of.",
+        diagnose=_DIAGNOSE,
+        remedy=_COOL,
+        source=f"{steps.OWN_CHOICE} Set your data sheet's limit under `alerts.NPUTemperatureHigh.models`.",
+    ),
+)
