@@ -1,0 +1,74 @@
+"""dashgen init"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from dashgen.cli.data_options import add_data_options, data_source
+from dashgen.dsl.errors import DashgenError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-c",
+        "--config",
+        type=Path,
+        default=Path("dashgen.yaml"),
+        metavar="FILE",
+        help="the file to write (default: dashgen.yaml); - prints it",
+    )
+    add_data_options(parser, required=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dashgen.build.builtin import BUILT_IN
+    from dashgen.build.load import assemble, known_to
+    from dashgen.cli.doctor_output import exporter_line, finding_lines, wrapped
+    from dashgen.doctor.diagnose import reading_findings
+    from dashgen.doctor.fit import fit
+    from dashgen.doctor.plan import Plan
+    from dashgen.doctor.settings_file import settings_text
+    from dashgen.dsl.site import Site
+    from dashgen.settings.read import parse_settings
+
+    path: Path = args.config
+    printing = str(path) == "-"
+    catalogs = assemble(Site()).catalogs
+    with data_source(args) as source:
+        for taken in () if printing else (path, *([path.with_suffix(".yml")] if path.name == "dashgen.yaml" else [])):
+            if os.path.lexists(taken):
+                raise _exists(taken)
+        inventory = source.read(Plan(catalogs, Site())) if source else None
+    for finding in reading_findings(inventory) if inventory else ():
+        print("\n".join(finding_lines(finding)), file=sys.stderr)
+    fitted = fit(inventory) if inventory else None
+    text = settings_text(fitted, catalogs, path.parent)
+    parse_settings(text.encode(), path).site(known_to(BUILT_IN))  # nothing is written that the build would refuse
+    if printing:
+        print(text, end="")
+        return 0
+    _create(path, text)
+    for each in fitted.catalogs if fitted else ():
+        print("\n".join(wrapped(exporter_line(each.found))))
+    print(f"Wrote {path}. Next: `dashgen build`, and `dashgen doctor` to see what will work.")
+    return 0
+
+
+def _create(path: Path, text: str) -> None:
+    try:
+        file = path.open("x", encoding="utf-8", newline="\n")
+    except FileExistsError:
+        raise _exists(path) from None
+    except OSError as error:
+        raise DashgenError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with file:
+            file.write(text)
+    except OSError as error:
+        path.unlink()  # half a file would block the next try
+        raise DashgenError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _exists(path: Path) -> DashgenError:
+    return DashgenError(f"{path} exists, and init never overwrites: `dashgen init -c -` prints the settings to compare")

@@ -1,0 +1,193 @@
+"""Gaps, grouped by cause and put into words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dashgen.deploy.counters import counters_csv
+from dashgen.doctor.exporters import Cohort, Found
+from dashgen.doctor.finding import Affected, Finding, Level, severity_rank, some, which
+from dashgen.doctor.gaps import Cause, Gap, State
+from dashgen.doctor.inventory import Inventory
+from dashgen.doctor.reach import Status, Verdict
+from dashgen.doctor.versions import dotted, milestones, span
+from dashgen.dsl.metric import MetricFacts
+from dashgen.dsl.text import matcher_list
+
+_WHOLLY = {State.QUIET: Status.QUIET, State.UNSURE: Status.UNCONFIRMED, State.NO_HARDWARE: Status.NO_HARDWARE}
+
+
+def explain(
+    verdicts: Sequence[Verdict], where: Mapping[Gap, Iterable[Cohort]], found: Sequence[Found], inventory: Inventory
+) -> Iterator[Finding]:
+    groups: dict[tuple[Cause, str], dict[Gap, list[Verdict]]] = defaultdict(lambda: defaultdict(list))
+    for verdict in verdicts:
+        if verdict.status != Status.NO_EXPORTER:
+            for gap in verdict.gaps:
+                groups[gap.cause, gap.catalog][gap].append(verdict)
+    by_name = {each.name: each for each in found}
+    for (cause, catalog), gaps in sorted(groups.items()):
+        if catalog in by_name and cause != Cause.NO_EXPORTER:
+            yield _Group(cause, catalog, gaps).on_cohorts(by_name[catalog], where, inventory)
+        else:
+            yield _Group(cause, catalog, gaps).absent(inventory)
+
+
+@dataclass(frozen=True)
+class _Group:
+    cause: Cause
+    catalog: str
+    verdicts: Mapping[Gap, Sequence[Verdict]]
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """What the most severe alerts need comes first."""
+
+        def order(gap: Gap) -> tuple[int, str, str]:
+            return (
+                min(severity_rank(v.item) for v in self.verdicts[gap]),
+                gap.metric.name if gap.metric else "",
+                gap.detail,
+            )
+
+        return sorted(self.verdicts, key=order)
+
+    def finding(
+        self,
+        summary: str,
+        fix: str = "",
+        details: Iterable[str] = (),
+        lines: Sequence[str] = (),
+        metrics: Iterable[str] = (),
+    ) -> Finding:
+        verdicts = {verdict.item: verdict for gap in self.gaps for verdict in self.verdicts[gap]}
+        affected = [Affected(item, v.status != Status.BLIND, v.blind_somewhere) for item, v in verdicts.items()]
+        level: Level
+        if self.cause.state == State.BLIND:
+            level = (
+                "error" if any(v.item.kind == "alert" and v.blind_somewhere for v in verdicts.values()) else "warning"
+            )
+        else:
+            level = "warning" if self.cause.state == State.UNSURE else "note"
+            affected = [Affected(item, v.status != _WHOLLY[self.cause.state]) for item, v in verdicts.items()]
+        affected.sort(key=lambda each: (each.partly, severity_rank(each.item), str(each.item)))
+        return Finding(
+            cause=self.cause.value,
+            level=level,
+            catalog=self.catalog,
+            summary=summary,
+            details=list(details),
+            fix=fix,
+            lines=lines,
+            metrics=list(dict.fromkeys(metrics)),
+            affected=affected,
+        )
+
+    def absent(self, inventory: Inventory) -> Finding:
+        names = [gap.detail or gap.catalog for gap in self.gaps]
+        if self.cause == Cause.NO_SERIES:
+            fix = "Scrape the exporter or load the recording rule that makes them, or correct the query."
+            return self.finding(f"No series is named {some(names)}.", fix, metrics=names)
+        fix = "Scrape it: the pod-monitors and scrape-configs outputs show how."
+        return self.finding(
+            f"Queries also read {some(names)}, which was not found.",
+            fix if inventory.live else "Give --scrape its output too.",
+        )
+
+    def on_cohorts(self, found: Found, where: Mapping[Gap, Iterable[Cohort]], inventory: Inventory) -> Finding:
+        watch, setting = found.watch, f"catalogs.{self.catalog}"
+        places = {gap: list(where[gap]) for gap in self.gaps}
+        cohorts = list(dict.fromkeys(cohort for each in places.values() for cohort in each))
+        names = [name for gap, each in places.items() if gap.metric for name in _spelt(gap.metric, each)]
+        on = _on(cohorts, found)
+
+        def finding(summary: str, fix: str = "", details: Iterable[str] = (), lines: Sequence[str] = ()) -> Finding:
+            return self.finding(summary, fix, details, lines, names)
+
+        match self.cause:
+            case Cause.NOT_COLLECTED:
+                lines = _counter_lines(places, found) if watch.vendor.counters_file else []
+                details = _listed(places, found, not lines)
+                return finding(
+                    "Metrics that the queries need are not collected.", watch.vendor.switch_on, details, lines
+                )
+            case Cause.NOT_IN_VERSION:
+                fix = "Run a version that has them, or switch these alerts off with `enabled: false`."
+                seen = some(cohort.versions.text for cohort in cohorts)
+                return finding(f"The exporter's version ({seen}) lacks metrics.", fix, _listed(places, found))
+            case Cause.WRONG_VERSION:
+                pin, seen = dotted(watch.settings.version or (0, 0, 0)), some(c.versions.text for c in cohorts)
+                summary = f"{setting}.version is {pin}, but the names{on} are those of another version: {seen}."
+                return finding(summary, f"Correct {setting}.version, or remove it so that every version is read.")
+            case Cause.WRONG_SCHEME:
+                pin, seen = watch.settings.label_scheme, some(cohort.scheme for cohort in cohorts)
+                summary = f"{setting}.label_scheme is {pin}, but the labels{on} are {seen}."
+                return finding(summary, f"Correct {setting}.label_scheme, or remove it so that every scheme is read.")
+            case Cause.SELECTOR:
+                labels = dict.fromkeys(matcher.label for matcher in watch.settings.selector)
+                seen_values = {label: sorted({t.value(label) for t in found.targets} - {""}) for label in labels}
+                details = [f"{label} is {some(values) or 'on no series'}" for label, values in seen_values.items()]
+                summary = f"The selector {matcher_list(watch.settings.selector)} drops series that the queries need."
+                return finding(summary, f"Correct or remove {setting}.selector.", details)
+            case Cause.LABEL_MISSING | Cause.NO_SERIES:
+                fix = "Correct the query, or add the label when scraping."
+                return finding("Queries ask for labels or names that the series lack.", fix, _listed(places, found))
+            case Cause.UNCONFIRMED:
+                lines = _counter_lines(places, found) if watch.vendor.counters_file else []
+                fix = "Check that the exporter's counters file has these lines." if lines else watch.vendor.switch_on
+                summary = "The data cannot show whether these are collected. They are also absent when:"
+                return finding(summary, fix, _listed(places, found), lines)
+            case Cause.NO_WORKLOAD:
+                summary = "No series names a workload: either no pod holds a device, or pod labels are off."
+                return finding(summary, watch.vendor.name_pods)
+            case Cause.NO_HARDWARE:
+                models = some(sorted(model for cohort in cohorts for model in cohort.looks.models))
+                return finding(f"This hardware has none{f' ({models})' if models else ''}.", "", _listed(places, found))
+            case _:
+                return finding("Absent because all is healthy or idle.", "", _listed(places, found))
+
+
+def _on(cohorts: Iterable[Cohort], found: Found) -> str:
+    """Among the targets that could have it, such as all of an exporter's schedulers."""
+    chosen = list(cohorts)
+    peers = [t for each in found.cohorts if any(each.endpoints == c.endpoints for c in chosen) for t in each.targets]
+    named = found.watch.node_labels if found.watch.catalog.signals else ()
+    return which([target for cohort in chosen for target in cohort.targets], peers, named)
+
+
+def _spelt(metric: MetricFacts, cohorts: Iterable[Cohort]) -> list[str]:
+    """Its names in the versions found."""
+    versions = {version for cohort in cohorts for version in cohort.likely_versions}
+    served = [e for e in metric.exposed if any(e in metric.served_by(version) for version in versions)]
+    return list(dict.fromkeys(e.spelling.format("<n>") for e in served or metric.exposed[:1]))
+
+
+def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bool = True) -> list[str]:
+    """A line for each reason and set of targets."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for gap, cohorts in places.items():
+        reason, on = gap.detail, _on(cohorts, found)
+        if gap.metric and gap.cause == Cause.NO_HARDWARE:
+            reason = reason or f"only for {gap.metric.hardware.text}"
+        elif gap.metric and gap.cause == Cause.NOT_IN_VERSION:
+            having = [version for version in milestones(found.watch) if gap.metric.served_by(version)]
+            reason = f"only in versions {span(having, found.watch)}"
+        if on or fleet_wide:
+            names[f"{reason or 'missing'}{on}"] += _spelt(gap.metric, cohorts) if gap.metric else []
+    return [f"{heading}: {some(listed)}" if listed else heading for heading, listed in names.items()]
+
+
+def _counter_lines(places: Mapping[Gap, Sequence[Cohort]], found: Found) -> list[str]:
+    """A row that would stop some of the possible versions goes under a heading that says which take it."""
+    rows: dict[str, dict[str, None]] = defaultdict(dict, {"": {}})
+    for gap, cohorts in places.items():
+        if not gap.metric:
+            continue
+        possible = sorted({version for cohort in cohorts for version in cohort.likely_versions})
+        spelt = {version: counters_csv([gap.metric], version).splitlines() for version in milestones(found.watch)}
+        everywhere = {version for cohort in found.cohorts for version in cohort.likely_versions}
+        for row in dict.fromkeys(row for version in possible for row in spelt[version]):
+            taking = {version for version, listed in spelt.items() if row in listed}
+            rows["" if everywhere <= taking else f"Only in versions {span(taking, found.watch)}:"][row] = None
+    return [line for heading, listed in sorted(rows.items()) for line in (heading, *listed) if line]

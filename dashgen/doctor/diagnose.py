@@ -1,0 +1,83 @@
+"""From a project and its data to a report."""
+
+from collections.abc import Iterator, Sequence
+
+from dashgen.build.load import Project
+from dashgen.build.pipeline import render_documents
+from dashgen.doctor.causes import explain
+from dashgen.doctor.exporters import Found, find_exporters
+from dashgen.doctor.finding import Affected, Finding, counted
+from dashgen.doctor.gaps import Cause
+from dashgen.doctor.inventory import Inventory
+from dashgen.doctor.nodes import node_findings
+from dashgen.doctor.plan import Plan
+from dashgen.doctor.queries import items_of
+from dashgen.doctor.reach import Reach, Status, Verdict
+from dashgen.doctor.report import Report
+from dashgen.doctor.rules import rule_findings
+from dashgen.doctor.scraping import scraping_findings
+from dashgen.doctor.source import Server, Source
+
+
+def diagnose(project: Project, source: Source) -> Report:
+    """Raises DashgenError if the data cannot be read, or holds no exporter."""
+    documents = render_documents(project)
+    items = items_of(documents)
+    inventory = source.read(Plan(project.catalogs, project.site, items))
+    found = find_exporters(inventory)
+    reach = Reach(inventory, found)
+    verdicts = [reach.verdict(item) for item in items]
+
+    findings = [*reading_findings(inventory), *_catalog_findings(project, found, verdicts)]
+    findings += explain(verdicts, reach.where, found, inventory)
+    for each in found:
+        if project.site.runs(each.name):
+            findings += [*node_findings(each, inventory), *scraping_findings(each, inventory, items)]
+    if isinstance(source, Server):
+        alerts = [v.item for v in verdicts if v.item.kind == "alert" and v.status != Status.NO_EXPORTER]
+        findings[:0] = rule_findings(source.client, documents, alerts, project.site)
+    return Report(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
+
+
+def reading_findings(inventory: Inventory) -> Iterator[Finding]:
+    if inventory.damage.count:
+        yield Finding(
+            cause="broken-line",
+            level="warning",
+            summary=f"Skipped {counted(inventory.damage.count, 'broken line')}.",
+            details=inventory.damage.first,
+            fix="Save the scrape again. If the exporter itself serves such a line, Prometheus drops the whole scrape.",
+        )
+    if inventory.warnings:
+        yield Finding(
+            cause="partial-answer",
+            level="warning",
+            summary="The server warned that its answers may be incomplete.",
+            details=inventory.warnings,
+            fix="Run this again when all of its stores answer.",
+        )
+
+
+def _catalog_findings(project: Project, found: Sequence[Found], verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+    names = [each.name for each in found]
+    for name in names:
+        if not project.site.runs(name):
+            yield Finding(
+                cause="catalog-off",
+                level="error",
+                catalog=name,
+                summary="The exporter is there, but the settings build no alert or panel for it.",
+                fix=f"Add `{name}: {{}}` under catalogs.",
+            )
+    if absent := [catalog.name for catalog in project.running if catalog.name not in names]:
+        listed = project.site.catalogs is not None
+        affected = [Affected(verdict.item, False) for verdict in verdicts if verdict.status == Status.NO_EXPORTER]
+        yield Finding(
+            cause=Cause.NO_EXPORTER.value,
+            level="error" if listed else "note",
+            summary=f"Not found: {', '.join(absent)}.",
+            fix="Scrape what you run, and remove the rest from catalogs."
+            if listed
+            else "If you run none of these, `dashgen init` writes settings without them.",
+            affected=affected,
+        )

@@ -1,0 +1,60 @@
+"""One cause, what it affects, and its fix."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from dashgen.doctor.inventory import Target
+from dashgen.doctor.queries import Item
+
+Level = Literal["error", "warning", "note"]  # an error: some alert cannot fire
+_LEVELS = ("error", "warning", "note")
+_SEVERITIES = ("critical", "warning", "info")
+
+
+class Affected(NamedTuple):
+    item: Item
+    partly: bool  # some branch, column or node of it still works
+    somewhere: bool = False  # on some targets none of it does
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    cause: str
+    level: Level
+    catalog: str = ""
+    summary: str
+    details: Sequence[str] = ()
+    fix: str = ""
+    lines: Sequence[str] = ()  # to paste, with a heading that ends in a colon before any that need one
+    metrics: Sequence[str] = ()
+    affected: Sequence[Affected] = ()
+
+    @property
+    def urgency(self) -> tuple[int, int]:
+        """Lowest first."""
+        dead = [a.item for a in self.affected if a.item.kind == "alert" and (a.somewhere or not a.partly)]
+        return _LEVELS.index(self.level), min(map(severity_rank, dead), default=len(_SEVERITIES))
+
+
+def severity_rank(item: Item) -> int:
+    return _SEVERITIES.index(item.severity) if item.severity in _SEVERITIES else len(_SEVERITIES)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[object], most: int = 3) -> str:
+    listed = list(dict.fromkeys(map(str, names)))
+    if len(listed) <= most + 1:
+        return ", ".join(listed)
+    return f"{', '.join(listed[:most])} and {len(listed) - most:,} more"
+
+
+def which(targets: Sequence[Target], among: Sequence[Target], node_labels: Sequence[str] = ()) -> str:
+    """Nothing if it is all of them."""
+    if len(targets) >= len(among):
+        return ""
+    names = sorted(target.value(*node_labels) or str(target.address) for target in targets)
+    return f" on {len(targets):,} of {counted(len(among), 'target')} ({some(names, 2)})"

@@ -1,0 +1,79 @@
+"""Settings that fit the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dashgen.doctor.exporters import Found, find_exporters
+from dashgen.doctor.inventory import Inventory
+from dashgen.doctor.nodes import better_node_label, misnamed
+from dashgen.doctor.plan import Watch
+from dashgen.doctor.scraping import other_cluster_label
+from dashgen.doctor.versions import milestone_of, milestones
+from dashgen.dsl.site import Matcher
+from dashgen.dsl.text import literal_regex, matcher_list
+from dashgen.dsl.version import Version, parse_version, within
+
+
+@dataclass(frozen=True)
+class CatalogFit:
+    found: Found
+    version: Version | None
+    node_label: str
+    selector: str
+    misnamed: bool  # nodes have no fit name, and no label offers one
+
+
+@dataclass(frozen=True)
+class Fit:
+    catalogs: Sequence[CatalogFit]
+    cluster_label: str
+
+
+def fit(inventory: Inventory) -> Fit:
+    found = find_exporters(inventory)
+    catalogs = []
+    for each in found:
+        wrong = bool(misnamed(each, inventory))
+        node_label = better_node_label(each, inventory) if wrong else ""
+        catalogs.append(CatalogFit(each, proven_version(each), node_label, _selector(each), wrong and not node_label))
+    return Fit(catalogs, other_cluster_label(found, inventory))
+
+
+def proven_version(found: Found) -> Version | None:
+    """A pin that is the oldest version possible, and reads all that any of the possible versions can serve."""
+    watch, each = found.watch, [cohort.versions for cohort in found.cohorts]
+    generations = [parse_version(text) for text in watch.catalog.exporter.versions]
+    possible = {version for versions in each for version in versions.possible}
+    common = possible.intersection(*(versions.possible for versions in each))
+    exact = {versions.exact for versions in each if versions.exact}
+    if not generations or not common or len(exact) > 1 or any(versions.mixed for versions in each):
+        return None
+    oldest = min(possible)
+    if exact and all(versions.exact for versions in each):
+        pin = exact.pop()
+    elif milestones(watch)[-1] in possible and oldest < milestone_of(generations[-1], watch):
+        return None  # "this or any later" proves nothing, unless this is the newest generation
+    else:
+        pin = oldest if any(oldest) else generations[0]
+    if milestone_of(pin, watch) not in possible or not all(_reads_all(watch, pin, other) for other in possible):
+        return None
+    return pin
+
+
+def _reads_all(watch: Watch, pin: Version, actual: Version) -> bool:
+    for metric in watch.catalog.metrics:
+        read = {exposed.name for exposed in metric.served_by(pin) or metric.exposed}
+        if not read.issuperset(exposed.name for exposed in metric.served_by(actual)):
+            return False
+    sources = (source for label in watch.catalog.exporter.labels for source in label.sources)
+    return all(
+        within(pin, source.since, source.until) for source in sources if within(actual, source.since, source.until)
+    )
+
+
+def _selector(found: Found) -> str:
+    """Only where other software's series would be mixed in. It names their jobs, so that new nodes stay in."""
+    mixing = (cohort for cohort in found.impostors if any(not metric.only_with for metric in cohort.metrics))
+    jobs = {t.address.job for cohort in mixing for t in cohort.targets} - {t.address.job for t in found.targets}
+    plain = sorted(job for job in jobs if job and job.isprintable() and "$" not in job and "[[" not in job)
+    return matcher_list([Matcher("job", "!~", literal_regex(*plain))]) if plain else ""

@@ -1,0 +1,148 @@
+"""Why one selector finds nothing on one cohort."""
+
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from dashgen.doctor.exporters import Cohort, Found
+from dashgen.doctor.plan import accepts
+from dashgen.doctor.queries import Need
+from dashgen.dsl.metric import Kind, MetricFacts
+from dashgen.dsl.selection import stored_labels
+from dashgen.dsl.site import Site
+from dashgen.dsl.text import matcher_list
+from dashgen.dsl.version import parse_version
+
+
+class State(IntEnum):
+    """From worst to best, so that `and` takes the lower and `or` the higher."""
+
+    RESPELT = 0  # another branch reads the metric under the name that it has here
+    NO_HARDWARE = 1
+    BLIND = 2
+    UNSURE = 3
+    QUIET = 4  # nothing now, and something when there is something to show
+    LIVE = 5
+
+
+class Cause(StrEnum):
+    NOT_COLLECTED = "not-collected"
+    NOT_IN_VERSION = "not-in-version"
+    WRONG_VERSION = "wrong-version"
+    WRONG_SCHEME = "wrong-label-scheme"
+    SELECTOR = "selector"
+    LABEL_MISSING = "label-missing"
+    NO_EXPORTER = "exporter-not-found"
+    NO_SERIES = "series-not-found"
+    UNCONFIRMED = "unconfirmed"
+    NO_WORKLOAD = "no-workload-labels"
+    NO_HARDWARE = "no-hardware"
+    HEALTHY = "healthy-or-idle"
+
+    @property
+    def state(self) -> State:
+        return _STATES.get(self, State.BLIND)
+
+
+_STATES = {
+    Cause.UNCONFIRMED: State.UNSURE,
+    Cause.NO_WORKLOAD: State.UNSURE,
+    Cause.NO_HARDWARE: State.NO_HARDWARE,
+    Cause.HEALTHY: State.QUIET,
+}
+
+
+class Gap(NamedTuple):
+    cause: Cause
+    catalog: str
+    metric: MetricFacts | None = None
+    detail: str = ""
+
+
+def examine(need: Need, spelt: frozenset[str], cohort: Cohort, found: Found, site: Site) -> Gap | State:
+    """`spelt` holds every name in the query that the selector is part of."""
+    metric = cohort.watch.metrics[need.name]
+    if not cohort.selected:
+        return Gap(Cause.SELECTOR, found.name)
+    if cohort.lacks_hardware_for(metric):  # even where it has series: a missing sensor often reads 0
+        return Gap(Cause.NO_HARDWARE, found.name, metric)
+    parts = cohort.watch.catalog.exporter.part_key
+    if not cohort.divided and any(m.label in parts and not accepts(m, "") for m in need.matchers):
+        return Gap(Cause.NO_HARDWARE, found.name, detail="no device is divided into parts")
+    if need.name in cohort.names:
+        return _unmatched(need, metric, cohort) or _unlabelled(need, metric, cohort, found, site) or State.LIVE
+    if metric not in cohort.metrics:
+        return absence(metric, cohort)
+    if any(exposed.name in spelt and exposed.name in cohort.names for exposed in metric.exposed):
+        return State.RESPELT
+    if cohort.watch.settings.version:
+        return Gap(Cause.WRONG_VERSION, found.name, metric)
+    return Gap(Cause.NO_SERIES, found.name, detail=need.name)
+
+
+def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
+    known, versions, when = cohort.watch.vendor, cohort.likely_versions, metric.absent_when
+
+    def gap(cause: Cause, detail: str = "") -> Gap:
+        return Gap(cause, cohort.watch.name, metric, detail)
+
+    if when and when == known.divided:
+        if cohort.divided:
+            return gap(Cause.NO_HARDWARE, when)
+        when = ""
+    if not any(metric.served_by(version) for version in versions):
+        return gap(Cause.NOT_IN_VERSION)
+    if when in known.zero_until and max(versions) < parse_version(known.zero_until[when]):
+        when = ""
+    if when:
+        doubtful = metric.optional or (known.counters_file and _has_short_list(cohort))
+        return gap(Cause.UNCONFIRMED if doubtful else Cause.HEALTHY, when)
+    if metric.hardware.lacking and not cohort.looks.models:
+        return gap(Cause.UNCONFIRMED, f"the hardware is not {metric.hardware.text}")
+    return gap(Cause.NOT_COLLECTED)
+
+
+def _has_short_list(cohort: Cohort) -> bool:
+    """Whether so many default metrics are missing that the site must have its own list."""
+    expected = [
+        metric
+        for metric in cohort.watch.catalog.metrics
+        if not (metric.optional or metric.absent_when or metric.kind == Kind.LABEL or cohort.lacks_hardware_for(metric))
+        and all(metric.served_by(version) for version in cohort.likely_versions)
+    ]
+    return sum(metric not in cohort.metrics for metric in expected) > len(expected) / 3
+
+
+def _unmatched(need: Need, metric: MetricFacts, cohort: Cohort) -> Gap | None:
+    """Judged by the series that come nearest to passing."""
+    watch = cohort.watch
+    failed = min(([m for m in each if m in need.matchers] for each in cohort.failures[need.name]), key=len)
+    if not failed:
+        return None
+    if any(matcher in watch.settings.selector for matcher in failed):
+        return Gap(Cause.SELECTOR, watch.name)
+    if any(matcher.label in watch.catalog.exporter.part_key for matcher in failed):
+        return Gap(Cause.NO_HARDWARE, watch.name, metric, f"no series has {matcher_list(failed)}")
+    if all(matcher.label.removeprefix("exported_") in watch.own_labels for matcher in failed):
+        return Gap(Cause.HEALTHY, watch.name, metric, f"no series has {matcher_list(failed)}")
+    return Gap(Cause.LABEL_MISSING, watch.name, metric, matcher_list(failed))
+
+
+def _unlabelled(need: Need, metric: MetricFacts, cohort: Cohort, found: Found, site: Site) -> Gap | None:
+    """Whether a query that wants devices with a workload can find any."""
+    watch, looks = cohort.watch, cohort.looks
+    for neutral in sorted(need.labels):
+        sources = set(watch.sources(neutral))
+        if not watch.catalog.exporter.label(neutral) or not sources <= set(watch.workload_labels):
+            continue
+        read = set(stored_labels(metric, neutral, site))
+        if looks.raw:  # whether it gets a prefix is up to the scrape
+            read |= {label.removeprefix("exported_") for label in read}
+        if read & looks.filled:
+            continue
+        if sources & looks.filled and watch.settings.label_scheme:
+            return Gap(Cause.WRONG_SCHEME, watch.name)
+        switched_on = (looks.raw and sources & looks.labels) or any(sources & c.looks.filled for c in found.cohorts)
+        if switched_on:
+            return Gap(Cause.HEALTHY, watch.name, detail="no pod holds a device")
+        return Gap(Cause.NO_WORKLOAD, watch.name)
+    return None

@@ -1,0 +1,135 @@
+"""What each target serves. Its size grows with the targets, never with the series."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dashgen.doctor.exposition import Damage
+from dashgen.doctor.plan import Plan, Watch, accepts
+from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.site import Matcher
+
+MAX_TARGETS = 50_000
+MAX_UNKNOWN_NAMES = 200
+VALUES_KEPT = 3  # of a label on one target: an empty one, the exporter's own pod, and a workload
+SCRAPE_LABELS = ("namespace", "pod", "container")
+
+
+class Address(NamedTuple):
+    file: str
+    cluster: str
+    job: str
+    instance: str
+    host: str = ""  # tells apart the scrapes that were joined into one file
+
+    def __str__(self) -> str:
+        return self.host or self.instance or self.file
+
+
+class Shape(NamedTuple):
+    """All that a query can tell about a series."""
+
+    name: str
+    failed: tuple[Matcher, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    address: Address
+    shapes: int = 0  # a bit for each of the inventory's shapes
+    values: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    device: tuple[str, ...] = ()  # the lowest device key, which two scrapes of one machine share
+
+    @property
+    def raw(self) -> bool:
+        """Straight from the exporter, without the labels that a scrape adds."""
+        return bool(self.address.file) and not (self.address.job or self.address.instance)
+
+    def value(self, *labels: str) -> str:
+        """That of the last of these labels that has one."""
+        return next((value for label in reversed(labels) for value in self.values.get(label, ()) if value), "")
+
+
+@dataclass(slots=True)
+class Scrape:
+    """What `up` says of a target."""
+
+    labels: dict[str, str]
+    copies: int = 0
+
+
+class Inventory:
+    def __init__(self, plan: Plan, source: str, live: bool = False) -> None:
+        self.plan = plan
+        self.source = source
+        self.live = live
+        self.targets: dict[Watch, dict[Address, Target]] = {watch: {} for watch in plan.watches}
+        self.scrapes: dict[Address, Scrape] = {}
+        self.foreign: set[str] = set()  # of the plan's, those that exist
+        self.damage = Damage()
+        # Only a live server can tell these.
+        self.down: set[Address] = set()
+        self.intervals: dict[Address, float] = {}  # seconds, for one target of each job
+        self.stale: set[Watch] = set()  # with samples in the last hour, but none that a query sees now
+        self.warnings: list[str] = []
+        self._bits: dict[Shape, int] = {}
+        self._unknown: set[str] = set()
+
+    def add(self, name: str, labels: Mapping[str, str], file: str = "") -> None:
+        watch = self.plan.owner(name)
+        if watch is None:
+            return
+        if name not in self.plan.known and name not in self.plan.lookalikes and name not in self._unknown:
+            if len(self._unknown) >= MAX_UNKNOWN_NAMES:
+                return
+            self._unknown.add(name)
+        target = self._target(watch, labels, file)
+        failed = tuple(m for m in self.plan.matchers.get(name, ()) if not _passes(m, labels, watch, target))
+        target.shapes |= self._bits.setdefault(Shape(name, failed), 1 << len(self._bits))
+        if name not in self.plan.known:
+            return
+        values = target.values
+        for label in watch.labels:
+            if (value := labels.get(label)) is not None:
+                seen = values.get(label, ())
+                if value not in seen and len(seen) < VALUES_KEPT:
+                    values[label] = (*seen, value)
+        if name in watch.markers:
+            device = tuple(labels.get(label, "") for label in watch.device_labels)
+            whole = sum(map(bool, device))
+            if whole and (-whole, device) < (-sum(map(bool, target.device)), target.device):
+                target.device = device
+
+    def add_scrape(self, labels: Mapping[str, str], copies: int = 1, file: str = "") -> None:
+        if len(self.scrapes) < MAX_TARGETS:
+            own = {name: labels[name] for name in SCRAPE_LABELS if name in labels}
+            self.scrapes.setdefault(self.address(labels, file), Scrape(own)).copies += copies
+
+    def address(self, labels: Mapping[str, str], file: str = "", host: str = "") -> Address:
+        cluster = labels.get(self.plan.site.cluster_label, "")
+        return Address(file, cluster, labels.get("job", ""), labels.get("instance", ""), host)
+
+    def shapes(self, bits: int) -> Iterator[Shape]:
+        return (shape for shape, bit in self._bits.items() if bit & bits)
+
+    def _target(self, watch: Watch, labels: Mapping[str, str], file: str) -> Target:
+        host = ""
+        if file and watch.catalog.signals and "instance" not in labels:
+            host = next((labels[name] for name in watch.node_labels if name in labels), "")
+        address, targets = self.address(labels, file, host), self.targets[watch]
+        if target := targets.get(address):
+            return target
+        if len(targets) >= MAX_TARGETS:
+            raise DashgenError(f"{self.source} has over {MAX_TARGETS:,} {watch.name} targets: read a part at a time")
+        return targets.setdefault(address, Target(address))
+
+
+def _passes(matcher: Matcher, labels: Mapping[str, str], watch: Watch, target: Target) -> bool:
+    label = matcher.label
+    if target.raw:
+        if matcher in watch.settings.selector and watch.set_by_scrape(label):
+            return True
+        label = label.removeprefix("exported_")
+        if label not in labels and label not in watch.own_labels:
+            return True
+    return accepts(matcher, labels.get(label, ""))

@@ -1,0 +1,141 @@
+"""An inventory from a live server.
+
+The server sums series up by target before it answers. The number of requests is bounded by the size of the
+catalogs, whatever the size of the fleet.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import median
+
+from dashgen.doctor.client import Client, Refused
+from dashgen.doctor.inventory import MAX_UNKNOWN_NAMES, SCRAPE_LABELS, VALUES_KEPT, Inventory
+from dashgen.doctor.plan import Plan, Watch
+from dashgen.dsl.site import Matcher
+from dashgen.dsl.text import label_replace, literal_regex, selector
+
+HISTORY = 3600  # seconds in which names and scrape intervals are looked for
+ROWS_IN_REPLY = 50_000  # aimed at
+FEWEST_NAMES, MOST_NAMES = 4, 40  # in one request
+JOBS_TIMED = 50
+_NAME = "dashgen_name"
+_PLAIN_NAME = re.compile(r"[a-zA-Z_:][\w:]*", re.ASCII)
+
+
+def read_server(client: Client, plan: Plan, at: float | None = None) -> Inventory:
+    """`at` is the moment to look at; by default the server's present."""
+    inventory = Inventory(plan, client.url, live=True)
+    if at is None:
+        clock: list[float] = []
+        client.query("vector(time())", None, lambda _, numbers: clock.extend(numbers))
+        at = clock[0] if clock else None
+    window = {} if at is None else {"start": at - HISTORY, "end": at}
+    listed = client.get("label/__name__/values", **window) or []
+    if not isinstance(listed, list):
+        raise Refused(f"{client.url} did not list its metric names: check that it serves Prometheus's API")
+    if not listed:
+        raise Refused(f"{client.url} has no series at all in the last hour: check its targets, --tenant and --time")
+    names = [name for name in listed if isinstance(name, str) and _PLAIN_NAME.fullmatch(name)]
+    inventory.foreign = set(plan.foreign.intersection(names))
+
+    reader = _Reader(client, inventory, at)
+    for watch in plan.watches:
+        owned = [name for name in names if plan.owner(name) is watch]
+        known = [name for name in owned if name in plan.known]
+        if any(not watch.metrics[name].only_with for name in known):
+            others = sorted(set(owned) - set(known), key=lambda name: (name not in plan.lookalikes, name))
+            reader.read(watch, known, others[:MAX_UNKNOWN_NAMES])
+    if any(inventory.targets.values()):
+        reader.read_down()
+    inventory.warnings = list(client.warnings)
+    return inventory
+
+
+class _Reader:
+    def __init__(self, client: Client, inventory: Inventory, at: float | None) -> None:
+        self._client, self._inventory, self._at = client, inventory, at
+        self._plan = inventory.plan
+        self._target = (self._plan.site.cluster_label, "job", "instance")
+
+    def read(self, watch: Watch, known: Sequence[str], others: Sequence[str]) -> None:
+        targets = self._inventory.targets[watch]
+        telling = [name for name in known if name in watch.markers]
+        telling = telling or [name for name in known if not watch.metrics[name].only_with][:FEWEST_NAMES]
+        self._add([self._outline(name, watch) for name in telling])
+        if not targets:
+            self._inventory.stale.add(watch)
+            self._add([self._outline(name, watch) for name in telling])
+            if not targets:
+                self._inventory.stale.remove(watch)
+                return
+
+        detailed = _detailed(watch, known, self._plan)
+        for name in detailed:
+            self._add(self._details(name, watch))
+        rest = [name for name in (*known, *others) if name not in detailed]
+        size = max(FEWEST_NAMES, min(MOST_NAMES, ROWS_IN_REPLY // len(targets)))
+        for start in range(0, len(rest), size):
+            self._add([self._outline(name, watch) for name in rest[start : start + size]])
+        self._read_scrapes(watch, telling)
+
+    def read_down(self) -> None:
+        down, address = self._inventory.down, self._inventory.address
+        self._client.query(_count(self._target, "up == 0"), self._at, lambda labels, _: down.add(address(labels)))
+
+    def _add(self, queries: Sequence[str]) -> None:
+        add = self._inventory.add
+        self._client.query(" or ".join(queries), self._at, lambda labels, _: add(labels.get(_NAME, ""), labels))
+
+    def _recent(self, series: str, watch: Watch) -> str:
+        return f"last_over_time({series}[{HISTORY}s])" if watch in self._inventory.stale else series
+
+    def _outline(self, name: str, watch: Watch, more: Iterable[str] = ()) -> str:
+        """Names are spelt out, because some services refuse a regex on __name__."""
+        labels = (*self._target, *(matcher.label for matcher in self._plan.matchers.get(name, ())), *more)
+        return label_replace(_count(labels, self._recent(name, watch)), _NAME, name)
+
+    def _details(self, name: str, watch: Watch) -> list[str]:
+        """Devices, parts and workloads are asked for apart, or the reply would hold their product."""
+        parts, workloads = watch.catalog.exporter.part_key, watch.workload_labels
+        of_devices = [label for label in watch.labels if label not in (*parts, *workloads)]
+        of_parts, of_workloads = (
+            f"topk by ({', '.join(self._target)}) ({VALUES_KEPT}, {self._outline(name, watch, labels)})"
+            for labels in (parts, workloads)
+        )
+        return [self._outline(name, watch, of_devices), of_workloads, *([of_parts] if parts else [])]
+
+    def _read_scrapes(self, watch: Watch, names: Sequence[str]) -> None:
+        inventory, found = self._inventory, self._inventory.targets[watch]
+        fresh = found.keys() - inventory.scrapes.keys()  # one target may serve two catalogs
+
+        def add_scrape(labels: dict[str, str], count: list[float]) -> None:
+            if inventory.address(labels) in fresh:
+                inventory.add_scrape(labels, 2 if count[0] > 1 else 1)
+
+        def add_interval(labels: dict[str, str], times: list[float]) -> None:
+            if len(times) > 1 and (address := inventory.address(labels)) in found:
+                inventory.intervals[address] = median(later - earlier for earlier, later in pairwise(times))
+
+        serving = " or ".join(_count(self._target, self._recent(name, watch)) for name in names)
+        ours = f"{self._recent('up', watch)} and on ({', '.join(self._target)}) ({serving})"
+        self._client.query(_count((*self._target, *SCRAPE_LABELS), ours), self._at, add_scrape)
+        one_a_job = list({(address.cluster, address.job): address for address in found}.values())[:JOBS_TIMED]
+        timed = (
+            Matcher("job", "=~", literal_regex(*{address.job: None for address in one_a_job})),
+            Matcher("instance", "=~", literal_regex(*(address.instance for address in one_a_job))),
+        )
+        self._client.query(f"{selector('up', timed)}[{HISTORY}s]", self._at, add_interval)
+
+
+def _count(labels: Iterable[str], series: str) -> str:
+    return f"count by ({', '.join(dict.fromkeys(labels))}) ({series})"
+
+
+def _detailed(watch: Watch, present: Sequence[str], plan: Plan) -> list[str]:
+    """The names whose labels are read: markers, filtered ones, and one for each other set of labels."""
+    chosen: dict[tuple[object, ...], str] = {}
+    for name in sorted(present, key=lambda name: (name not in watch.markers, bool(watch.metrics[name].absent_when))):
+        labels = next(exposed.labels for exposed in watch.metrics[name].exposed if exposed.name == name)
+        chosen.setdefault(tuple(label for label in watch.labels if label in labels), name)
+    return [name for name in present if name in (*watch.markers, *chosen.values()) or name in plan.filtered]

@@ -1,0 +1,206 @@
+"""Whether a query can return anything, by following its structure over each cohort."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import reduce
+
+from dashgen.doctor.exporters import Cohort, Found
+from dashgen.doctor.gaps import Cause, Gap, State, absence, examine
+from dashgen.doctor.inventory import Inventory
+from dashgen.doctor.queries import Item, Need, Reading
+from dashgen.doctor.vendors import endpoint
+from dashgen.dsl.metric import Kind
+from dashgen.promql.tree import Binary, Call, Node, Number, Selector, Text, children
+
+_OWN_SERIES = ("ALERTS", "ALERTS_FOR_STATE")
+_NOT_WORTH_A_BRANCH = (Cause.NOT_IN_VERSION, Cause.NO_EXPORTER)  # where another branch does the job
+
+
+class Status(StrEnum):
+    LIVE = "live"
+    QUIET = "quiet"
+    PARTIAL = "partial"
+    BLIND = "blind"
+    UNCONFIRMED = "unconfirmed"
+    NO_HARDWARE = "no-hardware"
+    NO_EXPORTER = "no-exporter"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    item: Item
+    status: Status
+    gaps: frozenset[Gap]
+    blind_somewhere: bool  # a whole query finds nothing on some targets, or on all
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    state: State = State.LIVE
+    gaps: frozenset[Gap] = frozenset()
+    here: bool = False  # it reads the cohort under examination
+    elsewhere: bool = False  # it reads other exporters
+    selective: bool = False  # it may be empty although its data is there, so a later `or` branch is no mere fallback
+    filler: bool = False  # a constant that stands in for "none"
+
+
+class Reach:
+    def __init__(self, inventory: Inventory, found: Sequence[Found]) -> None:
+        self.where: dict[Gap, dict[Cohort, None]] = defaultdict(dict)
+        self._inventory = inventory
+        self._found = {each.watch: each for each in found}
+        self._leaves: dict[tuple[Need, frozenset[str], Cohort | None], _Outcome] = {}
+
+    def verdict(self, item: Item) -> Verdict:
+        outcomes = [outcome for reading in item.readings for outcome in self._outcomes(reading)]
+        gaps = frozenset(gap for outcome in outcomes for gap in outcome.gaps)
+        best = max(outcome.state for outcome in outcomes)
+        blinding = [gap for gap in gaps if gap.cause.state == State.BLIND]
+        if best < State.QUIET and any(gap.cause == Cause.NO_EXPORTER and not gap.detail for gap in gaps):
+            status = Status.NO_EXPORTER
+        elif best >= State.QUIET:
+            status = Status.PARTIAL if blinding else Status.LIVE if best == State.LIVE else Status.QUIET
+        else:
+            status = {State.UNSURE: Status.UNCONFIRMED, State.BLIND: Status.BLIND}.get(best, Status.NO_HARDWARE)
+        elsewhere_only = all(outcome.elsewhere and not outcome.here for outcome in outcomes)
+        if elsewhere_only and not self._reads_a_found_exporter(item):
+            status = Status.NO_EXPORTER  # even if absent() keeps it alive
+        return Verdict(item, status, gaps, any(outcome.state == State.BLIND for outcome in outcomes))
+
+    def _reads_a_found_exporter(self, item: Item) -> bool:
+        known = self._inventory.plan.known
+        return any(known.get(name) in self._found for reading in item.readings for name in reading.names)
+
+    def _outcomes(self, reading: Reading) -> list[_Outcome]:
+        known = self._inventory.plan.known
+        needs = list(dict.fromkeys(need for each in reading.needs.values() for need in each))
+        cohorts = dict.fromkeys(c for need in needs if need.name in known for c in self._serving(need.name))
+        walked: dict[tuple[_Outcome, ...], _Outcome] = {}  # most cohorts differ in nothing that one query reads
+
+        def outcome(cohort: Cohort | None) -> _Outcome:
+            leaves = tuple(self._leaf(need, reading, cohort) for need in needs)
+            if leaves not in walked:
+                walked[leaves] = _walk(reading, dict(zip(needs, leaves, strict=True)).__getitem__)
+            return self._with_label_fields(walked[leaves], reading, cohort) if cohort else walked[leaves]
+
+        return [each for each in map(outcome, cohorts) if each.here] or [outcome(None)]
+
+    def _serving(self, name: str) -> list[Cohort]:
+        """The cohorts that ought to have this name."""
+        watch = self._inventory.plan.known[name]
+        kind = endpoint(watch.metrics[name])
+        return [c for c in self._found[watch].cohorts if kind in c.endpoints] if watch in self._found else []
+
+    def _leaf(self, need: Need, reading: Reading, cohort: Cohort | None) -> _Outcome:
+        watch = self._inventory.plan.known.get(need.name)
+        if watch is None:
+            return self._uncatalogued(need.name)
+        metric = watch.metrics[need.name]
+        if cohort and (cohort.watch is not watch or endpoint(metric) not in cohort.endpoints):
+            cohort = None
+        spelt = reading.names.intersection(exposed.name for exposed in metric.exposed)
+        if (key := (need, spelt, cohort)) in self._leaves:
+            return self._leaves[key]
+        if cohort:
+            result = examine(need, spelt, cohort, self._found[watch], self._inventory.plan.site)
+            outcome = replace(self._gap(result, cohort) if isinstance(result, Gap) else _Outcome(result), here=True)
+        else:
+            missing = Gap(Cause.NO_EXPORTER, watch.name, detail=endpoint(metric) if watch in self._found else "")
+            served = [self._leaf(need, reading, each) for each in self._serving(need.name)] or [self._gap(missing)]
+            outcome = replace(max(served, key=lambda each: each.state), here=False, elsewhere=True)
+        return self._leaves.setdefault(
+            key, replace(outcome, selective=bool(set(need.matchers) - {*watch.settings.selector}))
+        )
+
+    def _gap(self, gap: Gap, cohort: Cohort | None = None) -> _Outcome:
+        if cohort:
+            self.where[gap][cohort] = None
+        return _Outcome(gap.cause.state, frozenset({gap}))
+
+    def _uncatalogued(self, name: str) -> _Outcome:
+        """Saved scrapes say nothing of series from elsewhere, and what rules write is judged with the rules."""
+        if name in _OWN_SERIES or not self._inventory.live or name in self._inventory.foreign:
+            return _Outcome()
+        return self._gap(Gap(Cause.NO_SERIES, "", detail=name))
+
+    def _with_label_fields(self, outcome: _Outcome, reading: Reading, cohort: Cohort) -> _Outcome:
+        """A field that only adds a label leaves a column empty, not the result."""
+        if outcome.state < State.QUIET or not outcome.here:
+            return outcome
+        fields = (cohort.watch.metrics.get(label) for label in reading.grouped_by)
+        for metric in {metric for metric in fields if metric and metric.kind == Kind.LABEL}:
+            if cohort.looks.filled.isdisjoint(exposed.name for exposed in metric.exposed):
+                outcome = replace(outcome, gaps=outcome.gaps | self._gap(absence(metric, cohort), cohort).gaps)
+        return outcome
+
+
+def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
+    done: dict[Node, _Outcome] = {}
+    for node in reading.tree.nodes:
+        parts = [done[child] for child in children(node)]
+        match node:
+            case Selector(names) if names:
+                outcome = reduce(_either, map(leaf, reading.needs[node]))
+            case Binary("or"):
+                outcome = _either(*parts)
+            case Binary("unless"):
+                outcome = replace(parts[0], selective=True)
+            case Binary("*", Number(0), _) | Binary("*", _, Number(0)):
+                outcome = replace(_all(parts), filler=True)
+            case Binary():
+                outcome = _all(parts)
+                filler = node.op in "*/" and not node.joins and any(part.filler for part in parts)
+                outcome = replace(
+                    outcome, filler=filler, selective=outcome.selective or node.filters or node.op == "and"
+                )
+            case Call("vector", (Number(),)):
+                outcome = _Outcome(filler=True)
+            case Call("absent" | "absent_over_time"):
+                outcome = replace(parts[0], state=State.LIVE, gaps=frozenset(), selective=True)
+            case Call("label_replace", (_, _, _, Text(""), _)):  # a constant label: no other branch has these series
+                outcome = replace(parts[0], selective=True)
+            case _:
+                outcome = replace(_all(parts), filler=bool(parts) and parts[0].filler)
+        done[node] = outcome
+    return done[reading.tree.root]
+
+
+def _all(parts: Sequence[_Outcome]) -> _Outcome:
+    state = min((part.state for part in parts), default=State.LIVE)
+    # Nothing is worth fixing for hardware that is not there.
+    telling = [part for part in parts if state >= State.BLIND or part.state == state]
+    return _Outcome(
+        state,
+        _tidy((gap for part in telling for gap in part.gaps), state),
+        any(part.here for part in parts),
+        any(part.elsewhere for part in parts),
+        any(part.selective for part in parts),
+    )
+
+
+def _either(left: _Outcome, right: _Outcome) -> _Outcome:
+    for own, other in ((left, right), (right, left)):
+        if own.here and other.elsewhere and not other.here:
+            return own  # another vendor's branch shows nothing of these devices
+    if right.filler and not left.filler and left.state != State.RESPELT:
+        # A zero that stands in for data which is not collected is no sign of life.
+        return replace(left, state=max(left.state, right.state)) if left.state >= State.QUIET else left
+    best, other = (left, right) if left.state >= right.state else (right, left)
+    if best.state == State.LIVE and not best.selective:
+        spare: Iterable[Gap] = ()
+    elif best.state >= State.QUIET:
+        spare = (gap for gap in other.gaps if gap.cause.state == State.BLIND or other.state == best.state)
+    else:
+        spare = other.gaps if other.state >= min(best.state, State.BLIND) else ()
+    gaps = {*best.gaps, *spare}
+    if best.state > State.BLIND or any(gap.cause not in _NOT_WORTH_A_BRANCH for gap in gaps):
+        gaps = {gap for gap in gaps if gap.cause not in _NOT_WORTH_A_BRANCH}
+    here, elsewhere = left.here or right.here, left.elsewhere or right.elsewhere
+    return replace(best, gaps=_tidy(gaps, best.state), here=here, elsewhere=elsewhere)
+
+
+def _tidy(gaps: Iterable[Gap], state: State) -> frozenset[Gap]:
+    """A gap that is normal matters only where it explains the result."""
+    return frozenset(gap for gap in gaps if gap.cause.state in (State.BLIND, state))

@@ -1,0 +1,137 @@
+"""Faults in how exporters are scraped, as opposed to what they serve."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from dashgen.doctor.exporters import Found
+from dashgen.doctor.finding import Finding, counted, some, which
+from dashgen.doctor.inventory import Inventory, Target
+from dashgen.doctor.plan import CLUSTER_LABELS
+from dashgen.doctor.queries import Item
+from dashgen.promql.masking import duration_seconds
+
+DASHBOARD_WINDOW = 240  # seconds; the least that $__rate_interval comes to on our panels
+SAMPLES_IN_WINDOW = 4  # a rate needs two, and must survive a late and a failed scrape
+_JITTER = 1.05
+_WINDOW = re.compile(r"\[(\w+)\]")
+
+
+def scraping_findings(found: Found, inventory: Inventory, items: Sequence[Item]) -> Iterator[Finding]:
+    yield from _double_scrapes(found, inventory)
+    yield from _slow_scrapes(found, inventory, items)
+    yield from _missing_targets(found, inventory)
+    yield from _unknown_names(found)
+    if label := other_cluster_label([found], inventory):
+        yield Finding(
+            cause="cluster-label",
+            level="warning",
+            catalog=found.name,
+            summary=f"Clusters are named by {label}, but the queries read {inventory.plan.site.cluster_label}.",
+            fix=f"Set cluster_label to {label}.",
+        )
+
+
+def other_cluster_label(found: Sequence[Found], inventory: Inventory) -> str:
+    targets = [target for each in found for target in each.targets]
+    if any(target.address.cluster for target in targets):
+        return ""
+    return next((label for label in CLUSTER_LABELS if all(target.value(label) for target in targets)), "")
+
+
+def _double_scrapes(found: Found, inventory: Inventory) -> Iterator[Finding]:
+    per_node = found.watch.catalog.signals is not None
+    same: dict[tuple[object, ...], list[Target]] = defaultdict(list)
+    for cohort in found.cohorts:
+        for target in cohort.targets:
+            address = target.address
+            if not target.raw and address not in inventory.down and found.watch not in inventory.stale:
+                place = (address.file, address.cluster, *map(target.value, CLUSTER_LABELS), cohort.endpoints)
+                same[*place, "address", address.instance, address.host].append(target)
+                if target.device and cohort.has_marker:
+                    same[*place, "device", target.device].append(target)
+    # Replicas of a cluster-wide exporter report the same devices by design, but under one job.
+    groups = [g for g in same.values() if len({t.address if per_node else t.address.job for t in g}) > 1]
+    twice = list(dict.fromkeys(target for group in groups for target in group))
+    copied = [t for t in found.targets if (scrape := inventory.scrapes.get(t.address)) and scrape.copies > 1]
+    if not twice and not copied:
+        return
+    details = [" and ".join(f"{t.address.job} at {t.address}" for t in group[:3]) for group in groups[:1]]
+    details += [f"{target.address.job} at {target.address} has several `up` series" for target in copied[:1]]
+    yield Finding(
+        cause="double-scrape",
+        level="warning",
+        catalog=found.name,
+        summary=f"{counted(len({*twice, *copied}), 'target')} report devices that are also scraped another way. "
+        "dashgen counts each device once, but storage doubles and other people's sums are wrong.",
+        details=[f"for example, {detail}" for detail in details],
+        fix="Remove one of the monitors or scrape jobs, or deduplicate Prometheus replicas. "
+        f"Until then, catalogs.{found.name}.selector can choose one.",
+    )
+
+
+def _slow_scrapes(found: Found, inventory: Inventory, items: Sequence[Item]) -> Iterator[Finding]:
+    readings = (r for item in items for r in item.readings if not r.names.isdisjoint(found.watch.metrics))
+    windows = (duration_seconds(text) for reading in readings for text in _WINDOW.findall(reading.text))
+    shortest = min([DASHBOARD_WINDOW, *filter(None, windows)])
+    limit = shortest / SAMPLES_IN_WINDOW
+    timed = {t.address.job: inventory.intervals[t.address] for t in found.targets if t.address in inventory.intervals}
+    if slow := {job: seconds for job, seconds in sorted(timed.items()) if seconds > limit * _JITTER}:
+        yield Finding(
+            cause="scrape-interval",
+            level="warning",
+            catalog=found.name,
+            summary=f"Scrapes are too far apart for windows as short as {shortest:g}s: rates get holes, "
+            "and alerts on them reset before they fire.",
+            details=[some(f"{job} every {seconds:.0f}s" for job, seconds in slow.items())],
+            fix=f"Set the scrape interval to {limit:g}s or less.",
+        )
+
+
+def _missing_targets(found: Found, inventory: Inventory) -> Iterator[Finding]:
+    def finding(cause: str, summary: str, fix: str) -> Finding:
+        return Finding(cause=cause, level="warning", catalog=found.name, summary=summary, fix=fix)
+
+    jobs = {(target.address.cluster, target.address.job) for target in found.targets}
+    if down := sorted(address for address in inventory.down if (address.cluster, address.job) in jobs):
+        summary = f"Scrapes fail for {counted(len(down), 'target')} of the exporter's jobs: {some(down)}."
+        yield finding("target-down", summary, "Prometheus's Targets page shows each one's error.")
+    if found.watch in inventory.stale:
+        summary = "Its last samples are too old for queries to see. This diagnosis is of the last hour."
+        yield finding(
+            "no-recent-samples", summary, "Check that its targets are up, their clocks, and the scrape interval."
+        )
+    elif inventory.live and (unwatched := [t for t in found.targets if t.address not in inventory.scrapes]):
+        summary = f"There is no `up` series{which(unwatched, found.targets)}, so a dead exporter raises no alert."
+        yield finding(
+            "no-up-series", summary, "Keep `up` in remote write and federation, with the same job and instance."
+        )
+    if left_out := [target for cohort in found.left_out for target in cohort.targets]:
+        names = some(sorted({target.address.job or str(target.address) for target in left_out}))
+        summary = f"The selector leaves out {counted(len(left_out), 'target')} ({names})."
+        yield Finding(cause="left-out", level="note", catalog=found.name, summary=summary)
+
+
+def _unknown_names(found: Found) -> Iterator[Finding]:
+    lookalikes = found.watch.catalog.exporter.lookalikes
+    if names := sorted({name for c in found.cohorts for name in c.failures.keys() - c.names if name not in lookalikes}):
+        yield Finding(
+            cause="unknown-metric",
+            level="note",
+            catalog=found.name,
+            summary=f"The catalog does not know {some(names, 5)}.",
+            fix="Nothing reads them. To chart them, declare them in a file listed under `extensions`.",
+            metrics=names,
+        )
+    shared = [c for c in found.impostors if c.selected and any(not metric.only_with for metric in c.metrics)]
+    if shared:
+        names = sorted({name for cohort in shared for name in cohort.names})
+        places = some(sorted({t.address.job or str(t.address) for cohort in shared for t in cohort.targets}))
+        yield Finding(
+            cause="other-exporter",
+            level="warning",
+            catalog=found.name,
+            summary=f"Other software ({places}) also serves {some(names)}, and queries would mix it in.",
+            fix=f"Set catalogs.{found.name}.selector to the exporter's job.",
+            metrics=names,
+        )

@@ -1,0 +1,64 @@
+"""The text of a new dashgen.yaml."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+import dashgen.settings
+from dashgen.doctor.finding import counted, some
+from dashgen.doctor.fit import CatalogFit, Fit
+from dashgen.doctor.report import describe
+from dashgen.doctor.versions import dotted
+from dashgen.dsl.catalog import Catalog
+
+SCHEMA = Path(dashgen.settings.__file__).with_name("schema.json")
+
+_USUAL = """
+# kubernetes:
+#   namespace: monitoring
+#   labels: {release: kube-prometheus-stack}  # Prometheus Operator loads only rules that match its ruleSelector
+"""
+
+
+def settings_text(fit: Fit | None, catalogs: Sequence[Catalog], folder: Path) -> str:
+    """`folder` is where the file will be. No text from the data goes into a comment, so none can break out of one."""
+    lines = [
+        f"# yaml-language-server: $schema={_schema_address(folder)}",
+        "# Settings for dashgen. Every key is optional. `dashgen doctor` checks them against your data.",
+        "",
+    ]
+    if fit is None:
+        lines += ["# Without this list, all of them are built.", "# catalogs:"]
+        lines += [f"#   {catalog.name}: {{}}  # {catalog.exporter.title}" for catalog in catalogs]
+    else:
+        lines += ["catalogs:  # only these are built", *(line for each in fit.catalogs for line in _catalog(each))]
+        if fit.cluster_label:
+            lines.append(f"cluster_label: {fit.cluster_label}  # the label that tells your clusters apart")
+    return "\n".join(lines) + "\n" + _USUAL
+
+
+def _catalog(fit: CatalogFit) -> Iterator[str]:
+    exporter, facts = fit.found.watch.catalog.exporter, describe(fit.found)
+    body = []
+    if fit.version:
+        body.append(f"version: {dotted(fit.version)}  # shortens queries; remove it before you upgrade")
+    if fit.node_label:
+        body.append(f"node_label: {fit.node_label}  # the usual label does not hold the node's name")
+    if fit.selector:
+        body.append(
+            f"selector: {json.dumps(fit.selector, ensure_ascii=False)}  # other software has some of these names"
+        )
+    seen = f"; version {some(f'({text})' if len(facts['versions']) > 1 else text for text in facts['versions'])}"
+    about = f"{exporter.title}, {counted(facts['targets'], 'target')}{seen if exporter.versions else ''}"
+    yield f"  {exporter.name}:{'' if body else ' {}'}  # {about.replace('version any version', 'any version')}"
+    yield from (f"    {line}" for line in body)
+    if fit.misnamed:
+        yield "  # No label holds each node's name. `dashgen doctor` shows the relabelling to add."
+
+
+def _schema_address(folder: Path) -> str:
+    """Relative where dashgen is installed below the folder, so that it holds for everyone who shares the file."""
+    schema, folder = Path(os.path.abspath(SCHEMA)), Path(os.path.abspath(folder))
+    return f"./{quote(schema.relative_to(folder).as_posix())}" if schema.is_relative_to(folder) else schema.as_uri()
