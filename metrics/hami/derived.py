@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dashgen import Query
 from dashgen.dsl.series import Selectable
-from dashgen.dsl.units import NONE
+from dashgen.dsl.units import NONE, RATIO
 from dashgen.metrics.hami import monitor, scheduler
 from dashgen.metrics.hami.exporter import EXPORTER
 
@@ -20,17 +20,25 @@ MEMORY_PROMISED = scheduler.MEMORY_ALLOCATED.per_device()
 CORE_LIMIT = scheduler.CORE_LIMIT.per_device()
 CORES_PROMISED = scheduler.CORES_ALLOCATED.per_device()
 SHARERS = scheduler.SHARERS.per_device()
+MONITORED = monitor.UTILIZATION.per_device()  # other vendors' devices are promised but never measured
 
 
 def _labelled(query: Query, source: Query, *labels: str) -> Query:
     """The query with these labels, and the filters on them, taken from `source` instead of its own series."""
     bare = replace(query, carry=tuple(name for name in query.carry if name not in labels)).ignoring_variables(*labels)
-    return (bare + (source * 0).as_unit(NONE)).as_unit(query.unit)
+    # Two scheduler replicas can disagree about a device for a while, and a join fails on two partners.
+    return bare + (source.top(1, *DEVICE) * 0).as_unit(NONE)
 
 
 def placed(query: Query) -> Query:
     """A monitor's query with the scheduler's node, device and model. Devices that the scheduler lacks drop out."""
     return _labelled(query, MEMORY_LIMIT, *EXPORTER.device_labels)
+
+
+def located(query: Query) -> Query:
+    """A container's query with its node and device: the scheduler's, or failing that what the monitor knows."""
+    found = _labelled(query, MEMORY_LIMIT.otherwise(MONITORED), *EXPORTER.device_labels)
+    return replace(found, carry=tuple(name for name in found.carry if name != "model"))
 
 
 def with_model(query: Query) -> Query:
@@ -40,7 +48,7 @@ def with_model(query: Query) -> Query:
 
 
 MEMORY_USED = placed(monitor.MEMORY_USED.per_device())
-UTILIZATION = placed(monitor.UTILIZATION.per_device())
+UTILIZATION = placed(MONITORED)
 
 
 def promised(metric: Selectable) -> Query:
@@ -61,7 +69,23 @@ POD_MEMORY_PROMISED = promised(scheduler.POD_MEMORY)
 POD_CORES_PROMISED = promised(scheduler.POD_CORES)
 CONTAINER_MEMORY = per_container(monitor.CONTAINER_MEMORY)
 CONTAINER_CAP = per_container(monitor.CONTAINER_CAP)
+CONTAINER_UTILIZATION = per_container(monitor.CONTAINER_UTILIZATION)
+SINCE_LAST_KERNEL = per_container(monitor.LAST_KERNEL)
 CAP_SHARE = CONTAINER_MEMORY / (CONTAINER_CAP > 0)
+
+
+def measured(query: Query) -> Query:
+    """Only on devices that a monitor reports, so that promises compare with use."""
+    return query.only(MONITORED.ignoring_variables("node", "model"), on=DEVICE)
+
+
+def memory_unused(*by: str) -> Query:
+    """Promised less used. A pod that has not started CUDA has no usage series, so this is a sum, not a join."""
+    promise = measured(POD_MEMORY_PROMISED).sum(*by).with_label("side", "promised")
+    use = (CONTAINER_MEMORY.sum(*by) * -1).with_label("side", "used")
+    return promise.otherwise(use).sum(*by) >= 0
+
 
 QUOTA_USED = scheduler.QUOTA_USED.per(*QUOTA)
 QUOTA_LIMIT = scheduler.QUOTA_LIMIT.per(*QUOTA)
+QUOTA_SHARE = (QUOTA_USED / (QUOTA_LIMIT > 0)).as_unit(RATIO)

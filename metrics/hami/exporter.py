@@ -15,6 +15,7 @@ EXPORTER = Exporter(
         label("container_index", "containeridx", "container_index", exclusive=True),
         label("vdevice_index", "vdeviceid", "vdevice_index", exclusive=True),
         label("quota_name", "quotaName", "quota_name", exclusive=True),
+        label("mig_instance", "instanceid", "instance_id", "gpu_instance_id", exclusive=True),
         workload_label("namespace", "podnamespace", "quotanamespace"),
         workload_label("pod", "podname"),
         workload_label("container", "ctrname"),
@@ -22,6 +23,7 @@ EXPORTER = Exporter(
     device_key=("device_uuid",),  # the only label that the two endpoints agree on
     versions=("2.8.0", "2.9.0", "2.10.0"),
     prefixes=("hami_",),
+    lookalikes=("GPUDeviceMemoryLimit", "GPUDeviceMemoryAllocated"),  # HAMi's DRA monitor serves these in MiB
     repeats="each scheduler replica reports every device, and --legacy-metrics serves it under two names",
 )
 

@@ -1,4 +1,4 @@
-"""Names that follow 2.10 and were in no release that could be read. Lint and doctor know them; nothing queries them."""
+"""Names that follow 2.10 and were in no release that could be read. No panel depends on them."""
 
 from dashgen import Metrics
 from dashgen.dsl.units import CELSIUS, COUNT, WATTS

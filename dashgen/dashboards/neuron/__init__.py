@@ -1,3 +1,8 @@
-from dashgen import Extension
+"""AWS Neuron: the catalog with its alerts and dashboards."""
 
-EXTENSION = Extension()
+from dashgen import Extension
+from dashgen.dashboards.neuron import node, overview
+from dashgen.metrics.neuron import CATALOG
+from dashgen.rules.neuron import ALERTS
+
+EXTENSION = Extension(catalogs=(CATALOG,), alerts=ALERTS, dashboards=(overview.DASHBOARD, node.DASHBOARD))

@@ -1,0 +1,9 @@
+"""AWS Neuron Monitor, on Inferentia and Trainium."""
+
+from dashgen import Catalog, metrics_in
+from dashgen.metrics.neuron import derived, host, runtime
+from dashgen.metrics.neuron.exporter import EXPORTER
+
+__all__ = ["CATALOG", "EXPORTER", "derived", "host", "runtime"]
+
+CATALOG = Catalog(EXPORTER, metrics_in(runtime, host), markers=(host.HARDWARE,), signals=derived.SIGNALS)
