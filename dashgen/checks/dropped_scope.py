@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from dashgen.checks.context import Context, problem
 from dashgen.checks.finding import Check, Problem
-from dashgen.dsl.site import Matcher
 
 
 def _run(context: Context) -> Iterator[Problem]:
@@ -16,18 +15,13 @@ def _run(context: Context) -> Iterator[Problem]:
         chooses = chooses and not (declared and declared.across_clusters)
         for selector, (metric, exposed) in facts.catalogued:
             scope = context.site.catalog(metric.exporter.name).selector
-            missing = [f"{m.label}{m.op}{json.dumps(m.value)}" for m in scope if not _has(selector.matchers, m)]
+            missing = [f"{m.label}{m.op}{json.dumps(m.value)}" for m in scope if m not in selector.matchers]
             if chooses and not any(m.label == cluster or "cluster" in m.value for m in selector.matchers):
                 missing.append(f'{cluster}=~"$cluster"')
             if missing:
                 reason = f"{exposed.name} is selected without {', '.join(missing)}"
                 fix = "add it to the selector" if context.linting else "put the scope placeholder in the selector"
                 yield problem(query, reason, fix, exposed.name)
-
-
-def _has(matchers: tuple[Matcher, ...], wanted: Matcher) -> bool:
-    # On a dashboard, a value with a dollar sign may be spelt another way, to hide it from Grafana.
-    return wanted in matchers or ("$" in wanted.value and any(matcher.label == wanted.label for matcher in matchers))
 
 
 CHECK = Check("dropped-scope", _run, in_lint="warning")

@@ -49,7 +49,7 @@ def _in_query(facts: Facts, context: Context) -> Iterator[_Use]:
             )
     for join in facts.joins:
         left, right = facts.labels[join.left], facts.labels[join.right]
-        if join.on:
+        if join.on and join.op != "or":  # an `or` may name what only its other branches have
             yield from (
                 (label, "on()", left.plus(right)) for label in right.expected.lacks(left.expected.lacks(join.labels))
             )

@@ -12,13 +12,12 @@ _NAME = re.compile(r"(?:\$\{?|\[\[)([a-zA-Z]\w*)")  # Grafana's own start with t
 
 
 def _run(context: Context) -> Iterator[Problem]:
-    scope = {matcher for settings in (context.site.catalogs or {}).values() for matcher in settings.selector}
     for query, facts in context.analysed("panel", "variable", "annotation"):
         defined, document = context.variables_beside(query), query.where.document
         if defined.issuperset(_NAME.findall(query.text)) or not isinstance(document, DashboardDocument):
             continue
         defined |= {text(item, "name") for item in mappings(document.model, "__inputs")}
-        values = [m.value for selector in facts.selectors for m in selector.matchers if m not in scope]
+        values = [m.value for selector in facts.selectors for m in selector.matchers]
         for name in _NAME.findall(" ".join([*facts.tree.variables, *values])):
             if name not in defined:
                 yield problem(query, f"the dashboard has no variable ${name}", "define it, or correct the name", name)

@@ -43,6 +43,7 @@ def test_every_check_has_a_file_a_fault_and_a_row_in_the_manual():
         f"avg({PER_NODE} or on (cluster, Host, host) max by (cluster, host) (acme_active) * 100) * 0.01",
         f'label_replace({PER_NODE}, "chosen", "1", "Host", "a|b") unless on (chosen) vector(1)',
         "acme_busy unless on (chip) vector(1)",
+        "max(acme_busy) or on (cluster, job) max(acme_active)",
         'count_values by (cluster, Host) ("code", acme_fault)',
         "acme_power_watts / on () group_left () max(acme_power_watts)",
         "avg_over_time(acme_busy[1h]) < 0.5",

@@ -86,7 +86,7 @@ def test_every_share_is_checked_against_its_threshold(found):
 
 @every_catalog
 def test_a_doubled_letter_in_any_vendor_name_is_an_error(found, catalog):
-    own = [name.name for _, name in names(catalog) if name.name.startswith(catalog.exporter.prefixes)]
+    own = [name.name for _, name in names(catalog) if name.name.startswith((*catalog.exporter.prefixes, catalog.name))]
     misspelt = list(dict.fromkeys(name[:2] + name[1:] for name in own))
     assert flagged(found, "unknown-metric", list(map(panel, misspelt))) == misspelt != []
 
