@@ -3,7 +3,7 @@
 from dashgen import Query, Threshold, units
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage, xid
-from dashgen.metrics.joins.slurmd import POD, as_node, as_pod
+from dashgen.metrics.joins.slurmd import POD, as_node, as_pod, without_slurmd_pods
 from dashgen.metrics.slurm import derived as slurm
 from dashgen.metrics.slurm import jobs
 from dashgen.metrics.slurm.derived import JOB, NODE, SLURM
@@ -19,8 +19,8 @@ def _utilization(*more: str) -> Query:
 
 
 UTILIZATION = _utilization()
-# Allocated GPUs on nodes that DCGM reports.
-WATCHED = slurm.GPUS_ALLOCATED.only(as_node(usage.MEMORY_USED.per(*POD)))
+# Allocated GPUs on nodes whose utilization DCGM reports.
+WATCHED = slurm.GPUS_ALLOCATED.only(as_node(UTILIZATION.max(*POD)))
 # Unallocated GPUs are idle too, so the allocated ones are the rest. A GPU with no reading is never taken for idle.
 IDLE = as_node((UTILIZATION < IDLE_BELOW).count(*POD)) - slurm.GPUS_UNALLOCATED > 0
 
@@ -37,18 +37,18 @@ _ONLY_JOBS = _JOB_GPUS.only(_JOB_GPUS.count(*NODE).equals(1))
 _IDLE_CLAIMED = (_utilization("hpc_job") < IDLE_BELOW).count(*_CLAIM) - _claims(_ONLY_JOBS * 0 + slurm.GPUS_UNALLOCATED)
 IDLE_BY_JOB = (_IDLE_CLAIMED > 0).sum(*JOB, "user")
 
-RECENT_UTILIZATION = usage.UTILIZATION.over_time("avg", "10m")
+_RECENT = usage.UTILIZATION.over_time("avg", "10m")
 
 
-def share_of_peers(utilization: Query, *job: str) -> Query:
+def _share_of_peers(utilization: Query, *job: str) -> Query:
     """Each GPU's utilization over the median of its job, for jobs that are busy."""
     return utilization / (utilization.quantile(0.5, *job) > 0.5)
 
 
 # Without `hpc_job`, which GPU is a job's is known only if it has the whole node.
-_WHOLE_NODE_JOBS = _ONLY_JOBS.equals(slurm.GPUS) * 0
-_IN_JOBS = RECENT_UTILIZATION.per_device(*_CLAIM) + _claims(_WHOLE_NODE_JOBS).as_unit(units.RATIO)
-SHARE_OF_JOB_PEERS = share_of_peers(_IN_JOBS.max(*dcgm.GPU, *POD, "id", carry=("user",)), *JOB)
+_IN_JOBS = _RECENT.per_device(*_CLAIM) + _claims(_ONLY_JOBS.equals(slurm.GPUS) * 0).as_unit(units.RATIO)
+SHARE_OF_JOB_PEERS = _share_of_peers(_IN_JOBS.max(*dcgm.GPU, *POD, "id", carry=("user",)), *JOB)
+SHARE_OF_POD_PEERS = without_slurmd_pods(_share_of_peers(_RECENT.per_holder(), *POD))
 
 # A GPU that has fallen off the bus may have lost its other series, and its pod's name with them.
 _HOLDERS = usage.MEMORY_USED.over_time("present", dcgm.XID_WINDOW).per(*dcgm.GPU, *POD)

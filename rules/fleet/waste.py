@@ -12,7 +12,7 @@ SLURM_IDLE = Alert(
     for_="25m",
     catalog="slurm",
     summary="Jobs hold {value} GPUs on Slurm node {node} without using them.",
-    description="They have stayed below {threshold} utilization. Run squeue -w {node} in {namespace} and ask the owner.",
+    description="They have stayed below {threshold} utilization. Run squeue -w {node} in {namespace}; ask the owner.",
     runbook=Runbook(
         meaning="DCGM sees more idle GPUs on the node than Slurm has left unallocated. The threshold is the "
         "utilization below which a GPU is idle; the efficiency dashboard follows it too.",
@@ -60,7 +60,7 @@ HAMI_UNUSED = Alert(
         meaning="HAMi's scheduler has booked at least 4 GiB of this GPU, and DCGM sees little of that in use.",
         impact="Other pods wait for memory that nobody uses.",
         diagnose=("kubectl get pods -A --field-selector spec.nodeName=<node>", "nvidia-smi -i <device>  # on the node"),
-        remedy="Set `nvidia.com/gpumem` a little above each pod's peak. A pod that names no memory books the whole card.",
+        remedy="Set `nvidia.com/gpumem` a little above each pod's peak. Without it, a pod books the whole card.",
         source="The threshold, the 4 GiB and the duration are this project's choice.",
     ),
 )

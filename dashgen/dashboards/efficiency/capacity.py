@@ -10,7 +10,7 @@ from dashgen.rules.fleet.waste import PENDING_WHILE_FREE
 
 _USABLE = "Usable GPUs are unallocated, on nodes that are open, unreserved and without a known GPU fault."
 _HOST = LabelColumn("node", "Host")
-_SLURM_NODE = LabelColumn("pod", "Slurm node")
+_SLURM_NODE = LabelColumn("pod", "Slurm node", width=220)
 
 _WAITING = (
     Table(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dashgen import Column, Graph, Level, Line, Note, Query, Row, Stat, Table, units
-from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE
+from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_NODE
 from dashgen.dsl.panel import Panel
 from dashgen.dsl.site import Site
 from dashgen.dsl.site_panel import SitePanel
@@ -76,7 +76,7 @@ _NOW = (
     Table(
         "Idle by node",
         f"The 25 Slurm nodes with the most allocated GPUs idle now. {_IDLE_MEANS}",
-        (NAMESPACE, "node"),
+        (NAMESPACE, SLURM_NODE),
         (Column("Idle GPUs", _BY_NODE, width=100), Column("Allocated", slurm.GPUS_ALLOCATED, width=100)),
         limit=25,
         link="slurm-node",

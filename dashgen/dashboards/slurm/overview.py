@@ -2,7 +2,7 @@
 
 from dashgen import Column, Dashboard, Graph, Level, Line, Row, Stat, Table
 from dashgen.dashboards import common
-from dashgen.dashboards.slurm.parts import NAMESPACE, SLURM_PICKER, allocated_share, total, total_line
+from dashgen.dashboards.slurm.parts import NAMESPACE, SLURM_NODE, SLURM_PICKER, allocated_share, total, total_line
 from dashgen.metrics.slurm import derived, jobs, nodes
 from dashgen.metrics.slurm.derived import NODE, PARTITION
 
@@ -29,7 +29,7 @@ _HEADLINE = (
 _OUT_OF_SERVICE = Table(
     "Nodes out of service",
     "Up to 50 states that keep new jobs off a node, a row for each. `sinfo -R` gives the reasons.",
-    (NAMESPACE, "node", "state"),
+    (NAMESPACE, SLURM_NODE, "state"),
     (Column("Listed", derived.CLOSED_STATES, hidden=True),),
     limit=50,
     no_value="No node is reported down or drained",
@@ -114,11 +114,11 @@ _NODES = (
         "Nodes that stay completing have a stuck process or epilog. Those not responding are marked down soon after.",
         (
             total_line(nodes.NOT_RESPONDING, "not responding", "red"),
-            total_line(nodes.COMPLETING, "completing"),
-            total_line(nodes.FAILING, "failing"),
-            total_line(nodes.IN_ERROR, "error"),
-            total_line(nodes.IN_MAINTENANCE, "maintenance"),
-            total_line(nodes.RESERVED, "reserved"),
+            total_line(nodes.COMPLETING, "completing", "blue"),
+            total_line(nodes.FAILING, "failing", "orange"),
+            total_line(nodes.IN_ERROR, "error", "yellow"),
+            total_line(nodes.IN_MAINTENANCE, "maintenance", "purple"),
+            total_line(nodes.RESERVED, "reserved", "green"),
         ),
         decimals=0,
         width=12,

@@ -6,6 +6,7 @@ from dashgen.metrics.slurm.exporter import MARKER
 
 SLURM_PICKER = Variable(SLURM, MARKER, title="Slurm namespace")
 NAMESPACE = LabelColumn(SLURM, "Namespace")
+SLURM_NODE = LabelColumn("node", width=220)  # fits slurm-gpu-workers-012-002
 JOB_ID = LabelColumn("id", "Job", width=100)
 
 

@@ -114,6 +114,8 @@ def _faults(end: float) -> tuple[Fault, ...]:
         since(33, "row-remap-pending", "dcgm", "b200-01", 1),
         since(180, "idle-allocation", "dcgm", "a100-01", 3),
         since(50, "straggler", "dcgm", "h100-01", 6),
+        since(50, "straggler", "dcgm", "slurm-07", 1),
+        since(40, "row-remap-failure", "dcgm", "slurm-06", 2),
         since(20, "dead-exporter", "dcgm", "a100-02"),
         Fault("overheating", "dcgm", "t4-01", end - 55 * 60, end - 35 * 60, device=1),
         since(32, "overheating", "ascend", "910b-01", 2),

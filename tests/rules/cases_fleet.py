@@ -1,0 +1,97 @@
+from dashgen.rules.fleet.faults import NOT_DRAINED, POD_STRAGGLER, STRAGGLER
+from dashgen.rules.fleet.waste import HAMI_UNUSED, PENDING_WHILE_FREE, SLURM_IDLE
+from tests.catalogs.slurm_series import NAMESPACE, gpu_labels, gpus, job, node, shared_gpu, syncer, waiting
+from tests.rules.slurm_inputs import inputs
+from tests.support.alert_cases import Case, fires, quiet
+
+SLURM_NODE = {"namespace": NAMESPACE, "node": "a", "catalog": "slurm"}
+GPU = {"namespace": NAMESPACE, "pod": "a", "node": "host-a", "device": "1", "catalog": "dcgm"}
+PARTITION = {"namespace": NAMESPACE, "partition": "h100"}
+SHARED = {"node": "host-p", "device": "0", "catalog": "hami"}
+
+
+def four(allocated, *more, states=("mixed",)):
+    return syncer(*node("a", allocated, states, gpus=4), *more)
+
+
+def ending(found):
+    return [(name, labels, [value, (10, None)]) for name, labels, value in found]
+
+
+def xid(code, **options):
+    return [("DCGM_FI_DEV_XID_ERRORS", gpu_labels("a", 1, err_code=str(code), **options), [(10, code)])]
+
+
+def remap_failure(pod="a", **options):
+    return [("DCGM_FI_DEV_ROW_REMAP_FAILURE", gpu_labels(pod, 1, **options), 1)]
+
+
+def either_scheme(honor):
+    """Each join, both ways."""
+    how = f"honorLabels {'on' if honor else 'off'}"
+
+    def seen(*percents, **options):
+        return gpus("a", percents, honor=honor, **options)
+
+    idle, whole = seen(0, 0, 0, 0), job(7, "ann", a=4)
+    free = syncer(*node("a"), *waiting(3))
+    return [
+        fires(SLURM_IDLE, how, inputs(four(3), seen(90, 0, 2, 0)), SLURM_NODE, says="hold 2 GPUs"),
+        fires(SLURM_IDLE, f"4.9 names, {how}", inputs(four(4), seen(90, 0, 90, 90, new=True)), SLURM_NODE),
+        quiet(SLURM_IDLE, f"the idle ones are unallocated, {how}", inputs(four(2), seen(90, 0, 90, 0))),
+        Case(NOT_DRAINED, how, inputs(four(0), idle, xid(79, honor=honor)), {19: [], 21: [GPU], 45: [], 130: []}),
+        quiet(NOT_DRAINED, f"drained, {how}", inputs(four(0, states=("idle", "DRAIN")), idle, xid(79, honor=honor))),
+        fires(STRAGGLER, f"a whole node, {how}", inputs(four(4, *whole), seen(90, 30, 90, 90)), GPU, says="ann's"),
+        fires(
+            STRAGGLER,
+            f"by hpc_job, {how}",
+            inputs(four(4, *job(7, "ann", a=3), *job(8, "bo", a=1)), seen(90, 30, 90, 10, jobs=(7, 7, 7, 8), new=True)),
+            GPU | {"id": "7"},
+        ),
+        quiet(STRAGGLER, f"an even job, {how}", inputs(four(4, *whole), seen(90, 70, 90, 95))),
+        fires(POD_STRAGGLER, how, inputs(seen(90, 30, 90, 90)), GPU, says="33.33%"),
+        quiet(POD_STRAGGLER, f"a slurmd pod is no job, {how}", inputs(four(3), seen(90, 0, 90, 90))),
+        fires(PENDING_WHILE_FREE, how, inputs(free, idle), PARTITION, says="8 usable"),
+        quiet(PENDING_WHILE_FREE, f"a faulty node, {how}", inputs(free, idle, remap_failure(honor=honor))),
+        fires(HAMI_UNUSED, how, inputs(shared_gpu(0, 10_000, 1000, honor=honor)), SHARED, says="10%"),
+        quiet(HAMI_UNUSED, f"well used, {how}", inputs(shared_gpu(0, 10_000, 6000, honor=honor))),
+    ]
+
+
+IDLE, UNEVEN = gpus("a", [0] * 4), gpus("a", [90, 30, 90, 90])
+
+CASES = [
+    *either_scheme(False),
+    *either_scheme(True),
+    quiet(SLURM_IDLE, "a node with no job", inputs(four(0), IDLE)),
+    quiet(SLURM_IDLE, "GPUs without a reading", inputs(four(4), gpus("a", [90, 90]))),
+    quiet(SLURM_IDLE, "a namesake in another namespace", inputs(four(4), gpus("a", [0] * 4, namespace="other"))),
+    quiet(SLURM_IDLE, "a namesake in another cluster", inputs(four(4), gpus("a", [0] * 4, cluster="west"))),
+    fires(NOT_DRAINED, "a flag lasts", inputs(four(4), IDLE, remap_failure()), GPU, at=150, says="nodename=a "),
+    fires(NOT_DRAINED, "the GPU's other series vanish", inputs(four(4), ending(IDLE), xid(79)), GPU, at=25),
+    quiet(NOT_DRAINED, "an application's XID", inputs(four(4), IDLE, xid(31))),
+    quiet(NOT_DRAINED, "the node is down", inputs(four(0, states=["down"]), IDLE, remap_failure())),
+    quiet(NOT_DRAINED, "no Slurm node", inputs(four(4), gpus("b", [0, 0]), remap_failure("b"))),
+    fires(
+        STRAGGLER,
+        "its peers are on other nodes",
+        inputs(
+            four(4, *node("b", 4, gpus=4), *job(7, "ann", a=4, b=4)), gpus("a", [90, 30, 90, 90]), gpus("b", [80] * 4)
+        ),
+        GPU,
+        says="37.5%",  # 30 over the median of 30, four times 80 and three times 90, which is 80
+    ),
+    quiet(STRAGGLER, "two jobs, no hpc_job", inputs(four(4, *job(7, "ann", a=3), *job(8, "bo", a=1)), UNEVEN)),
+    quiet(STRAGGLER, "the job has part of the node", inputs(four(3, *job(7, "ann", a=3)), UNEVEN)),
+    quiet(STRAGGLER, "the whole job is slack", inputs(four(4, *job(7, "ann", a=4)), gpus("a", [20, 2, 20, 20]))),
+    quiet(POD_STRAGGLER, "not even while the syncer is down", inputs(ending(four(3)), UNEVEN), until=90),
+    quiet(POD_STRAGGLER, "an even pod", inputs(gpus("a", [90, 70, 90, 95]))),
+    quiet(PENDING_WHILE_FREE, "a drained node", inputs(syncer(*node("a", states=("idle", "drain")), *waiting(3)))),
+    quiet(PENDING_WHILE_FREE, "a reserved node", inputs(syncer(*node("a", states=["RESERVED"]), *waiting(3)))),
+    quiet(PENDING_WHILE_FREE, "another partition", inputs(syncer(*node("a"), *waiting(3, "cpu")))),
+    quiet(PENDING_WHILE_FREE, "few are free", inputs(syncer(*node("a", 4, partitions=("h100", "all")), *waiting(3)))),
+    quiet(PENDING_WHILE_FREE, "dependencies", inputs(syncer(*node("a"), *waiting(3), ("queue_pending_dependency", 3)))),
+    fires(HAMI_UNUSED, "legacy names, nothing used", inputs(shared_gpu(0, 10_000, 0, legacy=True)), SHARED),
+    quiet(HAMI_UNUSED, "a small promise", inputs(shared_gpu(0, 2000, 0))),
+    quiet(HAMI_UNUSED, "DCGM lacks the GPU", inputs(shared_gpu(0, 10_000, None))),
+]
