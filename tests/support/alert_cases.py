@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dashgen.dsl.site import Site
+from dashgen.dsl.text import quoted
 from dashgen.render.rules import render_alerts
 
 
@@ -17,7 +18,7 @@ def series(name, labels, *steps, stale=True):
     None is a scrape that lacks the series. An exporter that sets its own timestamps gets no `stale` markers.
     """
     changes = [step if isinstance(step, tuple) else (0, step) for step in steps]
-    listed = ", ".join(f"{key}={json.dumps(value)}" for key, value in labels.items() if value != "")
+    listed = ", ".join(f"{key}={quoted(value)}" for key, value in labels.items() if value != "")
     return _Series(f"{name}{{{listed}}}", changes, stale)
 
 
@@ -75,7 +76,7 @@ def run(case):
     for minute, alerts in case.expect.items():
         checks.append(_count(firing, minute, len(alerts)))
         for labels in alerts:
-            matchers = "".join(f", {key}={json.dumps(value)}" for key, value in labels.items())
+            matchers = "".join(f", {key}={quoted(value)}" for key, value in labels.items())
             checks.append(_count(firing[:-1] + matchers + "}", minute, alerts.count(labels)))
     done = _promtool(case, {"promql_expr_test": checks})
     assert done.returncode == 0, done.stdout + done.stderr
@@ -106,5 +107,7 @@ def _promtool(case, checks):
     test = {"interval": "1m", "input_series": [each.input(max(case.expect)) for each in case.series], **checks}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rules.json").write_text(json.dumps(rules, ensure_ascii=False), encoding="utf-8")
-        Path(folder, "test.json").write_text(json.dumps({"rule_files": ["rules.json"], "tests": [test]}))
+        Path(folder, "test.json").write_text(
+            json.dumps({"rule_files": ["rules.json"], "tests": [test]}, ensure_ascii=False), encoding="utf-8"
+        )
         return subprocess.run(["promtool", "test", "rules", "test.json"], cwd=folder, capture_output=True, text=True)

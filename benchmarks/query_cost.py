@@ -1,0 +1,72 @@
+"""Opening the overviews and evaluating the rules on a large NVIDIA fleet, against NVIDIA's own dashboard."""
+
+import json
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks.figure import Figure
+from benchmarks.opening import cost
+from dashgen.demo.replay import replay
+from dashgen.demo.sim.sized import sized
+from dashgen.dsl.document import Json
+from dashgen.dsl.site import Site
+from tests.support.grafana_queries import queries
+from tests.support.prometheus import Prometheus, prometheus
+from tests.support.shared import ROOT, SHARED
+from tests.support.site import build, dashboard
+
+ROUNDS = 3
+OVERVIEWS = ("dcgm", "fleet")
+PEER = SHARED / "peers" / "nvidia-12239.json"
+
+
+def measure(devices: int) -> Iterator[Figure]:
+    if not PEER.exists():
+        print(f"skipped the query benchmarks: they compare with {PEER}, which is not ours to ship", file=sys.stderr)
+        return
+    yield from _default_settings(devices)
+    yield from _recorded(devices)
+
+
+def _default_settings(devices: int) -> Iterator[Figure]:
+    pages = [ROOT / "out" / "dashboards" / f"dashgen-{name}.json" for name in OVERVIEWS]
+    command = [sys.executable, SHARED / "tools" / "fleet_cost.py", f"--gpus={devices}", "--json", PEER, *pages]
+    command += ["--rules", ROOT / "out" / "rules" / "dcgm.yaml"]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
+
+    def timed(what: str, index: int) -> Figure:
+        ratios = sorted(run[index]["seconds"] / run[0]["seconds"] for run in runs)
+        peer = statistics.median(run[0]["seconds"] for run in runs)
+        return Figure(what, statistics.median(ratios), 1, f"{ratios[0]:.2f} to {ratios[-1]:.2f} of {peer:.1f} s")
+
+    peer = runs[0][0]
+    for index, name in enumerate(OVERVIEWS, 1):
+        ours = runs[0][index]
+        yield timed(f"{name}: time over NVIDIA's", index)
+        yield Figure(f"{name}: bytes over NVIDIA's", ours["bytes"] / peer["bytes"], 0.002, f"{ours['bytes']:,} bytes")
+        yield Figure(f"{name}: most series in a panel", ours["max_series"], 25)
+    yield timed("all DCGM rules once: time over opening NVIDIA's", -1)
+
+
+def _recorded(devices: int) -> Iterator[Figure]:
+    fleet, documents = sized(devices, ["dcgm"]), build(Site(recording_rules=True))
+    groups = documents.rules[-1].groups
+    with prometheus(fleet) as server:
+        replay(server.url, groups, fleet.times[::2])  # once a minute
+        peer = _open(server, json.loads(PEER.read_text("utf-8")))
+        for name in OVERVIEWS:
+            ours = _open(server, dashboard(documents, name))
+            yield Figure(f"{name} with recording rules: time over NVIDIA's", ours / peer, 0.15, f"of {peer:.1f} s")
+        any_query = queries(dashboard(documents, "dcgm"))[0]
+        rules = [replace(any_query, expr=rule["expr"], instant=True) for group in groups for rule in group["rules"]]
+        yield Figure("all recording rules once: time over opening NVIDIA's", cost(server, rules).seconds / peer)
+
+
+def _open(server: Prometheus, model: Json) -> float:
+    """Variables are left out: Grafana answers them from the index, in a hundredth of a second."""
+    everything = {"instance": "$__all", "gpu": "$__all"}
+    asked = [q for q in queries(model, everything, scrape_interval=30) if q.kind == "panel" and not q.collapsed]
+    return statistics.median(cost(server, asked).seconds for _ in range(ROUNDS))

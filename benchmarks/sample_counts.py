@@ -1,0 +1,47 @@
+"""Sample counts repeat exactly, so small fleets tell how they grow."""
+
+from collections.abc import Iterator
+
+from benchmarks.figure import Figure
+from benchmarks.opening import cost
+from dashgen.demo.sim.sized import sized
+from tests.support.grafana_queries import queries
+from tests.support.prometheus import prometheus
+from tests.support.site import dashboard, default_build
+
+WEEK = 7 * 86_400
+SAMPLE_LIMIT = 50_000_000  # Prometheus's default
+SMALL, LARGE = 32, 128
+OVERVIEWS = {
+    "dcgm": ("dcgm", "fleet"),
+    "ascend": ("ascend", "fleet"),
+    "neuron": ("neuron", "fleet"),
+    "slurm": ("slurm", "efficiency"),
+    "hami": ("hami", "efficiency"),
+}
+
+
+def measure(devices: int) -> Iterator[Figure]:
+    for exporter, pages in OVERVIEWS.items():
+        exporters = [exporter, "dcgm"] if "efficiency" in pages else [exporter]
+        with prometheus(sized(SMALL, exporters, span=WEEK, step=280)) as server:
+            for page in pages:
+                asked = queries(dashboard(default_build(), page), range_seconds=WEEK)
+                peak = cost(server, asked).peak_samples * devices / SMALL
+                what = f"{page} on {exporter}, 7 days: peak samples over the limit"
+                yield Figure(what, peak / SAMPLE_LIMIT, 1, f"{peak / 1e6:.1f} M, collapsed rows included")
+    for exporter in OVERVIEWS:
+        (small, small_picker), (large, large_picker) = (_node_page(exporter, size) for size in (SMALL, LARGE))
+        detail = f"{small:,} samples; the picker reads {small_picker} and {large_picker}"
+        yield Figure(f"{exporter} node page: samples at {LARGE} devices over {SMALL}", large / small, 1, detail)
+
+
+def _node_page(exporter: str, size: int) -> tuple[int, int]:
+    """The samples that the panels read, and those that the variables read. label_values() reads none."""
+    model = dashboard(default_build(), f"{exporter}-node")
+    reading = {v["name"] for v in model["templating"]["list"] if v["query"].startswith("query_result")}
+    with prometheus(sized(size, [exporter], end=1_800_000_000)) as server:
+        asked = queries(model, server=server, scrape_interval=30)
+        panels = cost(server, (query for query in asked if query.kind != "variable"))
+        pickers = cost(server, (query for query in asked if query.kind == "variable" and query.title in reading))
+    return panels.samples, pickers.samples

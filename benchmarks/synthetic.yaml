@@ -1,0 +1,2 @@
+extensions: [synthetic.py]
+catalogs: {synthetic: {}}

@@ -1,0 +1,98 @@
+import pytest
+
+from dashgen.build.load import load
+from dashgen.build.pipeline import checked_documents
+from dashgen.cli import main
+from tests.support.prometheus import Series, prometheus
+from tests.support.shared import ROOT
+from tests.support.site import dashboard, shown
+
+HEAD = """\
+from dashgen import *
+from dashgen.metrics.dcgm import EXPORTER, health, usage
+BOOK = Runbook(meaning="m", impact="i", diagnose=("d",), remedy="r", source="s")
+def alert(when, name="Mine", summary="s"):
+    return dict(name=name, when=when, severity="info", summary=summary, description="d", runbook=BOOK)
+def rows(*panels):
+    return Extension(rows={"dcgm": (Row("Mine", panels),)})
+"""
+MISTAKES = {
+    "x = = 1": "SyntaxError",
+    "usage.POWR": "AttributeError",
+    "import no_such_module": "no_such_module",
+    "raise SystemExit(3)": "SystemExit",
+    "from dashgen.metrics.dcgm import nothing": "ImportError",
+    'Stat("t", "d")': "TypeError",
+    'Stat("t", "d", usage.POWER)': "per_device()",
+    'usage.POWER.per_device().sum("rack")': "no label 'rack'",
+    "usage.POWER.per_device() + usage.TEMPERATURE.per_device()": "W + celsius mixes units",
+    "usage.POWER.per_device() > Threshold(80, units.CELSIUS)": "mixes units",
+    "1 < usage.POWER.per_device() < 2": "no truth value",
+    'Alert(**alert(usage.POWER.per_device() > 1, name="../x"))': "also a file's",
+    'Alert(**alert(usage.POWER.per_device() > 1), for_="5 min")': "no duration",
+    'Runbook(meaning="m", impact="i", diagnose=("d",), remedy="", source="s")': "remedy is empty",
+    "EXTENSION = Extension(alerts=Alert(**alert(usage.POWER.per_device() > 1)))": "tuple of Alerts",
+    'EXTENSION = Extension(rows={"dgcm": ()})': "'dgcm'",
+    "EXTENSION = Extension(alerts=(Alert(**alert(usage.POWER.per_device())),))": "[alert-condition]",
+    'EXTENSION = Extension(alerts=(Alert(**alert(usage.POWER.per_device() > 1, "GPULost")),))': "[duplicate]",
+    'EXTENSION = Extension(alerts=(Alert(**alert(usage.POWER.per_device().sum() > 1, summary="{node}")),))': "node",
+    'EXTENSION = rows(Stat("t", "d", health.XID.rate().per_device().sum()))': "[rate]",
+    'EXTENSION = rows(Stat("t", "d", usage.POWER.per_device().sum(), unit=units.BYTES))': "[unit]",
+    'EXTENSION = rows(Stat("t", "d", usage.POWER.where(modleName="x").per_device().sum()))': "modelName",
+    'EXTENSION = rows(Stat("t", "d", raw("max(DCGM_FI_DEV_GPU_TMP)", units.CELSIUS)))': "GPU_TEMP",
+    'EXTENSION = rows(Stat("t", "d", raw("sum(", units.COUNT)))': "[syntax]",
+    'EXTENSION = rows(GrafanalibPanel("t", "d", {}))': "needs a grafanalib panel",
+}
+
+
+@pytest.fixture
+def build_with(tmp_path, monkeypatch, capsys):
+    def run(source, name="mine.py"):
+        monkeypatch.chdir(tmp_path)
+        (tmp_path / "mine.py").write_text(source, "utf-8")
+        (tmp_path / "dashgen.yaml").write_text(f"catalogs: {{dcgm: {{}}}}\nextensions: [{name}]\n")
+        return main(["build"]), capsys.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize(("line", "reason"), MISTAKES.items())
+def test_a_mistake_is_reported_at_the_users_line(build_with, tmp_path, line, reason):
+    status, message = build_with(f"{HEAD}{line}\n")
+    assert status == 1
+    assert f"mine.py:{HEAD.count(chr(10)) + 1}:" in message
+    assert reason in message
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "reason"),
+    [("absent.py", 2, "no file"), ("absent.module", 2, "no module"), ("mine.py", 1, "defines no extension")],
+)
+def test_a_missing_extension_is_reported_in_the_settings(build_with, name, status, reason):
+    found, message = build_with("", name)
+    assert found == status
+    assert "dashgen.yaml:2" in message
+    assert reason in message
+
+
+def test_the_examples_chips_join_the_fleets_totals():
+    documents = checked_documents(load(ROOT / "examples" / "acme" / "dashgen.yaml"))
+    gpu = {"UUID": "u", "gpu": "0", "Hostname": "g"}
+    old, new = ({"job": "acme-exporter", "host": host, "chip": "0"} for host in ("old", "new"))
+    series = [
+        *(
+            Series(f"DCGM_FI_DEV_{name}", gpu, v)
+            for name, v in {"SM_CLOCK": 1, "GPU_UTIL": 90, "POWER_USAGE": 300}.items()
+        ),
+        *(Series("acme_temperature_celsius", chip, 50) for chip in (old, new, {**old, "job": "other", "host": "x"})),
+        *(Series("acme_power_milliwatts", chip, 50_000) for chip in (old, new)),
+        Series("acme_busy_percent", old, 10),
+        Series("acme_busy_ratio", new, 0.2),
+    ]
+    with prometheus(series=series, span=120) as server:
+        fleet = dashboard(documents, "fleet")
+        assert shown(server, fleet, "Devices") == 3
+        assert shown(server, fleet, "Utilization") == pytest.approx((0.9 + 0.1 + 0.2) / 3)
+        assert shown(server, fleet, "Power") == pytest.approx(400)
+        assert shown(server, dashboard(documents, "acme-node"), "Utilization", node="new") == pytest.approx(0.2)

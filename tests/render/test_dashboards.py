@@ -1,0 +1,91 @@
+import json
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+from grafanalib import core
+
+from dashgen import Extension, GrafanalibPanel, Row
+from dashgen.dsl.site import AlertSettings, GrafanaSettings
+from dashgen.render.grafanalib_adapter import modern_panel
+from tests.support.grafana_queries import panels
+from tests.support.site import build, dashboard, default_build, only
+
+PAGES = default_build().dashboards
+CATALOGS = ("dcgm", "neuron", "ascend", "slurm", "hami")
+
+
+def panel(model, title):
+    return next(each for each, _ in panels(model) if each["title"] == title)
+
+
+def cells(place):
+    return {(place["x"] + x, place["y"] + y) for x in range(place["w"]) for y in range(place["h"])}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.uid)
+def test_panels_tile_the_page(page):
+    covered = [cell for each in page.model["panels"] for cell in cells(each["gridPos"])]
+    height = max(y for _, y in covered) + 1
+    assert sorted(covered) == [(x, y) for x in range(24) for y in range(height)]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.uid)
+def test_missing_data_is_never_green(page):
+    for each, _ in panels(page.model):
+        if each["type"] == "stat":
+            special = [m["options"] for m in each["fieldConfig"]["defaults"]["mappings"] if m["type"] == "special"]
+            assert [(m["match"], m["result"]["color"]) for m in special] == [("null+nan", "text")], each["title"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_any_subset_of_catalogs_builds_and_links_only_within_itself(count):
+    for catalogs in combinations(CATALOGS, count):
+        documents = build(only(*catalogs), check=count == 1)
+        uids = {page.uid for page in documents.dashboards}
+        assert {f"dashgen-{name}" for name in catalogs} <= uids
+        assert not {f"dashgen-{name}" for name in CATALOGS if name not in catalogs} & uids
+        assert ("dashgen-fleet" in uids) == bool({"dcgm", "neuron", "ascend"} & set(catalogs))
+        for page in documents.dashboards:
+            assert {link["url"].split("?")[0].removeprefix("/d/") for link in page.model["links"]} <= uids
+
+
+def test_the_fleet_says_which_signals_a_vendor_lacks():
+    notes = [each for each, _ in panels(dashboard(default_build(), "fleet")) if each["type"] == "text"]
+    assert "Neuron devices report no power or temperature" in notes[0]["options"]["content"]
+
+
+def test_an_override_moves_the_rule_the_runbook_and_the_line():
+    documents = build(replace(only("dcgm"), alerts={"GPUTemperatureHigh": AlertSettings(threshold=77.5)}))
+    rule = next(r for group in documents.rules[0].groups for r in group["rules"] if r["alert"] == "GPUTemperatureHigh")
+    graph = panel(dashboard(documents, "dcgm"), "Temperature over time")
+    assert "> 77.5" in rule["expr"]
+    assert "77.5 °C" in documents.runbooks["GPUTemperatureHigh"]
+    assert graph["fieldConfig"]["defaults"]["thresholds"]["steps"][1]["value"] == 77.5
+
+
+def test_a_uid_prefix_reaches_every_link():
+    documents = build(replace(only(*CATALOGS), grafana=GrafanaSettings(uid_prefix="eu")), check=True)
+    text = json.dumps([[page.model for page in documents.dashboards], [each.groups for each in documents.rules]])
+    assert "/d/eu-dcgm-node" in text
+    assert "/d/dashgen" not in text
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [core.TimeSeries, core.Stat, core.Table, core.BarGauge, core.GaugePanel, core.Heatmap, core.StateTimeline],
+)
+def test_a_plain_grafanalib_panel_is_repaired_and_passes_the_checks(kind):
+    plain = kind(targets=[core.Target(expr="max(node_load1)"), core.Target(expr="min(node_load1)")])
+    extension = Extension(rows={"dcgm": (Row("Mine", (GrafanalibPanel("Plain", "About it.", plain),)),)})
+    model = panel(dashboard(build(only("dcgm"), extension, check=True), "dcgm"), "Plain")
+    assert [target["refId"] for target in model["targets"]] == ["A", "B"]
+    assert isinstance(model["options"], dict)
+    text = json.dumps(model)
+    for legacy in ("intervalFactor", "fieldOptions", '"null"', '"mean"', '"steps": ""', "dataFormat", "editable"):
+        assert legacy not in text
+
+
+def test_extra_json_does_not_leak_into_later_panels():
+    modern_panel(core.Heatmap(extraJson={"legend": {"show": True}}))
+    assert modern_panel(core.Heatmap())["options"]["legend"] == {"show": False}
