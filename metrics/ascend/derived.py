@@ -56,6 +56,9 @@ def with_code(wanted: Iterable[codes.FaultCode]) -> Query:
     return in_decimal.having("code", "|".join(str(code.value) for code in wanted)).max(*CHIP)
 
 
+# 1 for a chip with a fatal code, and 0 for one with any other.
+CODE_RANK = with_code(codes.FATAL).apply("clamp_max", 1).otherwise(_SLOTS.max(*CHIP) * 0)
+
 FAULTS = {
     "unhealthy": chip.HEALTH.per_device().equals(0),
     "fatal code": with_code(codes.FATAL),

@@ -21,7 +21,7 @@ def _light(name: str, when: Query, problem: str, meaning: str, remedy: str, *sym
         severity="warning",
         for_="10m",
         summary=f"The port of NPU {{device}} on {{node}} {problem}.",
-        description=f"A lane is past the limit of {{threshold}}; the node's page shows which. {remedy}",
+        description=f"A lane is past the limit of {{threshold}}; the node's ports page shows which. {remedy}",
         explains=symptoms,
         runbook=Runbook(
             meaning=f"{meaning} Only fitted modules on ports that have been up since boot count.",

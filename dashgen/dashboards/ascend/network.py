@@ -8,6 +8,7 @@ from dashgen.metrics.ascend import derived, interconnect, port
 from dashgen.rules.ascend import links, optics
 
 _PORTS = port.LINK.per_device()
+_PORTS_PAGE = "ascend-ports-node"
 _NO_PORTS = "No ports"
 _TROUBLES = {
     "link down": derived.LINKS_DOWN.max(*derived.CHIP),
@@ -27,7 +28,7 @@ def _rate(counter: Metric, legend: str) -> Line:
 
 
 def _errors(title: str, query: Query) -> Column:
-    return Column(title, query, levels=parts.ANY, decimals=0)
+    return Column(title, query.apply("round"), levels=parts.ANY)
 
 
 _HEADLINE = (
@@ -78,12 +79,14 @@ _NOW = (
         (Column("Troubles", first_of([q.with_label("trouble", name) for name, q in _TROUBLES.items()]), hidden=True),),
         limit=100,
         no_value="No port reports trouble",
+        link=_PORTS_PAGE,
     ),
     worst(
         "Port errors",
         "Damaged packets in the last 10 minutes, by the highest of six counters, and the share of packets sent twice.",
         _errors("Damaged", derived.highest_increase(derived.PORT_ERRORS, links.WINDOW)),
         Column("Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3),
+        link=_PORTS_PAGE,
     ),
 )
 
@@ -113,12 +116,14 @@ _PORTS_IN_DETAIL = (
         parts.light_out(port.LIGHT_OUT.per_device("lane").min(*derived.CHIP)),
         Column("Module", port.MODULE_TEMPERATURE.per_device(), decimals=0),
         lowest=True,
+        link=_PORTS_PAGE,
     ),
     worst(
         "Most paused ports",
         "PFC frames a second. One port far above the rest sits behind a congested or misconfigured switch port.",
         Column("Received", port.PFC_IN.rate().per_device(), decimals=1),
         Column("Sent", port.PFC_OUT.rate().per_device(), decimals=1),
+        link=_PORTS_PAGE,
     ),
 )
 
@@ -133,6 +138,7 @@ _INSIDE = (
         "Flits with a CRC error in the last 10 minutes. Any steady count is a marginal link.",
         _errors("Errors", interconnect.HCCS_ERRORS.increase(links.WINDOW).per_device("link")),
         by=("link",),
+        link="ascend-hardware-node",
     ),
 )
 

@@ -63,6 +63,7 @@ _PODS = (
             Column("Memory used", derived.held(workload.HELD_MEMORY_USED, "container"), width=120),
             Column("Memory size", derived.held(workload.HELD_MEMORY_SIZE, "container"), width=120),
         ),
+        no_value="No container holds a whole chip",
         width=24,
         height=10,
     ),
@@ -82,6 +83,7 @@ _PODS = (
             Column("Memory", derived.virtual(workload.VNPU_MEMORY_USED), width=90),
             Column("Size", derived.virtual(workload.VNPU_MEMORY_SIZE), width=90),
         ),
+        no_value="No pod holds a vNPU",
         width=14,
     ),
 )

@@ -4,7 +4,7 @@ from dashgen import Column, Graph, LabelColumn, Line, Metric, Row, Table, units
 from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import NPU, RANGE, by_chip, chip_table, colored, grown, node_page
-from dashgen.metrics.ascend import chip, interconnect, memory
+from dashgen.metrics.ascend import chip, derived, interconnect, memory
 from dashgen.rules.ascend import thermal
 
 
@@ -55,19 +55,33 @@ _INVENTORY = (
 
 _UNITS = (
     by_chip("Vector units", "High beside idle matrix units means element-wise work.", chip.VECTOR_UTILIZATION),
-    by_chip("Matrix units", "Low during training points to small batches. From 26.0.", chip.CUBE_UTILIZATION),
+    by_chip(
+        "Matrix units",
+        "Low during training points to small batches.",
+        chip.CUBE_UTILIZATION,
+        none="Needs 910B or later, and NPU-Exporter 26.0",
+    ),
     by_chip("Whole chip", "Counts every unit, so it can be high while the AI Cores idle.", chip.OVERALL_UTILIZATION),
 )
 
+_NEEDS_7_1 = "Needs HBM, and NPU-Exporter 7.1"
 _MEMORY = (
-    by_chip("DDR used", "The working memory of 310 and 310P. A 910A has it beside its HBM.", memory.DDR_USED),
-    by_chip("HBM used", "An idle 910B already uses about 3.3 GiB.", memory.HBM_USED),
-    by_chip("HBM bandwidth", "Near 100% the job is limited by memory bandwidth. From 7.1.", memory.HBM_BANDWIDTH),
+    by_chip("DDR used", "The working memory of 310 and 310P. A 910A has it beside its HBM.", memory.DDR_USED, width=12),
+    by_chip("HBM used", "An idle 910B already uses about 3.3 GiB.", memory.HBM_USED, width=12),
+    by_chip(
+        "HBM bandwidth",
+        "Near 100% the job is limited by memory bandwidth.",
+        memory.HBM_BANDWIDTH,
+        none=_NEEDS_7_1,
+        width=12,
+    ),
     by_chip(
         "HBM temperature",
-        "The dashed line is the alert's threshold. From 7.1.",
+        "The dashed line is the alert's threshold.",
         memory.HBM_TEMPERATURE,
         *common.hot_levels(thermal.HBM_TEMPERATURE),
+        none=_NEEDS_7_1,
+        width=12,
     ),
     chip_table(
         "HBM errors",
@@ -83,14 +97,22 @@ _MEMORY = (
 )
 
 _HCCS = (
-    by_chip("HCCS receive rate", "From the node's other chips, over all links.", interconnect.HCCS_IN),
-    by_chip("HCCS send rate", "None during a job on several chips means that it uses PCIe.", interconnect.HCCS_OUT),
+    by_chip("HCCS receive rate", "From the node's other chips, over all links.", interconnect.HCCS_IN, width=12),
+    by_chip(
+        "HCCS send rate", "None during a job on several chips means that it uses PCIe.", interconnect.HCCS_OUT, width=12
+    ),
+    by_chip(
+        "HCCS errors",
+        "CRC errors a second on each chip's worst link. The table below says which.",
+        interconnect.HCCS_ERRORS.rate().per_device("link").max(*derived.CHIP),
+        width=12,
+    ),
     Table(
         "Die-to-die errors",
         "CRC errors over the time range on the SIO link inside a module. Any steady growth is a fault.",
         (NPU,),
         (grown("In", interconnect.SIO_ERRORS_IN), grown("Out", interconnect.SIO_ERRORS_OUT)),
-        width=8,
+        width=12,
     ),
     chip_table(
         "HCCS by link",

@@ -1,6 +1,6 @@
 """One node's RoCE ports and optical modules."""
 
-from dashgen import Column, Level, Metric, Row, Table, units
+from dashgen import Column, Level, Metric, Row, Table
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import NPU, by_chip, chip_table, colored, grown, node_page
 from dashgen.metrics.ascend import derived, port
@@ -59,9 +59,11 @@ _CONGESTION = (
 _OPTICS = (
     Table(
         "Light by lane",
-        "Orange and red are past Huawei's limits. One dim lane is dirt or a laser; all four, the fibre or no cable.",
+        "Dimmest first; colours mark the limits. One dim lane is dirt or a laser; all four, the fibre or no cable.",
         (NPU, "lane"),
         (parts.light_in(port.LIGHT_IN.per_device("lane")), parts.light_out(port.LIGHT_OUT.per_device("lane"))),
+        limit=128,
+        lowest=True,
         height=10,
     ),
     Table(
@@ -78,7 +80,7 @@ _OPTICS = (
     by_chip(
         "Weakest lane",
         "The least light that any of a port's lanes receives. The dashed line is the alert's threshold.",
-        port.LIGHT_IN.per_device("lane").min(*derived.CHIP).in_unit(units.MILLIWATTS),
+        port.LIGHT_IN.per_device("lane").min(*derived.CHIP).in_unit(parts.LIGHT),
         Level(optics.RECEIVE_LOW, "orange"),
     ),
 )

@@ -1,5 +1,7 @@
 """What the Ascend dashboards share."""
 
+from dataclasses import replace
+
 from dashgen import (
     Column,
     Dashboard,
@@ -27,6 +29,7 @@ MODEL = Variable("model", chip.HEALTH)
 NPU = LabelColumn("device", "NPU", width=70)
 CHIP_LEGEND = "{node} NPU {device}"
 RANGE = "$__range"
+LIGHT = replace(units.MILLIWATTS, grafana="suffix:mW")  # Grafana's own would mix mW and µW in one column
 ANY = (Level(1, "orange"),)
 
 
@@ -42,18 +45,20 @@ def tally(title: str, about: str, found: Query, among: Query, color: str = "oran
     return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
 
-def worst(title: str, about: str, *columns: Column, by: tuple[str, ...] = (), lowest: bool = False) -> Table:
-    return Table(title, about, ("node", NPU, *by), columns, limit=20, lowest=lowest)
+def worst(
+    title: str, about: str, *columns: Column, by: tuple[str, ...] = (), lowest: bool = False, link: str = ""
+) -> Table:
+    return Table(title, about, ("node", NPU, *by), columns, limit=20, lowest=lowest, link=link)
 
 
 def codes_table(width: int = 12, height: int = 8) -> Table:
     words = {code.hex: State(code.text, "red" if code.fatal else "orange") for code in codes.CODES}
     return Table(
         "Fault codes",
-        "Every code that the driver holds now, up to ten a chip. Red ones cost the chip. One with no words is not in "
-        "dashgen's table: npu-smi info -t health explains it. A cleared code stays here for 5 minutes.",
+        "Every code that the driver holds now, up to ten a chip. Chips with a fatal one, in red, come first. "
+        "For one with no words, run npu-smi info -t health. A cleared code stays here for 5 minutes.",
         ("node", NPU, LabelColumn("code", states=words, width=330)),
-        (Column("Active", derived.ACTIVE_CODES, hidden=True),),
+        (Column("Rank", derived.ACTIVE_CODES * 0 + derived.CODE_RANK, hidden=True),),
         limit=100,
         no_value="No fault code reported",
         width=width,
@@ -64,12 +69,12 @@ def codes_table(width: int = 12, height: int = 8) -> Table:
 def light_in(query: Query) -> Column:
     levels = (Level(optics.RECEIVE_VERY_LOW, "orange"), Level(optics.RECEIVE_LOW, "text"))
     levels_up = (*levels, Level(optics.RECEIVE_HIGH, "red"))
-    return Column("Received", query.in_unit(units.MILLIWATTS), color="red", levels=levels_up, decimals=2)
+    return Column("Received", query.in_unit(LIGHT), color="red", levels=levels_up, decimals=2)
 
 
 def light_out(query: Query) -> Column:
     levels = (Level(optics.SEND_LOW, "text"), Level(optics.SEND_HIGH, "red"))
-    return Column("Sent", query.in_unit(units.MILLIWATTS), color="red", levels=levels, decimals=2)
+    return Column("Sent", query.in_unit(LIGHT), color="red", levels=levels, decimals=2)
 
 
 UNCORRECTED = Column("Uncorrected", memory.UNCORRECTED.per_device(), levels=(Level(1, "red"),))
@@ -83,10 +88,10 @@ RETIRED_UNCORRECTED = Column(
 RETIRED_CORRECTED = Column("Retired, corrected", memory.RETIRED_CORRECTED.per_device())
 
 
-def by_chip(title: str, about: str, source: Metric | Query, *levels: Level) -> Graph:
+def by_chip(title: str, about: str, source: Metric | Query, *levels: Level, none: str = "", width: int = 8) -> Graph:
     """For the node page: a line for each chip."""
     query = source.per_device() if isinstance(source, Metric) else source
-    return Graph(title, about, (Line(query, CHIP_LEGEND),), levels=levels)
+    return Graph(title, about, (Line(query, CHIP_LEGEND),), levels=levels, no_value=none, width=width)
 
 
 def chip_table(title: str, about: str, *columns: Column, labels: tuple[str | LabelColumn, ...] = ()) -> Table:

@@ -100,6 +100,7 @@ _VNPUS = Table(
     ),
     limit=50,
     lowest=True,
+    no_value="No pod holds a vNPU",
     width=24,
 )
 
