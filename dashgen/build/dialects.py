@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import matcher_list
+from dashgen.promql.errors import PromqlError
 from dashgen.promql.parse import parse
 from dashgen.promql.selector import read_block
 from dashgen.promql.strings import STRING
@@ -20,9 +21,15 @@ _FOR_COUNTERS = ("rate", "increase", "irate", "resets")
 _OPAQUE = re.compile(rf"{STRING}|#[^\n]*")
 _COUNTER_CALL = re.compile(r"(?<![\w:])(rate|increase)\s*\(")
 _WINDOW = re.compile(r"\[\s*(\w+)")
+_NAME_TO_LABEL = re.compile(
+    r'label_replace\(\{__name__=~"(?P<stem>[\w:]*)\((?P<endings>[\w:|]*)\)"(?:, )?'
+    rf'(?P<matchers>(?:{STRING}|[^}}"\'`])*+)\}}, '
+    r'(?P<label>"\w+"), "\$1", "__name__", "\(\.\+\)"\)'
+)
 _NAME = re.compile(r"[A-Za-z_:][\w:]*")
 
 _SCOPED = "ClusterRules see only their own cluster and refuse the matcher {}; apply them only where it holds"
+_SPELT = "Google refuses a regex on __name__, so these name each metric"
 _DELTA = (
     "Google refuses rate() and increase() of a metric typed gauge, so these use delta(), "
     "which reads low for one window after a counter is reset"
@@ -42,8 +49,9 @@ def for_google(rule: Json, selectors: Collection[Matcher], typed_gauge: Collecti
     if foreign := [matcher for matcher in scoped if matcher not in selectors]:
         raise Unsupported(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
     unscoped = _without_matchers(rule["expr"], scoped)
-    expr = _with_deltas(unscoped, typed_gauge)
-    for node in parse(expr).nodes:
+    spelt = _NAME_TO_LABEL.sub(_one_selector_a_name, unscoped)
+    expr = _with_deltas(spelt, typed_gauge)
+    for node in _nodes(expr):
         if isinstance(node, Selector) and len(node.names) != 1:
             raise Unsupported("Google needs one exact metric name in every selector")
         if isinstance(node, Selector) and any(m.label == "__name__" and m.op != "=" for m in node.matchers):
@@ -51,7 +59,22 @@ def for_google(rule: Json, selectors: Collection[Matcher], typed_gauge: Collecti
         if isinstance(node, Call) and node.name in _FOR_COUNTERS and _reads(node, typed_gauge):
             raise Unsupported(f"Google refuses {node.name}() of a metric typed gauge")
     changes = [_SCOPED.format(matcher_list([matcher])) for matcher in scoped]
-    return Adapted(rule | {"expr": expr}, (*changes, _DELTA) if expr != unscoped else tuple(changes))
+    changes += [_SPELT] * (spelt != unscoped) + [_DELTA] * (expr != spelt)
+    return Adapted(rule | {"expr": expr}, tuple(changes))
+
+
+def _nodes(expr: str) -> tuple[Node, ...]:
+    try:
+        return parse(expr).nodes
+    except PromqlError as error:
+        raise Unsupported(f"once rewritten, {error.reason}") from None
+
+
+def _one_selector_a_name(found: re.Match[str]) -> str:
+    """The DSL reads several metrics with one selector and copies each name to a label, so `or` loses no series."""
+    names = [found["stem"] + ending for ending in found["endings"].split("|")]
+    parts = (f'label_replace({name}{{{found["matchers"]}}}, {found["label"]}, "{name}", "", "")' for name in names)
+    return f"({' or '.join(parts)})"
 
 
 def _scope_matchers(expr: str) -> list[Matcher]:

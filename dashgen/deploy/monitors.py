@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from dashgen.deploy.scrape import WORKLOAD_LABELS, Scrape, camel_case, scrapes
+from dashgen.deploy.scrape import Scrape, camel_case, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
@@ -58,4 +58,4 @@ def _endpoint(scrape: Scrape, port_name: str, without_port_name: list[Json]) -> 
 def _add(files: Files, kind: str, scrape: Scrape, site: Site, spec: Json, labels: list[str]) -> None:
     name = scrape.target.name
     files.objects[f"{name}.yaml"] = resource("monitoring.coreos.com/v1", kind, site.uid(name), site, {"spec": spec})
-    files.notes += scrape.selector_notes(scrape.job, [*WORKLOAD_LABELS, site.cluster_label, *labels])
+    files.notes += scrape.notes(scrape.job, [*scrape.pod_labels(), site.cluster_label, *labels])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dashgen.deploy.scrape import Scrape, camel_case, copy, scrapes
+from dashgen.deploy.scrape import WORKLOAD_LABELS, Scrape, camel_case, copy, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
@@ -24,12 +24,11 @@ def pod_monitorings(catalogs: Iterable[Catalog], site: Site) -> Files:
         files.objects[f"{target.name}.yaml"] = resource(
             "monitoring.googleapis.com/v1", "PodMonitoring", job, site, body, namespace=target.namespace
         )
-        files.notes += scrape.selector_notes(job, ["namespace", "pod", "container", *SCOPE_LABELS])
-        if scrape.plain_labels:
-            files.notes.append(
-                f"{target.name}: Google always stores the workload's namespace as exported_namespace; "
-                f"remove catalogs.{target.catalog}.label_scheme"
-            )
+        files.notes += scrape.notes(job, [*WORKLOAD_LABELS, *SCOPE_LABELS])
+        node = scrape.catalog.exporter.label("node")
+        if node and node.from_target and not scrape.added_node_label:
+            fix = f"set catalogs.{target.catalog}.node_label to node"
+            files.notes.append(f"{target.name}: nodes will be named <node>:<port>; for the bare name, {fix}")
     if site.catalogs is None:
         files.notes.append("each goes in its exporter's namespace, which must exist; list only yours under 'catalogs'")
     return files

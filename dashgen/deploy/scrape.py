@@ -36,10 +36,10 @@ class Scrape:
         candidates = (default, f"{self.target.namespace}/{default}", *spelt)
         return next((job for job in candidates if all(_accepts(m, job) for m in matchers)), default)
 
-    @property
-    def plain_labels(self) -> bool:
-        """Whether queries look for the workload only in `pod`, never in `exported_pod`."""
-        return self.queries.label_scheme == "plain"
+    def clashing_labels(self) -> list[str]:
+        """The exporter's own labels that Prometheus renames to `exported_<name>` if the target has them too."""
+        sources = (source for label in self.catalog.exporter.labels for source in label.sources)
+        return [source.name.removeprefix("exported_") for source in sources if source.scheme == "exported"]
 
     @property
     def added_node_label(self) -> str:
@@ -50,6 +50,14 @@ class Scrape:
     def own_labels(self) -> set[str]:
         metrics = self.catalog.metrics
         return {label for metric in metrics for exposed in metric.exposed for label in (exposed.name, *exposed.labels)}
+
+    def dropped_labels(self) -> list[str]:
+        """The target's labels that must make way, when queries read only the plain names."""
+        clashing = self.clashing_labels() if self.queries.label_scheme == "plain" else []
+        return [label for label in WORKLOAD_LABELS if label in clashing]
+
+    def pod_labels(self) -> list[str]:
+        return [label for label in WORKLOAD_LABELS if label not in self.dropped_labels()]
 
     def pod_address(self) -> list[Json]:
         """Reaches a port that has no name or is not declared. A pod's containers become one target."""
@@ -64,8 +72,8 @@ class Scrape:
         steps = [constant("job", self.job)]
         if self.target.per_node:
             steps += [copy(_NODE_NAME, label) for label in ("instance", self.added_node_label) if label]
-        if self.plain_labels:  # honorLabels would do too, but gives an idle device the exporter's own pod
-            steps.append({"action": "labeldrop", "regex": "|".join(WORKLOAD_LABELS)})
+        if dropped := self.dropped_labels():  # honorLabels would give an idle device the exporter's own pod
+            steps.append({"action": "labeldrop", "regex": "|".join(dropped)})
         return steps
 
     def host_relabeling(self) -> list[Json]:
@@ -82,9 +90,16 @@ class Scrape:
             return []
         return [copy(source.name, label) for source in node.sources if source.name != label]
 
-    def selector_notes(self, job: str, labels: Iterable[str]) -> Iterator[str]:
-        """Warnings about matchers that the scraped series will not pass. `labels` are those the scrape sets."""
-        present = {"instance", self.added_node_label, *labels}
+    def notes(self, job: str, labels: Iterable[str]) -> Iterator[str]:
+        """Warnings about settings that the scraped series will not meet. `labels` are those the scrape sets."""
+        present = {"instance", *labels, self.added_node_label if self.target.per_node else ""}
+        scheme = self.queries.label_scheme
+        for label in self.clashing_labels() if scheme in ("plain", "exported") else []:
+            if (label in present) != (scheme == "exported"):
+                stored = f"exported_{label}" if label in present else label
+                fix = f"remove catalogs.{self.target.catalog}.label_scheme"
+                yield f"{self.target.name}: this scrape stores {stored}, which the queries do not read; {fix}"
+                break
         for matcher in self.queries.selector:
             shown = f"{self.target.name}: the selector's {matcher_list([matcher])}"
             if matcher.label == "job":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dashgen.deploy.scrape import WORKLOAD_LABELS, Scrape, constant, copy, scrapes
+from dashgen.deploy.scrape import Scrape, constant, copy, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
@@ -22,9 +22,7 @@ def scrape_configs(catalogs: Iterable[Catalog], site: Site) -> Files:
         if steps := [*([] if hosts else scrape.host_relabeling()), *scrape.node_relabeling()]:
             config["metric_relabel_configs"] = steps
         configs.append(config)
-        notes += scrape.selector_notes(scrape.job, () if hosts else WORKLOAD_LABELS)
-        if hosts and scrape.queries.label_scheme == "exported":
-            notes.append(f"{target.name}: listed hosts have no exported_ labels; set label_scheme to plain")
+        notes += scrape.notes(scrape.job, () if hosts else scrape.pod_labels())
     return Files({"scrape_configs.yaml": yaml_text({"scrape_configs": configs})}, notes=notes)
 
 

@@ -23,6 +23,7 @@ class Exporter:
     labels: str
     expected: dict
     timestamp: str = ""
+    marker: str = ""  # a series that tells this exporter from others with the same names
 
 
 EXPORTERS = {
@@ -48,6 +49,7 @@ EXPORTERS = {
         "slurm_node_gpu_total",
         'node="slurm-1"',
         {"node": "slurm-1", "namespace": NAMESPACE},
+        marker="slurm_scheduler_dbd_queue 0",
     ),
     "hami-scheduler": Exporter(
         "hami",
@@ -71,7 +73,8 @@ def _handler(exporter):
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(f"{exporter.metric}{{{exporter.labels}}} 1 {exporter.timestamp}".strip().encode() + b"\n")
+            sample = f"{exporter.metric}{{{exporter.labels}}} 1 {exporter.timestamp}".strip()
+            self.wfile.write(f"{sample}\n{exporter.marker}\n".encode())
 
         def log_message(self, *arguments):
             pass

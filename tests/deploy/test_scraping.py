@@ -15,7 +15,7 @@ SITES = {
     "default": {name: {} for name in CATALOGS},
     "node": {name: {"node_label": "node"} for name in CATALOGS},
     "own-names": {name: {"node_label": "machine", "selector": f'job="our-{name}"'} for name in CATALOGS},
-    "plain": {name: {"label_scheme": "plain"} if name in ("dcgm", "ascend") else {} for name in CATALOGS},
+    "plain": {name: {"label_scheme": "plain"} for name in CATALOGS},
 }
 CASES = [
     (form, site, name)
@@ -83,7 +83,10 @@ def scraped(tmp_path_factory):
 @pytest.mark.parametrize(("form", "site", "name"), CASES)
 def test_queries_find_the_node_and_the_workload(scraped, form, site, name):
     url, projects = scraped
-    assert queried(url, projects[site], name, f"{form}/{site}") == [EXPORTERS[name].expected]
+    [found] = queried(url, projects[site], name, f"{form}/{site}")
+    if (form, site) == ("pod-monitorings", "default") and name in ("neuron", "ascend"):
+        found["node"] = found["node"].rpartition(":")[0]  # `instance` cannot be relabelled there; a note says so
+    assert found == EXPORTERS[name].expected
 
 
 def test_a_listed_host_is_its_node(scraped):
@@ -127,15 +130,18 @@ def test_nothing_is_scraped_twice():
 
 
 @pytest.mark.parametrize(
-    ("form", "settings", "note"),
+    ("form", "catalogs", "note"),
     [
-        ("pod-monitors", {"selector": 'env="prod"'}, 'env="prod" needs a label'),
-        ("pod-monitors", {"selector": 'job=~"[0-9]+x"'}, "does not match this scrape's job"),
-        ("pod-monitors", {"selector": 'job=~"a|b", modelName="T4", env!="dev"'}, ""),
-        ("pod-monitorings", {"selector": 'job="monitoring/dcgm"'}, "does not match this scrape's job"),
-        ("pod-monitorings", {"label_scheme": "plain"}, "remove catalogs.dcgm.label_scheme"),
+        ("pod-monitors", {"dcgm": {"selector": 'env="prod"'}}, 'env="prod" needs a label'),
+        ("pod-monitors", {"dcgm": {"selector": 'job=~"[0-9]+x"'}}, "does not match this scrape's job"),
+        ("pod-monitors", {"dcgm": {"selector": 'job=~"a|b", modelName="T4", env!="dev"'}}, ""),
+        ("pod-monitorings", {"dcgm": {"selector": 'job="monitoring/dcgm"'}}, "does not match this scrape's job"),
+        ("pod-monitorings", {"dcgm": {"label_scheme": "plain"}}, "remove catalogs.dcgm.label_scheme"),
+        ("pod-monitorings", {"neuron": {}}, "set catalogs.neuron.node_label"),
+        ("pod-monitors", {"slurm": {"label_scheme": "exported"}}, "stores node,"),
+        ("pod-monitors", {"dcgm": {"label_scheme": "exported"}, "hami": {"label_scheme": "plain"}}, ""),
     ],
 )
-def test_settings_that_a_scrape_cannot_meet_get_a_note(form, settings, note):
-    notes = built(NOTHING, outputs=[form], catalogs={"dcgm": settings}).notes
+def test_settings_that_a_scrape_cannot_meet_get_a_note(form, catalogs, note):
+    notes = built(NOTHING, outputs=[form], catalogs=catalogs).notes
     assert [note in each for each in notes] == ([True] if note else [])

@@ -92,6 +92,15 @@ def test_the_rewritten_rate_is_right_and_never_negative():
         assert server.value(google('increase(errors{kind="reset"}[5m])')) == 0
 
 
+def test_naming_each_metric_keeps_every_series():
+    expr = 'sum by (slot) (label_replace({__name__=~"code(|_1|_2)", id!="}"}, "slot", "$1", "__name__", "(.+)"))'
+    series = [Series("code", {"id": "0"}, 3), Series("code_1", {"id": "0"}, 4), Series("code_1", {"id": "}"}, 5)]
+    assert "__name__" not in google(expr)
+    with prometheus(series=series, span=60) as server:
+        found = {each["metric"]["slot"]: each["value"][1] for each in server.query(google(expr))}
+    assert found == {"code": "3", "code_1": "4"}
+
+
 def test_google_gets_what_it_can_take_and_the_rest_is_named():
     documents = with_rules(
         alert('{job="x"} > 0', "Nameless"),
