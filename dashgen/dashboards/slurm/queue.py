@@ -11,13 +11,14 @@ _NO_JOBS = "No job is reported"
 def _owners(owner: str) -> Table:
     by = (SLURM, owner)
     running, pending = derived.RUNNING_BY_OWNER.sum(*by), derived.PENDING_BY_OWNER.sum(*by)
-    anyone = running.otherwise(pending)
+    gpus, anyone = derived.JOB_GPUS.sum(*by), running.otherwise(pending)
     return Table(
         f"By {owner}",
-        f"The 25 {owner}s with the most GPUs allocated now. One whose jobs all wait has none.",
+        f"The 25 {owner}s with the most GPUs allocated now. A dash means that none is reported.",
         (NAMESPACE, owner),
         (
-            Column("GPUs", derived.JOB_GPUS.sum(*by).or_zero(anyone), width=80),
+            Column("Rank", gpus.or_zero(anyone), hidden=True),
+            Column("GPUs", gpus, width=80),
             Column("Running", running.or_zero(anyone), width=80),
             Column("Pending", pending.or_zero(anyone), width=80),
         ),
