@@ -19,6 +19,7 @@ _ONCE_MEASURED = monitor.UTILIZATION.over_time("present", MEMORY)
 _ANSWERING = up().equals(1)
 _SCHEDULER_ANSWERS = _ONCE_LISTED.per(*TARGET).only(_ANSWERING).count()
 _DEAD_SCHEDULERS = dead_targets(scheduler.MEMORY_LIMIT, trust_selector=False)
+_LAST_SCHEDULERS_DEAD = _DEAD_SCHEDULERS.unless(_SCHEDULER_ANSWERS, on=())
 
 
 def _no_scheduler() -> Query:
@@ -26,10 +27,9 @@ def _no_scheduler() -> Query:
     vanished = _ONCE_LISTED.per(*TARGET).count().unless(_DEAD_SCHEDULERS.count())
     # In a cluster whose GPU nodes are scaled to zero, a restarted scheduler serves nothing but its version.
     without_devices = scheduler.BUILD.per(*TARGET).unless(_ONCE_MEASURED.per(*TARGET)).count()
-    gone = _DEAD_SCHEDULERS.unless(_SCHEDULER_ANSWERS, on=()).otherwise(
-        vanished.unless(_SCHEDULER_ANSWERS).unless(without_devices)
-    )
-    return gone.otherwise(unreleased.LEADER.per(*TARGET).max().equals(0)).as_unit(NONE)
+    leaderless = unreleased.LEADER.per(*TARGET).max().equals(0)
+    without_target = vanished.unless(_SCHEDULER_ANSWERS).unless(without_devices).otherwise(leaderless)
+    return _LAST_SCHEDULERS_DEAD.otherwise(without_target).as_unit(NONE)
 
 
 SCHEDULER_DOWN = Alert(
@@ -57,15 +57,13 @@ SCHEDULER_DOWN = Alert(
 
 EXPORTER_DOWN = Alert(
     "HAMiExporterDown",
-    dead_targets(monitor.UTILIZATION, carry=("node",))
-    .otherwise(_DEAD_SCHEDULERS)
-    .unless(_DEAD_SCHEDULERS.unless(_SCHEDULER_ANSWERS, on=())),
+    dead_targets(monitor.UTILIZATION, carry=("node",)).otherwise(_DEAD_SCHEDULERS).unless(_LAST_SCHEDULERS_DEAD),
     severity="warning",
     for_="10m",
     summary="The HAMi monitor or scheduler replica at {instance} is not answering.",
     description="Find the pod with this address, and check its node and log. Port 9394 is a monitor, 9395 a scheduler.",
     runbook=Runbook(
-        meaning=f"Scrapes are failing of a monitor, or of one scheduler replica while another answers. It served "
+        meaning="Scrapes of a monitor are failing, or of one scheduler replica while another answers. It served "
         f"HAMi's metrics within the last {MEMORY}. The alert lasts that long, or for good if the catalog's "
         "`selector` names HAMi's jobs.",
         impact="Without its monitor a node's GPU use is unknown, and its containers raise no alert. Without a "

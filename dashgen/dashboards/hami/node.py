@@ -16,7 +16,7 @@ def _by_device(title: str, about: str, query: Query) -> Graph:
 
 
 def _by_container(title: str, about: str, query: Query, *levels: Level) -> Graph:
-    lines = (Line(placed(query), "{namespace}/{pod} {container} on {device}"),)
+    lines = (Line(placed(query), "{namespace}/{pod} {container} on device {device}"),)
     return Graph(title, about, lines, levels=levels, no_value=parts.NO_USAGE, width=12)
 
 

@@ -24,7 +24,7 @@ _DEVICES = Table(
         Column("Uncorrected ECC", derived.ecc_events(derived.UNCORRECTED), color="green", levels=common.BAD, width=150),
     ),
     width=24,
-    height=10,
+    height=17,  # all 16 devices of the largest instances
 )
 
 _RUNTIMES = Table(
@@ -129,7 +129,7 @@ _HOST = (
         "Instance",
         "The identity to give AWS. It is empty if the monitor's pod cannot reach the EC2 metadata.",
         (
-            LabelColumn("instance_id", "Instance ID"),
+            LabelColumn("instance_id", "Instance ID", width=190),
             LabelColumn("instance_name", "Name"),
             LabelColumn("model", "Type"),
             LabelColumn("availability_zone", "Zone"),
@@ -162,7 +162,7 @@ DASHBOARD = Dashboard(
     "One node: its devices, cores, runtimes and host.",
     (
         Row("", parts.HEADLINE),
-        Row("Now", (common.alerts_table("neuron", height=5), _DEVICES, _RUNTIMES)),
+        Row("Now", (common.alerts_table("neuron", height=5), _RUNTIMES, _DEVICES)),
         Row("Trends", _TRENDS),
         Row("Cores", _CORES, collapsed=True),
         Row("Errors and ECC", _FAULTS, collapsed=True),

@@ -66,15 +66,13 @@ _CORES = (
 )
 
 
+_RECENT_ECC = host.ECC_EVENTS.increase("10m").per_device("event_type")
+
 _ECC = (
     Graph(
         "ECC events",
-        "Events a second on all devices. Corrected ones are harmless at a low rate; any uncorrected one is a fault.",
-        (
-            Line(
-                host.ECC_EVENTS.rate().per_device("event_type").sum("event_type", across_clusters=True), "{event_type}"
-            ),
-        ),
+        "On all devices, in the 10 minutes before each point. A few corrected ones do no harm.",
+        (Line(_RECENT_ECC.sum("event_type", across_clusters=True), "{event_type}"),),
         width=12,
     ),
     Table(

@@ -52,10 +52,8 @@ ERRORS = Graph(
 
 LATENCY = Graph(
     "Latency of the slowest runtime",
-    "Percentiles cannot be averaged, so each line is the highest among the runtimes that are executing. The dashed "
-    "line is the alert's threshold for p99.",
+    "Percentiles cannot be averaged, so each line is the highest among the runtimes that are executing.",
     tuple(Line(derived.latency(percentile).max(), percentile) for percentile in ("p100", "p99", "p50")),
-    levels=SLOW,
     no_value=NOT_EXECUTING,
 )
 
