@@ -11,7 +11,7 @@ build: $(INSTALLED)
 test: $(INSTALLED) servers
 	$(BIN)/pytest -q -n auto --dist loadfile
 
-test-kubernetes: $(INSTALLED)
+test-kubernetes: $(INSTALLED) servers
 	scripts/get-kubernetes.sh
 	$(BIN)/pytest -q -m kubernetes
 

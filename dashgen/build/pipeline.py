@@ -1,5 +1,7 @@
 """The build as a pure function: render, then check. Nothing that fails a check leaves here."""
 
+from dataclasses import replace
+
 from dashgen.build.load import Project
 from dashgen.checks.run import check_build
 from dashgen.dsl.document import Documents
@@ -36,4 +38,4 @@ def checked_documents(project: Project) -> Documents:
         more = [f"... and {len(errors) - MAX_FINDINGS_SHOWN} more"] if len(errors) > MAX_FINDINGS_SHOWN else []
         heading = f"the checks found {len(errors)} error(s), so nothing was written"
         raise DashgenError("\n\n".join([heading, *map(str, errors[:MAX_FINDINGS_SHOWN]), *more]))
-    return documents
+    return replace(documents, warnings=tuple(map(str, findings)))

@@ -24,7 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     project = load(args.config)
-    rendered = render_outputs(checked_documents(project), project)
+    documents = checked_documents(project)
+    for warning in documents.warnings:
+        print(warning, end="\n\n", file=sys.stderr)
+    rendered = render_outputs(documents, project)
     plan = (folder.compare if args.check else folder.write)(args.output, rendered.files)
     for note in (*rendered.notes, *plan.notes):
         print(f"note: {note}", file=sys.stderr)

@@ -47,3 +47,4 @@ class Documents:
     dashboards: tuple[DashboardDocument, ...]
     rules: tuple[RuleDocument, ...]
     runbooks: Mapping[str, str]  # Markdown by alert name
+    warnings: tuple[str, ...] = ()  # findings that do not stop a build

@@ -96,3 +96,10 @@ def test_the_examples_chips_join_the_fleets_totals():
         assert shown(server, fleet, "Utilization") == pytest.approx((0.9 + 0.1 + 0.2) / 3)
         assert shown(server, fleet, "Power") == pytest.approx(400)
         assert shown(server, dashboard(documents, "acme-node"), "Utilization", node="new") == pytest.approx(0.2)
+
+
+def test_a_warning_is_printed_and_does_not_stop_the_build(build_with):
+    total = 'raw("sum(DCGM_FI_DEV_POWER_USAGE{<scope>})", units.WATTS, exporter=EXPORTER)'
+    status, message = build_with(f'{HEAD}EXTENSION = rows(Stat("t", "d", {total}))\n')
+    assert status == 0
+    assert "[double-count]" in message
