@@ -161,8 +161,10 @@ class Query:
     def integral(self) -> Query:
         """For panels: the area under this query over the time range. Watts give joules, and a count seconds."""
         unit = {units.WATTS: units.JOULES, units.COUNT: units.SECONDS, units.RATIO: units.SECONDS}.get(self.unit)
+        # How many steps fit into the range depends on their alignment and on the server, so they are counted.
+        seconds_a_step = "$__range_s / scalar(count_over_time(vector(1)[$__range:$__interval]))"
         return self.over_time("sum", "$__range", "$__interval")._map(
-            lambda p: p.rewritten(f"{p.text} * $__interval_ms", Binding.MULTIPLY).times(1e-3), unit=unit or units.NONE
+            lambda total: total.rewritten(f"{total.text} * {seconds_a_step}", Binding.MULTIPLY), unit=unit or units.NONE
         )
 
     # Arithmetic and comparison. Two queries match on the right one's key.

@@ -3,6 +3,7 @@
 from dashgen import Alert, Runbook, Threshold, dead_targets, lost_devices
 from dashgen.dsl.presence import MEMORY
 from dashgen.metrics.dcgm import derived, usage
+from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules.dcgm import steps
 
 IDLE_BELOW = 0.05
@@ -55,13 +56,14 @@ EXPORTER_DOWN = Alert(
 
 ALLOCATED_BUT_IDLE = Alert(
     "GPUAllocatedButIdle",
-    derived.HOLDER_UTILIZATION < Threshold(IDLE_BELOW),
+    without_slurmd_pods(derived.HOLDER_UTILIZATION < Threshold(IDLE_BELOW)),
     severity="info",
     for_="25m",
     summary="Pod {namespace}/{pod} holds GPU {device} of {node} without using it.",
     description="Utilization is {value} and has stayed below {threshold}. Ask the owner whether the pod can stop.",
     runbook=Runbook(
-        meaning="A pod has a GPU or MIG instance assigned, and hardly a kernel runs on it.",
+        meaning="A pod has a GPU or MIG instance assigned, and hardly a kernel runs on it. Slurm's own pods, "
+        "which hold their GPUs even with no job, are left out.",
         impact="The GPU is paid for, and nobody else can have it.",
         diagnose=("kubectl describe pod -n <namespace> <pod>", "kubectl logs -n <namespace> <pod> --tail 50"),
         remedy="Stop a forgotten notebook or a hung job. Give a service that is rarely called a MIG instance or a "

@@ -108,7 +108,7 @@ def server():
         *gpu("new", 0, new | whole(90, 20, 350), **honored),
     ]
     distinct = {(each.name, *sorted(each.labels.items())): each for each in series}
-    with prometheus(series=distinct.values(), span=2 * 3600, end=1_800_000_010) as running:
+    with prometheus(series=distinct.values(), span=2 * 3600) as running:
         yield running
 
 

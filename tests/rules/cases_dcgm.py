@@ -219,6 +219,14 @@ AVAILABILITY = [
     ),
 ]
 
+SLURMD = [
+    series(name, {"namespace": "team", "node": "notebook"}, 8)
+    for name in ("slurm_node_gpu_total", "slurm_scheduler_dbd_queue")
+]
+AVAILABILITY.append(
+    quiet(availability.ALLOCATED_BUT_IDLE, "a slurmd pod", [up(1), field("GPU_UTIL", 0, **HELD), *SLURMD])
+)
+
 PAGES = [field("RETIRED_DBE", 3), field("RETIRED_SBE", 59)]
 MEMORY = [
     Case(
