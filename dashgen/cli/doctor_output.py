@@ -7,10 +7,10 @@ from dashgen.doctor.exporters import Found
 from dashgen.doctor.finding import Affected, Finding, counted, some
 from dashgen.doctor.gaps import Cause
 from dashgen.doctor.reach import Status
-from dashgen.doctor.report import Report, describe
+from dashgen.doctor.report import Report, describe, version_words
 
 WIDTH = 110
-DETAILS_SHOWN = 4
+DETAILS_SHOWN = {"error": 4, "warning": 4, "note": 2}
 _STATUS_WORDS = {
     Status.LIVE: "live",
     Status.QUIET: "quiet while healthy or idle",
@@ -40,17 +40,17 @@ def report_lines(report: Report, everything: bool) -> Iterator[str]:
 def exporter_line(found: Found) -> str:
     facts = describe(found)
     parts = [counted(facts["targets"], "target") + (f" ({some(facts['models'])})" if facts["models"] else "")]
-    if facts["versions"] != ["any version"]:
-        parts.append("version " + " / ".join(text.replace("any version", "unknown") for text in facts["versions"]))
+    if versions := version_words(found):
+        parts.append(versions)
     if facts["label_schemes"]:
-        parts.append(f"label scheme {' / '.join(facts['label_schemes'])}")
+        parts.append(f"label scheme {', '.join(facts['label_schemes'])}")
     return f"{found.name}: {'; '.join(parts)}"
 
 
 def finding_lines(finding: Finding, everything: bool = False) -> Iterator[str]:
     level = finding.level.upper() if finding.level == "error" else finding.level
     yield from wrapped(f"{level}: {finding.catalog + ': ' if finding.catalog else ''}{finding.summary}")
-    details = finding.details if everything else finding.details[:DETAILS_SHOWN]
+    details = finding.details if everything else finding.details[: DETAILS_SHOWN[finding.level]]
     for detail in details:
         yield from wrapped(detail, "  - ")
     if hidden := len(finding.details) - len(details):
@@ -67,7 +67,9 @@ def _affected(finding: Finding, everything: bool) -> Iterator[str]:
     if finding.level == "note" and not everything:
         # Which alerts this hardware cannot raise is worth knowing. The rest needs no action.
         alerts, panels = [each for each in alerts if not each.partly and finding.cause == Cause.NO_HARDWARE], []
-    if finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD):
+    if finding.cause == Cause.NO_HARDWARE:
+        groups = {"Alerts that do not apply": alerts, "Panels that do not apply": panels}
+    elif finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD):
         groups = {"Alerts": alerts, "Panels": panels}
     else:
         groups = {

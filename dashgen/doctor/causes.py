@@ -15,7 +15,12 @@ from dashgen.doctor.versions import dotted, milestones, span
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.text import matcher_list
 
-_WHOLLY = {State.QUIET: Status.QUIET, State.UNSURE: Status.UNCONFIRMED, State.NO_HARDWARE: Status.NO_HARDWARE}
+_WHOLLY = {
+    State.BLIND: Status.BLIND,
+    State.QUIET: Status.QUIET,
+    State.UNSURE: Status.UNCONFIRMED,
+    State.NO_HARDWARE: Status.NO_HARDWARE,
+}
 
 
 def explain(
@@ -62,15 +67,11 @@ class _Group:
         metrics: Iterable[str] = (),
     ) -> Finding:
         verdicts = {verdict.item: verdict for gap in self.gaps for verdict in self.verdicts[gap]}
-        affected = [Affected(item, v.status != Status.BLIND, v.blind_somewhere) for item, v in verdicts.items()]
-        level: Level
-        if self.cause.state == State.BLIND:
-            level = (
-                "error" if any(v.item.kind == "alert" and v.blind_somewhere for v in verdicts.values()) else "warning"
-            )
-        else:
-            level = "warning" if self.cause.state == State.UNSURE else "note"
-            affected = [Affected(item, v.status != _WHOLLY[self.cause.state]) for item, v in verdicts.items()]
+        wholly = _WHOLLY[self.cause.state]
+        affected = [Affected(i, v.status != wholly, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()]
+        level: Level = "warning" if wholly in (Status.BLIND, Status.UNCONFIRMED) else "note"
+        if any(each.item.kind == "alert" and each.somewhere for each in affected):
+            level = "error"
         affected.sort(key=lambda each: (each.partly, severity_rank(each.item), str(each.item)))
         return Finding(
             cause=self.cause.value,
@@ -113,9 +114,11 @@ class _Group:
                     "Metrics that the queries need are not collected.", watch.vendor.switch_on, details, lines
                 )
             case Cause.NOT_IN_VERSION:
-                fix = "Run a version that has them, or switch these alerts off with `enabled: false`."
-                seen = some(cohort.versions.text for cohort in cohorts)
-                return finding(f"The exporter's version ({seen}) lacks metrics.", fix, _listed(places, found))
+                fix = "Run a version that has them. Until then, do not count on these alerts and panels."
+                seen = some(sorted(cohort.versions.text for cohort in cohorts))
+                return finding(
+                    f"The exporter's version ({seen}) does not have some metrics.", fix, _listed(places, found)
+                )
             case Cause.WRONG_VERSION:
                 pin, seen = dotted(watch.settings.version or (0, 0, 0)), some(c.versions.text for c in cohorts)
                 summary = f"{setting}.version is {pin}, but the names{on} are those of another version: {seen}."
@@ -169,12 +172,14 @@ def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bo
     for gap, cohorts in places.items():
         reason, on = gap.detail, _on(cohorts, found)
         if gap.metric and gap.cause == Cause.NO_HARDWARE:
-            reason = reason or f"only for {gap.metric.hardware.text}"
+            reason = reason or f"needs hardware ({gap.metric.hardware.text})"
         elif gap.metric and gap.cause == Cause.NOT_IN_VERSION:
             having = [version for version in milestones(found.watch) if gap.metric.served_by(version)]
             reason = f"only in versions {span(having, found.watch)}"
         if on or fleet_wide:
-            names[f"{reason or 'missing'}{on}"] += _spelt(gap.metric, cohorts) if gap.metric else []
+            names[f"{reason or 'missing'}{',' if reason and on else ''}{on}"] += (
+                _spelt(gap.metric, cohorts) if gap.metric else []
+            )
     return [f"{heading}: {some(listed)}" if listed else heading for heading, listed in names.items()]
 
 

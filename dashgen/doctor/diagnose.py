@@ -22,7 +22,7 @@ from dashgen.doctor.source import Server, Source
 def diagnose(project: Project, source: Source) -> Report:
     """Raises DashgenError if the data cannot be read, or holds no exporter."""
     documents = render_documents(project)
-    items = items_of(documents)
+    items = items_of(documents, project.catalogs)
     inventory = source.read(Plan(project.catalogs, project.site, items))
     found = find_exporters(inventory)
     reach = Reach(inventory, found)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dashgen.doctor.inventory import Inventory, Shape, Target
 from dashgen.doctor.plan import Watch
 from dashgen.doctor.vendors import endpoint
-from dashgen.doctor.versions import Versions, infer, milestone_of
+from dashgen.doctor.versions import Versions, infer, milestone_of, reads_all
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.site import Matcher
@@ -52,9 +52,11 @@ class Cohort:
 
     @cached_property
     def likely_versions(self) -> tuple[Version, ...]:
-        """The site's pin settles what the data leaves open."""
-        pin, possible = self.watch.settings.version, self.versions.possible
-        return (pinned,) if pin and (pinned := milestone_of(pin, self.watch)) in possible else possible
+        """The site's pin narrows what the data leaves open. It may be init's, which is only the oldest that fits."""
+        watch, pin, possible = self.watch, self.watch.settings.version, self.versions.possible
+        if not pin or (oldest := milestone_of(pin, watch)) not in possible:
+            return possible
+        return tuple(version for version in possible if version >= oldest and reads_all(watch, pin, version))
 
     @property
     def has_marker(self) -> bool:

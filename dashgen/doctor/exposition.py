@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 from dashgen.dsl.errors import DashgenError
 
 MAX_LINE = 2**16
+MAX_SKIPPED = 2**24  # of one line that is too long
 MAX_BROKEN = 10_000  # lines; beyond that it is some other kind of file
 BROKEN_SHOWN = 3
 
@@ -86,9 +87,12 @@ def parse_line(line: str | None) -> Sample:
             raise ValueError("a quote or brace is not closed")
         raise ValueError("a sample is a name, labels in braces, and a number")
     labels = _labels(inside) if inside else {}
-    if bool(name) == ("__name__" in labels):
+    if not name:
+        labels = dict(labels)
+        name = labels.pop("__name__", "")
+    if not name or "__name__" in labels:
         raise ValueError("a sample needs exactly one name")
-    return Sample(name or labels["__name__"], labels)
+    return Sample(name, labels)
 
 
 @lru_cache(maxsize=256)  # an exporter repeats each device's labels on every metric
@@ -117,10 +121,15 @@ def _lines(stream: BinaryIO, source: str) -> Iterator[str | None]:
                 yield line.strip(" \t\n\ufeff\x00\x1a\xa0")  # joined files leave a byte order mark in the middle
                 continue
             yield None
-            while (line := text.readline(MAX_LINE)) and not line.endswith("\n"):
-                yield None  # counts towards the limit, so that an endless line ends too
+            for _ in range(MAX_SKIPPED // MAX_LINE):
+                if not (line := text.readline(MAX_LINE)) or line.endswith("\n"):
+                    break
+            else:
+                raise DashgenError(f"{source} has a line of over {MAX_SKIPPED >> 20} MiB: save /metrics as plain text")
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DashgenError(f"{source} is a gzip file that is cut short or damaged: save it again") from None
+    except UnicodeError:
+        raise DashgenError(f"{source} is neither UTF-8 nor UTF-16: save it again") from None
     except OSError as error:
         raise DashgenError(f"cannot read {source}: {error.strerror}") from None
 

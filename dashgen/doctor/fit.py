@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from dashgen.doctor.exporters import Found, find_exporters
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.nodes import better_node_label, misnamed
-from dashgen.doctor.plan import Watch
 from dashgen.doctor.scraping import other_cluster_label
-from dashgen.doctor.versions import milestone_of, milestones
+from dashgen.doctor.versions import milestone_of, milestones, reads_all
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import literal_regex, matcher_list
-from dashgen.dsl.version import Version, parse_version, within
+from dashgen.dsl.version import Version, parse_version
 
 
 @dataclass(frozen=True)
@@ -55,20 +54,9 @@ def proven_version(found: Found) -> Version | None:
         return None  # "this or any later" proves nothing, unless this is the newest generation
     else:
         pin = oldest if any(oldest) else generations[0]
-    if milestone_of(pin, watch) not in possible or not all(_reads_all(watch, pin, other) for other in possible):
+    if milestone_of(pin, watch) not in possible or not all(reads_all(watch, pin, other) for other in possible):
         return None
     return pin
-
-
-def _reads_all(watch: Watch, pin: Version, actual: Version) -> bool:
-    for metric in watch.catalog.metrics:
-        read = {exposed.name for exposed in metric.served_by(pin) or metric.exposed}
-        if not read.issuperset(exposed.name for exposed in metric.served_by(actual)):
-            return False
-    sources = (source for label in watch.catalog.exporter.labels for source in label.sources)
-    return all(
-        within(pin, source.since, source.until) for source in sources if within(actual, source.since, source.until)
-    )
 
 
 def _selector(found: Found) -> str:

@@ -4,7 +4,7 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from dashgen.doctor.exporters import Cohort, Found
-from dashgen.doctor.plan import accepts
+from dashgen.doctor.matching import accepts
 from dashgen.doctor.queries import Need
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.selection import stored_labels
@@ -97,7 +97,7 @@ def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
         doubtful = metric.optional or (known.counters_file and _has_short_list(cohort))
         return gap(Cause.UNCONFIRMED if doubtful else Cause.HEALTHY, when)
     if metric.hardware.lacking and not cohort.looks.models:
-        return gap(Cause.UNCONFIRMED, f"the hardware is not {metric.hardware.text}")
+        return gap(Cause.UNCONFIRMED, f"the hardware differs (it needs {metric.hardware.text})")
     return gap(Cause.NOT_COLLECTED)
 
 

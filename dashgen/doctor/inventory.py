@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dashgen.doctor.exposition import Damage
-from dashgen.doctor.plan import Plan, Watch, accepts
+from dashgen.doctor.matching import accepts
+from dashgen.doctor.plan import Plan, Watch
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import Matcher
 

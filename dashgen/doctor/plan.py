@@ -1,10 +1,9 @@
 """What is worth remembering of each series, worked out before any is read."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from dashgen.doctor.queries import Item
 from dashgen.doctor.vendors import Vendor, vendor
@@ -106,16 +105,3 @@ class Plan:
         if not name.startswith(self.prefixes):
             return None
         return next(watch for watch in self.watches if name.startswith(watch.catalog.exporter.prefixes))
-
-
-@lru_cache(maxsize=4096)
-def accepts(matcher: Matcher, value: str) -> bool:
-    """A regex that only Go can read is taken to pass, since a false alarm is worse than none."""
-    if "~" not in matcher.op:
-        return (matcher.value == value) == (matcher.op == "=")
-    if "[:" in matcher.value:
-        return True
-    try:
-        return bool(re.fullmatch(matcher.value, value)) == (matcher.op == "=~")
-    except re.error:
-        return True

@@ -1,10 +1,13 @@
 """The alerts and panels of a build, and what their queries ask of the data."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from dashgen.doctor.matching import accepts
+from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
 from dashgen.dsl.site import Matcher
 from dashgen.promql.errors import PromqlError
@@ -22,29 +25,52 @@ class Need(NamedTuple):
     labels: frozenset[str]  # neutral labels that a filter further out requires
 
 
+class Step(NamedTuple):
+    """A node in its context. Repeated parts of a query share one node, but not always the filters further out."""
+
+    node: Node
+    labels: frozenset[str]
+
+    @property
+    def operands(self) -> list["Step"]:
+        labels = self.labels | _filtered_on(self.node)
+        return [Step(child, labels) for child in children(self.node)]
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """One query."""
 
     text: str
     tree: Tree
+    known_names: frozenset[str]  # what a regex on __name__ is tried against
 
     @cached_property
-    def needs(self) -> dict[Selector, tuple[Need, ...]]:
-        required: dict[Node, frozenset[str]] = {self.tree.root: frozenset()}
+    def steps(self) -> list[Step]:
+        """Operands first, and the whole query last."""
+        contexts: dict[Node, set[frozenset[str]]] = defaultdict(set, {self.tree.root: {frozenset()}})
+        steps = []
+        for node in reversed(dict.fromkeys(self.tree.nodes)):
+            for step in [Step(node, labels) for labels in contexts[node]]:
+                steps.append(step)
+                for operand in step.operands:
+                    contexts[operand.node].add(operand.labels)
+        return steps[::-1]
+
+    @cached_property
+    def needs(self) -> dict[Step, tuple[Need, ...]]:
         found = {}
-        for node in reversed(self.tree.nodes):  # parents first
-            labels = required.get(node, frozenset())
-            if isinstance(node, Selector):
-                fixed = (m for m in node.matchers if m.label != "__name__" and not VARIABLE_PATTERN.search(m.value))
-                matchers = tuple(fixed)
-                found[node] = tuple(Need(name, matchers, labels) for name in node.names)
-            required |= dict.fromkeys(children(node), labels | _filtered_on(node))
+        for step in self.steps:
+            if isinstance(step.node, Selector):
+                fixed = [m for m in step.node.matchers if not VARIABLE_PATTERN.search(m.value)]
+                matchers = tuple(m for m in fixed if m.label != "__name__")
+                names = step.node.names or _matching(tuple(m for m in fixed if m not in matchers), self.known_names)
+                found[step] = tuple(Need(name, matchers, step.labels) for name in names)
         return found
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(name for selector in self.needs for name in selector.names)
+        return frozenset(need.name for needs in self.needs.values() for need in needs)
 
     @cached_property
     def grouped_by(self) -> frozenset[str]:
@@ -64,9 +90,10 @@ class Item:
         return f"{self.dashboard}: {self.name}" if self.dashboard else self.name
 
 
-def items_of(documents: Documents) -> list[Item]:
+def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[Item]:
+    known = frozenset(e.name for catalog in catalogs for metric in catalog.metrics for e in metric.exposed)
     items = [
-        Item("alert", rule["alert"], tuple(_readings(rule["expr"])), severity=rule["labels"]["severity"])
+        Item("alert", rule["alert"], tuple(_readings(known, rule["expr"])), severity=rule["labels"]["severity"])
         for document in documents.rules
         for group in document.groups
         for rule in group["rules"]
@@ -74,15 +101,15 @@ def items_of(documents: Documents) -> list[Item]:
     ]
     for dashboard in documents.dashboards:
         for panel in (each for top in dashboard.model["panels"] for each in (top, *top.get("panels", ()))):
-            readings = tuple(_readings(*(target.get("expr", "") for target in panel.get("targets", ()))))
+            readings = tuple(_readings(known, *(target.get("expr", "") for target in panel.get("targets", ()))))
             items.append(Item("panel", panel.get("title", ""), readings, dashboard=dashboard.uid))
     return [item for item in items if item.readings]
 
 
-def _readings(*texts: str) -> Iterator[Reading]:
+def _readings(known: frozenset[str], *texts: str) -> Iterator[Reading]:
     for text in filter(None, texts):
         try:
-            yield Reading(text, parse_any_version(text))
+            yield Reading(text, parse_any_version(text), known)
         except PromqlError:
             continue  # the build reports it, at its line
 
@@ -93,3 +120,8 @@ def _filtered_on(node: Node) -> set[str]:
         case Binary("unless", Call("label_replace", (_, _, _, Text(label), Text(regex))), Call("vector")):
             return {label} if matches_empty(regex) is False and not VARIABLE_PATTERN.search(regex) else set()
     return set()
+
+
+@lru_cache(maxsize=256)
+def _matching(matchers: tuple[Matcher, ...], names: frozenset[str]) -> tuple[str, ...]:
+    return tuple(sorted(name for name in names if matchers and all(accepts(matcher, name) for matcher in matchers)))

@@ -9,10 +9,10 @@ from functools import reduce
 from dashgen.doctor.exporters import Cohort, Found
 from dashgen.doctor.gaps import Cause, Gap, State, absence, examine
 from dashgen.doctor.inventory import Inventory
-from dashgen.doctor.queries import Item, Need, Reading
+from dashgen.doctor.queries import Item, Need, Reading, Step
 from dashgen.doctor.vendors import endpoint
 from dashgen.dsl.metric import Kind
-from dashgen.promql.tree import Binary, Call, Node, Number, Selector, Text, children
+from dashgen.promql.tree import Binary, Call, Number, Selector, Text
 
 _OWN_SERIES = ("ALERTS", "ALERTS_FOR_STATE")
 _NOT_WORTH_A_BRANCH = (Cause.NOT_IN_VERSION, Cause.NO_EXPORTER)  # where another branch does the job
@@ -33,7 +33,7 @@ class Verdict:
     item: Item
     status: Status
     gaps: frozenset[Gap]
-    blind_somewhere: bool  # a whole query finds nothing on some targets, or on all
+    fatal: frozenset[Gap]  # those that leave a whole query with nothing, on some targets or on all
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,8 @@ class Reach:
         elsewhere_only = all(outcome.elsewhere and not outcome.here for outcome in outcomes)
         if elsewhere_only and not self._reads_a_found_exporter(item):
             status = Status.NO_EXPORTER  # even if absent() keeps it alive
-        return Verdict(item, status, gaps, any(outcome.state == State.BLIND for outcome in outcomes))
+        fatal = frozenset(gap for outcome in outcomes if outcome.state == State.BLIND for gap in outcome.gaps)
+        return Verdict(item, status, gaps, fatal)
 
     def _reads_a_found_exporter(self, item: Item) -> bool:
         known = self._inventory.plan.known
@@ -137,12 +138,12 @@ class Reach:
 
 
 def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
-    done: dict[Node, _Outcome] = {}
-    for node in reading.tree.nodes:
-        parts = [done[child] for child in children(node)]
-        match node:
-            case Selector(names) if names:
-                outcome = reduce(_either, map(leaf, reading.needs[node]))
+    done: dict[Step, _Outcome] = {}
+    for step in reading.steps:
+        parts = [done[operand] for operand in step.operands]
+        match node := step.node:
+            case Selector() if reading.needs[step]:
+                outcome = reduce(_either, map(leaf, reading.needs[step]))
             case Binary("or"):
                 outcome = _either(*parts)
             case Binary("unless"):
@@ -163,8 +164,8 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
                 outcome = replace(parts[0], selective=True)
             case _:
                 outcome = replace(_all(parts), filler=bool(parts) and parts[0].filler)
-        done[node] = outcome
-    return done[reading.tree.root]
+        done[step] = outcome
+    return done[reading.steps[-1]]
 
 
 def _all(parts: Sequence[_Outcome]) -> _Outcome:

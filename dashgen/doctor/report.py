@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dashgen.doctor.exporters import Found
-from dashgen.doctor.finding import Finding
+from dashgen.doctor.finding import Finding, some
 from dashgen.doctor.reach import Status, Verdict
+from dashgen.doctor.versions import UNKNOWN
 from dashgen.dsl.document import Json
 
 
@@ -50,6 +51,14 @@ def describe(found: Found) -> Json:
         "label_schemes": sorted({cohort.scheme for cohort in cohorts} - {""}),
         "models": sorted({model for cohort in cohorts for model in cohort.looks.models}),
     }
+
+
+def version_words(found: Found) -> str:
+    """Empty if the data says nothing of it."""
+    versions = describe(found)["versions"]
+    if versions == [UNKNOWN]:
+        return ""
+    return f"version{'s' if len(versions) > 1 else ''} {some(versions, 5)}"
 
 
 def _state(verdict: Verdict) -> Json:

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 import dashgen.settings
-from dashgen.doctor.finding import counted, some
+from dashgen.doctor.finding import counted
 from dashgen.doctor.fit import CatalogFit, Fit
-from dashgen.doctor.report import describe
+from dashgen.doctor.report import version_words
 from dashgen.doctor.versions import dotted
 from dashgen.dsl.catalog import Catalog
 
@@ -40,19 +40,20 @@ def settings_text(fit: Fit | None, catalogs: Sequence[Catalog], folder: Path) ->
 
 
 def _catalog(fit: CatalogFit) -> Iterator[str]:
-    exporter, facts = fit.found.watch.catalog.exporter, describe(fit.found)
+    exporter = fit.found.watch.catalog.exporter
     body = []
     if fit.version:
-        body.append(f"version: {dotted(fit.version)}  # shortens queries; remove it before you upgrade")
+        stated = all(cohort.versions.exact for cohort in fit.found.cohorts)
+        basis = "as the exporter states" if stated else "the oldest that fits"
+        body.append(f"version: {dotted(fit.version)}  # {basis}; it shortens queries, so remove it before you upgrade")
     if fit.node_label:
         body.append(f"node_label: {fit.node_label}  # the usual label does not hold the node's name")
     if fit.selector:
         body.append(
             f"selector: {json.dumps(fit.selector, ensure_ascii=False)}  # other software has some of these names"
         )
-    seen = f"; version {some(f'({text})' if len(facts['versions']) > 1 else text for text in facts['versions'])}"
-    about = f"{exporter.title}, {counted(facts['targets'], 'target')}{seen if exporter.versions else ''}"
-    yield f"  {exporter.name}:{'' if body else ' {}'}  # {about.replace('version any version', 'any version')}"
+    about = (exporter.title, counted(len(fit.found.targets), "target"), version_words(fit.found))
+    yield f"  {exporter.name}:{'' if body else ' {}'}  # {'; '.join(filter(None, about))}"
     yield from (f"    {line}" for line in body)
     if fit.misnamed:
         yield "  # No label holds each node's name. `dashgen doctor` shows the relabelling to add."

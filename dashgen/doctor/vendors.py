@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from dashgen.deploy.targets import TARGETS
 from dashgen.dsl.metric import MetricFacts
@@ -55,7 +56,11 @@ def vendor(catalog: str) -> Vendor:
     return _VENDORS.get(catalog, Vendor())
 
 
+@lru_cache(maxsize=4096)
 def endpoint(metric: MetricFacts) -> str:
-    """Where an exporter has several kinds of target, the kind that serves this metric."""
-    name = f"{metric.exporter.name}-{metric.group}"
-    return name if any(target.name == name for target in TARGETS) else ""
+    """Where an exporter has several kinds of target, the kind that this metric's group or name points to."""
+    for target in TARGETS:
+        kind = target.name.partition("-")[2]
+        if kind and target.catalog == metric.exporter.name and (kind == metric.group or f"{kind}_" in metric.name):
+            return target.name
+    return ""

@@ -7,6 +7,8 @@ from functools import lru_cache
 from dashgen.doctor.plan import Watch
 from dashgen.dsl.version import Version, parse_version, within
 
+UNKNOWN = "unknown"
+
 
 @dataclass(frozen=True)
 class Versions:
@@ -31,15 +33,27 @@ def milestone_of(version: Version, watch: Watch) -> Version:
     return max(each for each in milestones(watch) if each <= version)
 
 
+@lru_cache(maxsize=1024)
+def reads_all(watch: Watch, pin: Version, actual: Version) -> bool:
+    """Whether queries pinned to one version find every name and label of another."""
+    for metric in watch.catalog.metrics:
+        read = {exposed.name for exposed in metric.served_by(pin) or metric.exposed}
+        if not read.issuperset(exposed.name for exposed in metric.served_by(actual)):
+            return False
+    sources = (source for label in watch.catalog.exporter.labels for source in label.sources)
+    return all(
+        within(pin, source.since, source.until) for source in sources if within(actual, source.since, source.until)
+    )
+
+
 def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 
 
 def span(possible: Collection[Version], watch: Watch) -> str:
     first, later = min(possible), [each for each in milestones(watch) if each > max(possible)]
-    if not later:
-        return f"{dotted(first)} or later" if any(first) else "any version"
-    return f"from {dotted(first)}, before {dotted(later[0])}" if any(first) else f"before {dotted(later[0])}"
+    bounds = (f">={dotted(first)}" if any(first) else "", f"<{dotted(later[0])}" if later else "")
+    return " ".join(filter(None, bounds)) or UNKNOWN
 
 
 def infer(watch: Watch, names: Iterable[str], labels: Collection[str], stated: str, raw: bool) -> Versions:
@@ -64,7 +78,7 @@ def infer(watch: Watch, names: Iterable[str], labels: Collection[str], stated: s
     if possible := tuple(filter(fits, milestones(watch))):
         return Versions(possible, span(possible, watch))
     possible = tuple(version for version in milestones(watch) if fits(version, ends=False))
-    return Versions(possible, f"{span(possible, watch)}, with older names too", mixed=True)
+    return Versions(possible, f"{span(possible, watch)} with older names too", mixed=True)
 
 
 def _stated(text: str) -> Version | None:
