@@ -51,7 +51,7 @@ class Console:
             say("\nAlerts keep their own waits, which start now: expect minutes between a fault and its alert.")
         else:
             say(f"\nFor rehearsal, alerts wait at most {SHORT_FOR} s (`for`); info alerts only on a node with a fault.")
-            say("--real-time keeps the real waits.\n")
+            say("--real-time keeps the real waits. An alert that reads a window still needs it: --fault backdates.\n")
         say(_HELP + "\n")
         for fault in session.active_faults:
             self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")

@@ -1,7 +1,6 @@
 """Fits the generated rules and the simulated fleet to each other."""
 
 import json
-import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -43,10 +42,14 @@ def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) 
 
 
 def faulty_nodes(fleet: Fleet) -> set[str]:
-    """The nodes with a fault that has no end yet, also under the names that Slurm has for them."""
-    names = {fault.node for fault in fleet.faults if fault.end == math.inf}
+    """What an alert's `node` can be for each node that has had a fault.
+
+    Repaired nodes stay, so that their alerts resolve because the condition ended and not because the rule changed.
+    """
+    names = {fault.node for fault in fleet.faults}
+    instances = {target.scrape.labels["instance"] for target in fleet.targets if target.node in names}
     machines = (machine for target in fleet.targets for machine in target.machines)
-    return names | {machine.slurmd for machine in machines if machine.slurmd and machine.name in names}
+    return names | instances | {machine.slurmd for machine in machines if machine.slurmd and machine.name in names}
 
 
 def nearest_version(exporter: str, pin: Version) -> str:

@@ -106,7 +106,6 @@ class Session:
         now = time.time()
         ended = tuple(replace(fault, end=now) if fault in faults else fault for fault in self.fleet.faults)
         self.fleet = replace(self.fleet, faults=ended)
-        self._load_rules()
 
     def poll(self) -> list[Change]:
         """Call about once a second. Raises if a server has stopped."""

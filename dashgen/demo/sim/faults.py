@@ -16,7 +16,7 @@ KINDS = {
     "xid-79": Kind(("dcgm",), "a fatal XID: the GPU has fallen off the bus"),
     "xid-31": Kind(("dcgm",), "an application XID: a memory page fault"),
     "overheating": Kind(("dcgm", "ascend"), "core and memory run far too hot"),
-    "lost-device": Kind(("dcgm", "ascend", "neuron", "hami"), "a device vanishes while its exporter answers"),
+    "lost-device": Kind(("dcgm", "ascend", "neuron", "hami"), "a device vanishes while its exporter answers", age=600),
     "flapping-link": Kind(("dcgm", "ascend"), "an NVLink or RoCE link keeps retraining"),
     "idle-allocation": Kind(
         ("dcgm", "ascend", "neuron", "slurm", "hami"), "a job holds a device and does nothing", age=3 * 3600
