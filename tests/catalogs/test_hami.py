@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from dashgen.metrics.hami import CATALOG
-from tests.catalogs.hami_series import CURRENT, GIB, INSTALLS, SCHEDULER, uuid
+from tests.catalogs.hami_series import CURRENT, GIB, INSTALLS, LEGACY, SCHEDULER, uuid
 from tests.support.prometheus import prometheus
 from tests.support.shared import shared_path
 from tests.support.site import build, dashboard, only, shown
@@ -72,6 +72,8 @@ def oddities():
     place = {"cluster": "odd", "job": SCHEDULER, "nodeid": "m", "deviceidx": "0", "deviceuuid": uuid("m", 0)}
     series = h.listed("m", 0) + h.measured("m", 0, busy=30) + h.listed("z", 0, limit=0)
     series += h.listed("m", 0, model="NVIDIA-NVIDIA A30", replica="s2:9395")  # a replica of another version
+    alone = replace(LEGACY, cluster="odd")
+    series += alone.measured("unlisted", 3) + alone.container("unlisted", 3, "old/stray", 1, 2)
     for replica in ("s1:9395", "s2:9395"):
         for number in "12":  # --legacy-metrics on 2.10 names each MIG instance in two ways
             new = {"node": "m", "device_index": "0", "device_uuid": uuid("m", 0), "mig_uuid": number}
@@ -170,3 +172,8 @@ def test_mig_instances_count_once(show):
 
 def test_promises_under_the_names_removed_in_2_8(show):
     assert show("hami-workloads", "Memory promised", cluster="odd") == 2 * GIB
+
+
+def test_a_container_on_a_gpu_that_the_scheduler_lacks_is_still_listed(show):
+    found = show("hami-workloads", "Closest to their memory cap", 0, ["pod", "node", "device"], cluster="odd")
+    assert found == {("stray", "unknown", "3"): 0.5}

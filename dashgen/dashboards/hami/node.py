@@ -1,6 +1,21 @@
 """One node, device by device and container by container."""
 
-from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Metric, Query, Row, Table, Variable, units
+from dashgen import (
+    Annotation,
+    Column,
+    Dashboard,
+    Graph,
+    LabelColumn,
+    Level,
+    Line,
+    Metric,
+    Query,
+    Row,
+    Table,
+    Variable,
+    firing_alerts,
+    units,
+)
 from dashgen.dashboards import common
 from dashgen.dashboards.hami import parts
 from dashgen.dsl.presence import TARGET
@@ -143,6 +158,7 @@ DASHBOARD = Dashboard(
         Row("Models and MIG", _INVENTORY, collapsed=True),
     ),
     variables=(Variable("node", scheduler.MEMORY_LIMIT, include_all=False),),
-    annotations=common.alert_marks("hami"),
+    # Info alerts too: a container at its cap is what these graphs are opened for.
+    annotations=(Annotation("Alerts", firing_alerts("hami"), "{alertname} {node} {pod}"),),
     points=300,
 )

@@ -54,12 +54,17 @@ def _against_use(title: str, about: str, ranking: str, *by: str) -> Table:
     )
 
 
+def _with_node(query: Query) -> Query:
+    """Before 2.10 only the scheduler knows the node, and it may lack the GPU."""
+    return derived.located(query).label_from("node", "node", {"": "unknown"})
+
+
 _CONTAINERS = (
     Table(
         "Closest to their memory cap",
         "At the cap, the next allocation fails. Frameworks that preallocate sit near it and are fine.",
         _CONTAINER,
-        (Column("Of cap", derived.located(derived.CAP_SHARE), levels=parts.NEAR_CAP, bar=True, decimals=0),),
+        (Column("Of cap", _with_node(derived.CAP_SHARE), levels=parts.NEAR_CAP, bar=True, decimals=0),),
         limit=25,
         no_value=parts.NO_USAGE,
         width=24,
@@ -68,7 +73,7 @@ _CONTAINERS = (
         "Longest without a kernel",
         "Containers by the time since their last GPU work. Hours mean a forgotten notebook or a hung job.",
         _CONTAINER,
-        (Column("Last kernel", derived.located(derived.SINCE_LAST_KERNEL), levels=parts.LONG_IDLE),),
+        (Column("Last kernel", _with_node(derived.SINCE_LAST_KERNEL), levels=parts.LONG_IDLE),),
         limit=25,
         no_value=parts.NO_USAGE,
         width=24,
