@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dashgen.dsl.printed import Binding, Context, Printed
 from dashgen.dsl.query import Labels, Query
-from dashgen.dsl.text import label_replace, quoted
+from dashgen.dsl.text import label_join, label_replace
 
 _PLACES = 8
 _ZERO = 20  # the pair for the digit 0, so that no pair starts with a zero that would be dropped
@@ -43,4 +43,4 @@ def _spelt(text: str, label: str) -> str:
     for place, digit in enumerate(digits):
         regex = f".{{{2 * place}}}(?:{_ZERO // 10}(.)|{letters}).*"
         text = label_replace(text, digit, picked if place else f"0x{picked}", label, regex)
-    return f"label_join({text}, {', '.join(map(quoted, (label, '', *digits)))})"
+    return label_join(text, label, "", digits)

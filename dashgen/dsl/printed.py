@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from dashgen.dsl.site import Matcher, Site
-from dashgen.dsl.text import label_replace, number
+from dashgen.dsl.text import label_join, label_replace, number
 
 CLUSTER = "cluster"
 
@@ -89,12 +89,7 @@ class Printed:
             return self
         text = self.text
         for name in pending:
-            if name in self.carriers[name]:
-                # Overwriting a label can make two series equal, which Prometheus refuses. A copy keeps them apart.
-                text = label_replace(text, f"scraped_{name}", "$1", name, "(.+)")
-            for source in self.carriers[name]:
-                if source != name:
-                    text = label_replace(text, name, "$1", source, "(.+)")
+            text = _copied(text, name, self.carriers[name])
         carriers = {**self.carriers, **{name: (name,) for name in pending}}
         return self.rewritten(text, carriers=carriers).grouped(merge, carriers)
 
@@ -105,11 +100,24 @@ class Printed:
     def filtered(self, matcher: Matcher) -> "Printed":
         """Filter on a label that no selector can see. vector(1) has no labels, so it matches an unset one."""
         base = self.relabelled([matcher.label])
-        keep = "unless" if matcher.op == "=~" else "and"
-        mark = f"chosen_{matcher.label}"
-        base = base.grouped("max", base.carriers) if mark in base.text and base.loose else base
-        marked = label_replace(base.text, mark, "1", matcher.label, matcher.value)
-        return base.rewritten(f"{marked} {keep} on ({mark}) vector(1)", Binding.AND, loose=True)
+        keep, mark = "and" if matcher.op == "=~" else "unless", f"unmatched_{matcher.label}"
+        marked = label_replace(label_replace(base.text, mark, "1"), mark, "", matcher.label, matcher.value)
+        text = f"{marked} {keep} on ({mark}) vector(1)"
+        return base.rewritten(text, Binding.AND, loose=base.loose or keep == "unless")
+
+
+def _copied(text: str, name: str, sources: Sequence[str]) -> str:
+    """Set a label to the last source that has a value.
+
+    The first step matches every series: VictoriaMetrics 1.79 puts garbage in a new label where the regex fails.
+    """
+    if name in sources:
+        # Overwriting a label can make two series equal, which Prometheus refuses. The joined one keeps them apart.
+        joined = f"all_{name}"
+        return label_replace(label_join(text, joined, "\t", sources), name, "$1", joined, "(?:.*\t)?([^\t]+)\t*|\t*")
+    for index, source in enumerate(sources):
+        text = label_replace(text, name, "$1", source, "(.+)" if index else "(.*)")
+    return text
 
 
 def finished(printed: Printed, context: Context) -> Printed:

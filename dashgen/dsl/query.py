@@ -13,7 +13,7 @@ from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed, either, finished
 from dashgen.dsl.site import Matcher
-from dashgen.dsl.text import label_replace, number, quoted
+from dashgen.dsl.text import label_join, label_replace, number, quoted
 from dashgen.dsl.threshold import Bound, Threshold
 from dashgen.dsl.units import Unit
 
@@ -310,8 +310,8 @@ class Query:
             text, source = inner.text, names[0]
             if len(names) > 1:
                 source = f"joined_{label}"
-                text = f"label_join({text}, {', '.join(map(quoted, (source, ':', *names)))})"
-            for regex, value in (rewrites or {"(.+)": "$1"}).items():
+                text = label_join(text, source, ":", names)
+            for regex, value in (rewrites or {"(.*)": "$1"}).items():
                 text = label_replace(text, label, value, source, regex)
             return inner.rewritten(text, carriers={**inner.carriers, label: (label,)}, loose=True)
 

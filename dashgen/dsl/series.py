@@ -104,6 +104,11 @@ class Selectable:
         """How far each device's counter has risen. Unlike increase(), it is exact and survives a change of pod."""
         return self.per_device(*more) - self.over_time("min", window).per_device(*more, merge="min")
 
+    def device_rate(self, *more: str) -> Query:
+        """Each device's rate over five minutes. rate() dips whenever a new pod starts a new series; this does not."""
+        risen = self.per_device(*more) - self.offset("5m").per_device(*more)
+        return ((risen >= 0) / 300).as_unit(self.selection.metric.unit.per_second)
+
 
 @dataclass(frozen=True)
 class Series(Selectable):

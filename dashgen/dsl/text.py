@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from dashgen.dsl.site import Matcher
 
 
+@lru_cache(maxsize=4096)
 def quoted(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
@@ -32,3 +34,7 @@ def selector(name: str, matchers: Iterable[Matcher]) -> str:
 
 def label_replace(text: str, target: str, replacement: str, source: str = "", regex: str = "") -> str:
     return f"label_replace({text}, {', '.join(map(quoted, (target, replacement, source, regex)))})"
+
+
+def label_join(text: str, target: str, separator: str, sources: Iterable[str]) -> str:
+    return f"label_join({text}, {', '.join(map(quoted, (target, separator, *sources)))})"

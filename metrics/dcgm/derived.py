@@ -73,7 +73,7 @@ def _highest(queries: list[Query]) -> Query:
     return first.otherwise(*rest).max(*GPU)
 
 
-NVLINK_CRC_RATE = _highest([metric.rate().per_device() for metric in _CRC])
+NVLINK_CRC_RATE = _highest([metric.device_rate() for metric in _CRC])
 
 
 def nvlink_retries(window: str) -> Query:

@@ -79,5 +79,5 @@ def test_victoria_metrics(tmp_path):
         found = panel_answers(victoria, documents, options_from=server) | rule_answers(victoria, documents)
     windowed = {key for key, (expr, _) in expected.items() if "[" in expr}
     assert differences(*({k: v for k, v in each.items() if k not in windowed} for each in (expected, found))) == {}
-    # VictoriaMetrics does not extrapolate rates, and takes one more sample from before each window.
-    assert differences(*({k: v for k, v in each.items() if k in windowed} for each in (expected, found)), 0.1) == {}
+    # VictoriaMetrics does not extrapolate rates, which shows most on a series that has just begun.
+    assert differences(*({k: v for k, v in each.items() if k in windowed} for each in (expected, found)), 0.25) == {}

@@ -254,7 +254,11 @@ MEMORY = [
 ]
 
 REPLAYS = field("PCIE_REPLAY_COUNTER", per_minute(20))
+CHURNING = [
+    field("NVLINK_ERROR_DL_CRC", (m, per_minute(6600)), (m + 3, None), exported_pod=f"p{m}") for m in range(0, 48, 3)
+]
 LINKS = [
+    fires(links.NVLINK_FAILING, "a new pod every 3 minutes", CHURNING, GPU_1, says="110/s"),
     *both(links.NVLINK_FAILING, "NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL", per_minute(99 * 60), per_minute(101 * 60)),
     fires(
         links.NVLINK_FAILING,

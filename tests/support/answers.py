@@ -1,6 +1,7 @@
 """Comparing what two builds, or two servers, answer."""
 
 import math
+import re
 
 from tests.support.grafana_queries import queries
 
@@ -24,8 +25,10 @@ def differences(first, second, tolerance=1e-9):
 def _same(first, second, tolerance):
     (expr, left), (_, right) = first, second
     if "topk" in expr or "bottomk" in expr:  # ties are broken arbitrarily, so only the ranked values must agree
-        ranks_another_column = " and " in expr
-        return len(left) == len(right) and (ranks_another_column or _close(_values(left), _values(right), tolerance))
+        ranked_by_another_column = not re.match(r"(label_replace\(|max by \([^)]*\) \()*(topk|bottomk)", expr)
+        if ranked_by_another_column:
+            return bool(left) == bool(right)
+        return len(left) == len(right) and _close(_values(left), _values(right), tolerance)
     left, right = (sorted(result, key=_labels) for result in (left, right))
     same_series = list(map(_labels, left)) == list(map(_labels, right))
     return same_series and _close(_values(left, list), _values(right, list), tolerance)

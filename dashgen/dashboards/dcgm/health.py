@@ -145,7 +145,7 @@ _LINKS = (
         "Retransmissions a minute. Fewer lanes than the slot has also point to a bad contact.",
         Column(
             "Replays",
-            health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE),
+            health.PCIE_REPLAYS.device_rate().in_unit(units.PER_MINUTE),
             levels=(Level(links.PCIE_REPLAYS, "orange"),),
             decimals=1,
         ),

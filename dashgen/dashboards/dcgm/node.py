@@ -128,7 +128,7 @@ _LINKS = (
     _graph(
         "PCIe replays",
         "Retransmissions a minute. The dashed line is the alert's threshold.",
-        health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE),
+        health.PCIE_REPLAYS.device_rate().in_unit(units.PER_MINUTE),
         Level(links.PCIE_REPLAYS, "orange"),
     ),
     _graph(
