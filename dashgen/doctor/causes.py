@@ -11,7 +11,7 @@ from dashgen.doctor.finding import Affected, Finding, Level, severity_rank, some
 from dashgen.doctor.gaps import Cause, Gap, State
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
-from dashgen.doctor.versions import dotted, milestones, span
+from dashgen.doctor.versions import dotted, milestones, serving_span, span
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.text import matcher_list
 
@@ -174,8 +174,7 @@ def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bo
         if gap.metric and gap.cause == Cause.NO_HARDWARE:
             reason = reason or f"needs hardware ({gap.metric.hardware.text})"
         elif gap.metric and gap.cause == Cause.NOT_IN_VERSION:
-            having = [version for version in milestones(found.watch) if gap.metric.served_by(version)]
-            reason = f"only in versions {span(having, found.watch)}"
+            reason = f"only in versions {serving_span(gap.metric, found.watch)}"
         if on or fleet_wide:
             names[f"{reason or 'missing'}{',' if reason and on else ''}{on}"] += (
                 _spelt(gap.metric, cohorts) if gap.metric else []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dashgen.doctor.exporters import Cohort, Found
 from dashgen.doctor.matching import accepts
 from dashgen.doctor.queries import Need
+from dashgen.doctor.versions import serving_span
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.selection import stored_labels
 from dashgen.dsl.site import Site
@@ -96,6 +97,8 @@ def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
     if when:
         doubtful = metric.optional or (known.counters_file and _has_short_list(cohort))
         return gap(Cause.UNCONFIRMED if doubtful else Cause.HEALTHY, when)
+    if not metric.optional and not all(metric.served_by(version) for version in versions):
+        return gap(Cause.UNCONFIRMED, f"the version is not {serving_span(metric, cohort.watch)}")
     if metric.hardware.lacking and not cohort.looks.models:
         return gap(Cause.UNCONFIRMED, f"the hardware differs (it needs {metric.hardware.text})")
     return gap(Cause.NOT_COLLECTED)

@@ -115,9 +115,9 @@ def _readings(known: frozenset[str], *texts: str) -> Iterator[Reading]:
 
 
 def _filtered_on(node: Node) -> set[str]:
-    """The label that `Query.having` insists on. It prints as label_replace(...) unless on (mark) vector(1)."""
+    """The label that `Query.having` insists on. It prints as label_replace(...) and on (mark) vector(1)."""
     match node:
-        case Binary("unless", Call("label_replace", (_, _, _, Text(label), Text(regex))), Call("vector")):
+        case Binary("and", Call("label_replace", (_, _, _, Text(label), Text(regex))), Call("vector")):
             return {label} if matches_empty(regex) is False and not VARIABLE_PATTERN.search(regex) else set()
     return set()
 

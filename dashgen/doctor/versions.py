@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dashgen.doctor.plan import Watch
+from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.version import Version, parse_version, within
 
 UNKNOWN = "unknown"
@@ -54,6 +55,10 @@ def span(possible: Collection[Version], watch: Watch) -> str:
     first, later = min(possible), [each for each in milestones(watch) if each > max(possible)]
     bounds = (f">={dotted(first)}" if any(first) else "", f"<{dotted(later[0])}" if later else "")
     return " ".join(filter(None, bounds)) or UNKNOWN
+
+
+def serving_span(metric: MetricFacts, watch: Watch) -> str:
+    return span([version for version in milestones(watch) if metric.served_by(version)], watch)
 
 
 def infer(watch: Watch, names: Iterable[str], labels: Collection[str], stated: str, raw: bool) -> Versions:

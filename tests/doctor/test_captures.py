@@ -79,7 +79,7 @@ CAPTURES = {
         panels={"Devices": "live", "Memory allocated": "live", "Cores allocated": "blind"},
         causes=("exporter-not-found",),
         missing=("hami_gpu_core_limit_ratio",),
-        excused=("hami_host_gpu_utilization_ratio", "GPUDeviceCoreLimit"),
+        excused=("hami_host_gpu_utilization_ratio", "GPUDeviceCoreLimit", "hami_scheduler_is_leader"),
     ),
     "hami-legacy-monitor": Expected("<2.9.0", panels={"Devices": "blind"}, causes=("exporter-not-found",)),
     "hami-legacy-scheduler-excerpt": Expected(
