@@ -1,5 +1,6 @@
 """The whole build process, against bare grafanalib and against itself at ten times the size."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -24,6 +25,8 @@ class Run(NamedTuple):
 
 
 def measure(_devices: int) -> Iterator[Figure]:
+    for folder in ("dashgen", "metrics", "rules"):  # as pip does for an install, and did for grafanalib
+        compileall.compile_dir(HERE.parent / folder, quiet=1)
     project = assemble(Site())
     panels = [sum(len(row.panels) for row in dashboard.rows) for dashboard in project.dashboards]
     dashgen = [sys.executable, "-m", "dashgen", "build", "-o", "out"]

@@ -8,6 +8,7 @@ from dashgen.dsl.declare import Metrics
 from dashgen.dsl.exporter import Exporter, Source, label, workload_label
 from dashgen.dsl.extension import Extension
 from dashgen.dsl.fleet import Fleet
+from dashgen.dsl.hexadecimal import hex_text, value_as_hex
 from dashgen.dsl.metric import Family, Hardware, Spelling
 from dashgen.dsl.panel import (
     Column,
@@ -25,9 +26,12 @@ from dashgen.dsl.panel import (
 from dashgen.dsl.presence import dead_targets, lost_devices
 from dashgen.dsl.query import Query
 from dashgen.dsl.raw import raw
+from dashgen.dsl.samples import by_name, sample_time
 from dashgen.dsl.series import Metric
 from dashgen.dsl.signals import Signals
+from dashgen.dsl.site_panel import SitePanel
 from dashgen.dsl.stored import firing_alerts, up
+from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.threshold import Threshold
 
 __all__ = [
@@ -53,6 +57,7 @@ __all__ = [
     "Row",
     "Runbook",
     "Signals",
+    "SitePanel",
     "Source",
     "Spelling",
     "Stat",
@@ -61,13 +66,18 @@ __all__ = [
     "Threshold",
     "Timeline",
     "Variable",
+    "by_name",
     "dead_targets",
     "firing_alerts",
+    "hex_text",
     "label",
     "lost_devices",
     "metrics_in",
     "raw",
+    "sample_time",
     "units",
     "up",
+    "value_as_hex",
+    "with_subtotals",
     "workload_label",
 ]

@@ -1,14 +1,14 @@
 """What the catalogs, the settings and the recording rules say about stored series."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.site import Matcher, Site
-from dashgen.promql.labels import EVERY, UNKNOWN, Labels, only, required_by
+from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, required_by
 from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
 from dashgen.promql.tree import Selector
 
@@ -21,6 +21,11 @@ class Known(NamedTuple):
 class Recorded(NamedTuple):
     labels: Labels
     quantities: Quantities
+
+
+@lru_cache(maxsize=1024)
+def _with_exported(names: frozenset[str]) -> LabelSet:
+    return only([*names, *(f"exported_{label}" for label in names)])
 
 
 class Knowledge:
@@ -89,8 +94,7 @@ class Knowledge:
         if name in self.metrics:
             metric, exposed = self.metrics[name]
             own = {label for spelling in metric.exposed for label in spelling.labels}
-            names = own | self._shared_labels.get(metric.exporter.name, frozenset())
-            expected = only([*names, *(f"exported_{label}" for label in names)])
+            expected = _with_exported(self._shared_labels.get(metric.exporter.name, frozenset()).union(own))
             return Labels(EVERY, expected, frozenset(("job", "instance", *exposed.labels)))
         if name in self.recorded:
             recorded = reduce(Labels.either, (series.labels for series in self.recorded[name]))

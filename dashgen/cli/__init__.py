@@ -1,6 +1,8 @@
 """The command line. Each command's module is imported only when it is chosen, so that --help is quick."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -22,6 +24,9 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A build makes many small objects and hardly any garbage, so collecting it seldom, and not at exit, saves a third.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -13,8 +13,34 @@ _SEVERITIES = {
 
 
 def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
-    """A stat for each signal that the fleet has."""
-    panels = [
+    """For a node page: a stat for each signal that the devices have."""
+    panels = list(_totals(fleet))
+    if fleet.having(signals.TEMPERATURE):
+        about = "Core temperature of the hottest device."
+        panels.append(Stat("Hottest", about, fleet.temperature(), levels=hot_levels(too_hot), decimals=0))
+    if fleet.having(signals.FAULTY):
+        about = "Devices whose own metrics show a hardware fault now. One that has vanished shows only as an alert."
+        panels.append(Stat("Faulty", about, fleet.faulty(), color="green", levels=BAD))
+    return tuple(panels)
+
+
+def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
+    """The totals, and how many alerts fire. Heat and faults have panels below, and a second reading would be dear."""
+    counts = (
+        Stat(
+            title,
+            f"{severity.capitalize()} alerts that fire now. Needs dashgen's rules in this Prometheus.",
+            firing_alerts(*catalogs, severity=severity).count(),
+            color=_SEVERITIES[severity].color,
+            no_value="None, or no rules",
+        )
+        for title, severity in (("Critical alerts", "critical"), ("Warnings", "warning"))
+    )
+    return (*_totals(fleet), *counts)
+
+
+def _totals(fleet: Fleet) -> tuple[Panel, ...]:
+    panels: list[Panel] = [
         Stat("Devices", "Physical devices that report now. One that is divided or shared counts once.", fleet.devices())
     ]
     if fleet.having(signals.UTILIZATION):
@@ -29,12 +55,6 @@ def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
                 "Power", "Draw of the boards that report it, each counted once. Hosts are not included.", fleet.power()
             )
         )
-    if fleet.having(signals.TEMPERATURE):
-        about = "Core temperature of the hottest device."
-        panels.append(Stat("Hottest", about, fleet.temperature(), levels=hot_levels(too_hot), decimals=0))
-    if fleet.having(signals.FAULTY):
-        about = "Devices whose own metrics show a hardware fault now. One that has vanished shows only as an alert."
-        panels.append(Stat("Faulty", about, fleet.faulty(), color="green", levels=BAD))
     return tuple(panels)
 
 

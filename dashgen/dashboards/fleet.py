@@ -28,10 +28,10 @@ def fleet_dashboard(fleet: Fleet) -> Dashboard:
         "Accelerator fleet",
         "Every vendor's accelerators together: how busy they are, and what is wrong.",
         (
-            Row("", (*common.headline(fleet), *_gaps(fleet))),
+            Row("", (*common.overview_headline(fleet), *_gaps(fleet))),
             Row("What is wrong now", tuple(wrong)),
             Row("Trends by vendor", common.trends(fleet, by="vendor")),
-            Row("Worst nodes", tuple(worst)),
+            Row("Hottest and least busy nodes", tuple(worst), collapsed=True),
             Row(
                 "By vendor, model and cluster",
                 (

@@ -36,7 +36,7 @@ def workload_label(name: str, *others: str | Source, own: str = "") -> Label:
     return label(name, Source(own, scheme="plain"), *others, Source(f"exported_{own}", scheme="exported"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exporter:
     name: str  # the catalog's name in settings, file names and dashboard uids
     title: str

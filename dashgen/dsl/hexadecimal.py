@@ -1,7 +1,5 @@
 """Codes in hexadecimal, which neither PromQL nor alert templates can print."""
 
-from dataclasses import replace
-
 from dashgen.dsl.printed import Binding, Context, Printed
 from dashgen.dsl.query import Labels, Query
 from dashgen.dsl.text import label_join, label_replace
@@ -31,7 +29,7 @@ def _in_pairs(codes: Printed) -> Printed:
     code = codes.at_scale().operand(Binding.MULTIPLY)
     carries = (f"floor({code} / {16**place}) * {(100 - 16) * 100 ** (place - 1)}" for place in range(1, _PLACES))
     text = " + ".join((f"({code} > 0)", *carries, str(_ZERO) * _PLACES))
-    return replace(codes.rewritten(text, Binding.ADD), scale=1)
+    return codes.rewritten(text, Binding.ADD)._replace(scale=1)
 
 
 def _spelt(text: str, label: str) -> str:

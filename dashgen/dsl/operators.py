@@ -1,7 +1,6 @@
 """Binary operators on printed queries."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dashgen.dsl.printed import CLUSTER, Binding, Printed, aligned
 from dashgen.dsl.text import number
@@ -47,7 +46,7 @@ def joined(left: Printed, op: str, right: Printed, on: Sequence[str], taken: Seq
     binding = _BINDINGS[op]
     text = f"{left.operand(binding)} {op}{matching} {right.operand(binding + 1)}"
     carriers = {**left.carriers, **{name: right.carriers.get(name, (name,)) for name in taken}}
-    return replace(left.rewritten(text, binding, carriers), scale=scale, historic=left.historic or right.historic)
+    return left.rewritten(text, binding, carriers)._replace(scale=scale, historic=left.historic or right.historic)
 
 
 def _common_scale(left: Printed, op: str, right: Printed) -> tuple[Printed, Printed, float]:

@@ -5,8 +5,9 @@ Relabelling and scaling cost Prometheus time for every series they touch. So bot
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from dashgen.dsl.site import Matcher, Site
 from dashgen.dsl.text import label_join, label_replace, number
@@ -23,6 +24,9 @@ class Context:
     filters: tuple[Matcher, ...] = ()  # on neutral labels, from dashboard variables and per-model thresholds
     kept: tuple[str, ...] = ()  # stored labels that ride along where they are not aggregated away
     alert: str = ""
+    ranged: bool = False  # evaluated at every step of a graph, so a longer query is worth it if it is cheaper
+    # Selections already printed for this site. Copies of the context share it.
+    printed: dict[object, "Printed"] = field(default_factory=dict, repr=False, compare=False)
 
 
 class Binding(IntEnum):
@@ -39,8 +43,7 @@ class Binding(IntEnum):
 Carriers = Mapping[str, tuple[str, ...]]  # each neutral label, and the stored labels that hold it for now
 
 
-@dataclass(frozen=True)
-class Printed:
+class Printed(NamedTuple):
     text: str
     carriers: Carriers
     binding: Binding = Binding.ATOM
@@ -49,6 +52,7 @@ class Printed:
     loose: bool = False  # the series have more labels than `carriers` lists
     alternatives: tuple["Printed", ...] = ()  # the branches, if this is an `or`
     alternatives_on: tuple[str, ...] = ()
+    ungrouped: str = ""  # the selection that this groups, if that is all it does
 
     def rewritten(
         self, text: str, binding: Binding = Binding.ATOM, carriers: Carriers | None = None, loose: bool | None = None
@@ -65,7 +69,7 @@ class Printed:
         return tuple(dict.fromkeys(label for name in chosen for label in self.carriers.get(name, (name,))))
 
     def times(self, factor: float) -> "Printed":
-        return replace(self, scale=self.scale * factor, alternatives=())
+        return self._replace(scale=self.scale * factor, alternatives=())
 
     def at_scale(self, scale: float = 1) -> "Printed":
         """The same values, with `scale` left pending."""
@@ -74,7 +78,7 @@ class Printed:
         divisor = number(scale / self.scale) if 0 < self.scale < scale else ""
         operation = f"/ {divisor}" if divisor.isdigit() else f"* {number(self.scale / scale)}"
         text = f"{self.operand(Binding.MULTIPLY)} {operation}"
-        return replace(self.rewritten(text, Binding.MULTIPLY), scale=scale)
+        return self.rewritten(text, Binding.MULTIPLY)._replace(scale=scale)
 
     def grouped(self, op: str, names: Iterable[str], parameter: str = "") -> "Printed":
         carriers = {name: self.carriers.get(name, (name,)) for name in names}
@@ -123,7 +127,7 @@ def _copied(text: str, name: str, sources: Sequence[str]) -> str:
 def finished(printed: Printed, context: Context) -> Printed:
     """Settle all that is pending. A rule keeps the site's own cluster label too, for routing."""
     if context.in_rule and CLUSTER in printed.carriers:
-        printed = replace(printed, carriers={**printed.carriers, **{s: (s,) for s in printed.stored([CLUSTER])}})
+        printed = printed._replace(carriers={**printed.carriers, **{s: (s,) for s in printed.stored([CLUSTER])}})
     printed = printed.relabelled(printed.carriers)
     if printed.loose:
         printed = printed.grouped("max", printed.carriers)
@@ -155,7 +159,18 @@ def either(sides: Sequence[Printed], key: Sequence[str]) -> Printed:
     scale = next((branch.scale for branch in branches if branch.scale), 1)
     operator = "or" if on == merged.stored() and not merged.loose else f"or on ({', '.join(on)})"
     text = _nested([branch.at_scale(scale).operand(Binding.AND) for branch in branches], operator)
-    return replace(merged, text=text, binding=Binding.OR, scale=scale, alternatives=tuple(branches), alternatives_on=on)
+    return merged._replace(text=text, binding=Binding.OR, scale=scale, alternatives=tuple(branches), alternatives_on=on)
+
+
+def summed_apart(printed: Printed, names: Sequence[str]) -> Printed | None:
+    """The sum of `a or b` as that of a, plus that of b where there is no a. This spares the `or` its copy of a."""
+    if len(printed.alternatives) != 2 or not printed.alternatives[0].ungrouped:
+        return None
+    first, second = printed.alternatives
+    on = ", ".join(printed.alternatives_on)
+    rest = second.rewritten(f"{second.operand(Binding.AND)} unless on ({on}) ({first.ungrouped})", Binding.AND)
+    terms = [term.grouped("sum", names).marked("term", str(index)) for index, term in enumerate((first, rest))]
+    return either(terms, [*names, "term"]).grouped("sum", names)
 
 
 def _nested(texts: Sequence[str], operator: str) -> str:

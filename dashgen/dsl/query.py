@@ -11,7 +11,7 @@ from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed, either, finished
+from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed, either, finished, summed_apart
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import label_join, label_replace, number, quoted
 from dashgen.dsl.threshold import Bound, Threshold
@@ -119,8 +119,10 @@ class Query:
                 context = replace(context, kept=())
             inner = source.print(context, (*key, *wanted))
             names = distinct([CLUSTER] if context.in_rule or not merges_clusters else [], key, wanted, context.kept)
-            grouped = inner.grouped(op, [name for name in names if name in inner.carriers], parameter)
-            return replace(grouped, scale=1) if op in _COUNTING else grouped
+            names = tuple(name for name in names if name in inner.carriers)
+            cheaper = summed_apart(inner, names) if op == "sum" and context.ranged else None
+            grouped = cheaper or inner.grouped(op, names, parameter)
+            return grouped._replace(scale=1) if op in _COUNTING else grouped
 
         carried = tuple(name for name in distinct(carry, described) if name not in key)
         unit = _COUNTING.get(op, self.unit)
@@ -154,7 +156,7 @@ class Query:
                 inner = inner.relabelled(name for name, stored in inner.carriers.items() if len(stored) > 1)
             anchor = " @ end()" if at_end else ""
             text = f"{function}_over_time({inner.operand(Binding.ATOM)}[{window}:{step}]{anchor})"
-            return replace(inner.rewritten(text), historic=True, scale=1 if function in _COUNTING else inner.scale)
+            return inner.rewritten(text)._replace(historic=True, scale=1 if function in _COUNTING else inner.scale)
 
         return self.derive(printer, unit=_COUNTING.get(function, self.unit))
 
@@ -323,7 +325,7 @@ class Query:
         def change(inner: Printed) -> Printed:
             names = [name for name in inner.carriers if name not in replacing]
             counted = inner.at_scale().grouped("count_values", names, f"{quoted(label)}, ")
-            return replace(counted, carriers={**counted.carriers, label: (label,)})
+            return counted._replace(carriers={**counted.carriers, label: (label,)})
 
         key = distinct([name for name in self.key if name not in replacing], [label])
         return self._map(change, key=key, unit=units.COUNT)

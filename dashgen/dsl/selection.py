@@ -87,6 +87,13 @@ def scope(
 def print_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
 ) -> Printed:
+    request = (selection, *map(tuple, (key, wanted)), merge, context.in_rule, context.filters, context.kept)
+    if request not in context.printed:
+        context.printed[request] = _print(selection, key, wanted, merge, context)
+    return context.printed[request]
+
+
+def _print(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Printed:
     names = [name for name in dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)) if name != SPELLING]
     versions = groupby(spellings(selection.metric, context.site), lambda exposed: exposed.spelling)
     branches = [_branch(selection, list(members), key, names, merge, context) for _, members in versions]
@@ -142,7 +149,7 @@ def _branch(
         historic=bool(selection.function or selection.offset),
     ).grouped(merge, grouping)
     unsettled = (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1))
-    return _Branch(printed, tuple(unsettled), tuple(late))
+    return _Branch(printed._replace(ungrouped=text), tuple(unsettled), tuple(late))
 
 
 def _sampled(selection: Selection, text: str, context: Context) -> str:

@@ -1,6 +1,7 @@
 """A short cut for queries whose single series cost far more to work out than their totals."""
 
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from dashgen.dsl.printed import CLUSTER, Context
 from dashgen.dsl.query import Labels, Printer, Query
@@ -12,7 +13,7 @@ def with_subtotals(query: Query, subtotals: Query, members: Query) -> Query:
     `subtotals` is the query's sum for each group, such as a node, and `members` has a series for each of the
     query's. Any other use, and any grouping or filter that splits a group, prints the query itself.
     """
-    own = {each.name: getattr(query, each.name) for each in fields(Query)} | {"summands": None}
+    own: dict[str, Any] = {each.name: getattr(query, each.name) for each in fields(Query)} | {"summands": None}
     return _Subtotalled(**own, plain=query, subtotals=subtotals, members=members)
 
 

@@ -1,5 +1,6 @@
 """Panels as Grafana models."""
 
+from dataclasses import replace
 from typing import Any
 
 from dashgen.dsl import units
@@ -39,7 +40,7 @@ def render_panel(panel: Panel, page: Page) -> Json:
 
 def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Any:
     named = labels_in(legend)
-    printed = query.print(page.context, named)
+    printed = query.print(replace(page.context, ranged=not instant), named)
     if {"node", "device"} <= set(named) <= printed.carriers.keys():
         # Series are ordered and coloured by their labels, so a serial number among them would shuffle the devices.
         serials = {label for exporter in query.exporters for label in exporter.device_key}.difference(named)

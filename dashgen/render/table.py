@@ -49,12 +49,15 @@ def table_parts(table: Table, page: Page) -> tuple[list[Any], Json]:
     for column in shown:
         if properties := _label_cells(column, link if column.label == "node" else None):
             overrides.append(override(_title(column), properties))
+    order = _order(table, next(iter(values)), names)
+    # The transformation sorts text, with 10 before 2. The table's own sort knows better in later Grafanas.
+    natural = [{"displayName": titles["device"], "desc": False}] if order["field"] == "device" else []
     return targets, {
         "fieldConfig": {"defaults": {"custom": {"minWidth": 70}}, "overrides": overrides},
-        "options": {"cellHeight": "sm"},
+        "options": {"cellHeight": "sm", "sortBy": natural},
         "transformations": [
             {"id": "merge", "options": {}},
-            {"id": "sortBy", "options": {"sort": [_order(table, next(iter(values)), names)]}},
+            {"id": "sortBy", "options": {"sort": [order]}},
             {"id": "organize", "options": organize},
         ],
     }

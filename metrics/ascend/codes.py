@@ -6,7 +6,7 @@ the codes on which the plugin isolates or resets the chip at once.
 
 from dataclasses import dataclass
 
-from dashgen.dsl.hexadecimal import hex_text
+from dashgen import hex_text
 
 
 @dataclass(frozen=True)

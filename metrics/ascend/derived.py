@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-from dashgen import Metric, Query, Signals
-from dashgen.dsl.hexadecimal import value_as_hex
+from dashgen import Metric, Query, Signals, by_name, sample_time, value_as_hex
 from dashgen.dsl.presence import MEMORY, lost_devices
 from dashgen.dsl.query import first_of
-from dashgen.dsl.samples import by_name, sample_time
 from dashgen.dsl.units import COUNT
 from dashgen.metrics.ascend import chip, codes, memory, port, workload
 from dashgen.metrics.ascend.exporter import EXPORTER, PORT_LABELS

@@ -1,9 +1,8 @@
 """Queries that several metrics make up, shared by the signals, alerts and dashboards."""
 
-from dashgen import Query, Signals
+from dashgen import Query, Signals, with_subtotals
 from dashgen.dsl.query import first_of
 from dashgen.dsl.series import Selectable
-from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.units import BYTES, COUNT, NONE, RATIO
 from dashgen.metrics.neuron import host, runtime
 from dashgen.metrics.neuron.chips import CHIPS, DEVICE_OF_CORE

@@ -34,7 +34,7 @@ def rule_groups(documents):
     return [group for document in documents.rules for group in document.groups]
 
 
-def shown(server, model, title, column=0, by=(), **variables):
+def shown(server, model, title, /, column=0, by=(), **variables):
     """What one query of a panel gives at the end of the data: a number, or numbers by the labels `by`."""
     found = [q for q in queries(model, variables, server=server) if q.kind == "panel" and q.title == title]
     result = server.query(found[column].expr)

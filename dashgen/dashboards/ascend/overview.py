@@ -60,7 +60,7 @@ DASHBOARD = Dashboard(
     "Ascend NPUs",
     "How busy the Ascend chips are, and which need attention.",
     (
-        Row("", common.headline(NPUS, TOO_HOT)),
+        Row("", common.overview_headline(NPUS, "ascend")),
         Row("What is wrong now", (common.alerts_table("ascend", width=17), common.faulty_nodes(NPUS, width=7))),
         Row("Trends", common.trends(NPUS, TOO_HOT)),
         Row("Worst nodes", (common.hottest_nodes(NPUS, TOO_HOT, width=12), common.least_busy_nodes(NPUS, width=12))),

@@ -50,10 +50,14 @@ DASHBOARD = Dashboard(
     "NVIDIA GPUs",
     "How busy the GPUs are, and which need attention.",
     (
-        Row("", common.headline(GPUS, TOO_HOT)),
+        Row("", common.overview_headline(GPUS, "dcgm")),
         Row("What is wrong now", (common.alerts_table("dcgm", width=17), common.faulty_nodes(GPUS, width=7))),
         Row("Trends", common.trends(GPUS, TOO_HOT)),
-        Row("Worst nodes", (common.hottest_nodes(GPUS, TOO_HOT, width=12), common.least_busy_nodes(GPUS, width=12))),
+        Row(
+            "Hottest and least busy nodes",
+            (common.hottest_nodes(GPUS, TOO_HOT, width=12), common.least_busy_nodes(GPUS, width=12)),
+            collapsed=True,
+        ),
         Row("Load in detail", _SPREAD, collapsed=True),
         Row("Models and drivers", (common.breakdown("By model", GPUS, "model"), _DRIVERS), collapsed=True),
     ),

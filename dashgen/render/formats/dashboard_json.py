@@ -6,13 +6,27 @@ from dashgen.dsl.document import DashboardDocument, Documents
 from dashgen.dsl.site import Site
 from dashgen.render.formats.files import Files
 
+_SPREAD = frozenset(("panels", "targets", "templating", "annotations", "list", "fieldConfig", "overrides"))
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
 
 def dashboard_files(documents: Documents, site: Site) -> Files:
     return Files({f"{dashboard.uid}.json": readable_json(dashboard) for dashboard in documents.dashboards})
 
 
 def readable_json(dashboard: DashboardDocument) -> str:
-    return json.dumps(dashboard.model, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    """A line for each query and each setting of a panel: half the size of full indenting, and as clear in a diff."""
+    return _spread(dashboard.model, "\n") + "\n"
+
+
+def _spread(value: object, newline: str) -> str:
+    inner = newline + "  "
+    if isinstance(value, dict) and value:
+        members = (f"{_encode(k)}: {_spread(v, inner) if k in _SPREAD else _encode(v)}" for k, v in value.items())
+        return f"{{{inner}{f',{inner}'.join(members)}{newline}}}"
+    if isinstance(value, list) and value:
+        return f"[{inner}{f',{inner}'.join(_spread(item, inner) for item in value)}{newline}]"
+    return _encode(value)
 
 
 def compact_json(dashboard: DashboardDocument) -> str:
