@@ -1,5 +1,7 @@
 """Panels that every catalog's dashboards share."""
 
+from dataclasses import replace
+
 from dashgen import Alert, Annotation, Column, Fleet, Graph, LabelColumn, Level, Line, Stat, State, Table, firing_alerts
 from dashgen.dsl import signals
 from dashgen.dsl.panel import Panel
@@ -83,7 +85,7 @@ def trends(fleet: Fleet, too_hot: Alert | None = None, by: str = "") -> tuple[Pa
         lines = (Line(fleet.temperature(*groups), legend("hottest")),)
         about = "The hottest device at each moment." + (" The dashed line is the alert's threshold." if too_hot else "")
         panels.append(Graph("Temperature over time", about, lines, levels=hot_levels(too_hot), width=6))
-    return tuple(panels)
+    return tuple(replace(panel, colors_by_name=bool(by)) for panel in panels)
 
 
 def hot_levels(too_hot: Alert | None) -> tuple[Level, ...]:
