@@ -33,11 +33,12 @@ docs: $(INSTALLED)
 bench: $(INSTALLED) servers
 	$(BIN)/python -m benchmarks $(ARGS)
 
-demo: $(INSTALLED) servers
+demo: $(INSTALLED)
+	@scripts/get-servers.sh prometheus
 	$(BIN)/dashgen demo $(ARGS)
 
 servers:
-	@scripts/get-servers.sh
+	@scripts/get-servers.sh prometheus promtool victoria-metrics prometheus-alertmanager
 
 $(INSTALLED): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

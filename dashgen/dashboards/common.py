@@ -1,12 +1,29 @@
 """Panels that every catalog's dashboards share."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from itertools import cycle
 
-from dashgen import Alert, Annotation, Column, Fleet, Graph, LabelColumn, Level, Line, Stat, State, Table, firing_alerts
+from dashgen import (
+    Alert,
+    Annotation,
+    Column,
+    Fleet,
+    Graph,
+    LabelColumn,
+    Level,
+    Line,
+    Query,
+    Stat,
+    State,
+    Table,
+    firing_alerts,
+)
 from dashgen.dsl import signals
 from dashgen.dsl.panel import Panel
+from dashgen.dsl.signals import Signal
 
 BAD = (Level(1, "red"),)  # for counts that should be 0
+_VENDOR_COLORS = ("blue", "yellow", "purple", "super-light-blue", "dark-orange", "super-light-purple")
 _SEVERITIES = {
     "critical": State("critical", "red"),
     "warning": State("warning", "orange"),
@@ -60,32 +77,27 @@ def _totals(fleet: Fleet) -> tuple[Panel, ...]:
     return tuple(panels)
 
 
-def trends(fleet: Fleet, too_hot: Alert | None = None, by: str = "") -> tuple[Panel, ...]:
-    """A graph for each signal that the fleet has: one line, or one for each value of `by`."""
-    groups = (by,) if by else ()
+def trends(fleet: Fleet, too_hot: Alert | None = None, by_vendor: bool = False) -> tuple[Panel, ...]:
+    """A graph for each signal that the fleet has: one line, or one for each vendor, in the same colour throughout."""
 
-    def legend(alone: str) -> str:
-        return f"{{{by}}}" if by else alone
+    def graph(title: str, about: str, signal: Signal, total: Callable[[Fleet], Query], alone: str) -> list[Graph]:
+        if not fleet.having(signal):
+            return []
+        colors = dict(zip(fleet.catalogs, cycle(_VENDOR_COLORS)))
+        apart = tuple(Line(total(Fleet((c,))), c.vendor, colors[c]) for c in fleet.having(signal))
+        levels = hot_levels(too_hot) if signal is signals.TEMPERATURE else ()
+        return [Graph(title, about, apart if by_vendor else (Line(total(fleet), alone),), levels=levels, width=6)]
 
-    panels = []
-    if fleet.having(signals.UTILIZATION):
-        about = "Mean over devices. A sudden drop is a large job that ended, crashed or stalled."
-        panels.append(
-            Graph("Utilization over time", about, (Line(fleet.utilization(*groups), legend("mean")),), width=6)
-        )
-    if fleet.having(signals.MEMORY_USED):
-        about = "Device memory in use. If it stays up while utilization falls, jobs are hung or waiting."
-        panels.append(
-            Graph("Memory used over time", about, (Line(fleet.memory_used(*groups), legend("used")),), width=6)
-        )
-    if fleet.having(signals.POWER):
-        about = "Draw of all boards. It follows real work more closely than utilization does."
-        panels.append(Graph("Power over time", about, (Line(fleet.power(*groups), legend("total")),), width=6))
-    if fleet.having(signals.TEMPERATURE):
-        lines = (Line(fleet.temperature(*groups), legend("hottest")),)
-        about = "The hottest device at each moment." + (" The dashed line is the alert's threshold." if too_hot else "")
-        panels.append(Graph("Temperature over time", about, lines, levels=hot_levels(too_hot), width=6))
-    return tuple(replace(panel, colors_by_name=bool(by)) for panel in panels)
+    busy = "Mean over devices. A sudden drop is a large job that ended, crashed or stalled."
+    full = "Device memory in use. If it stays up while utilization falls, jobs are hung or waiting."
+    draw = "Draw of all boards. It follows real work more closely than utilization does."
+    heat = "The hottest device at each moment." + (" The dashed line is the alert's threshold." if too_hot else "")
+    return (
+        *graph("Utilization over time", busy, signals.UTILIZATION, Fleet.utilization, "mean"),
+        *graph("Memory used over time", full, signals.MEMORY_USED, Fleet.memory_used, "used"),
+        *graph("Power over time", draw, signals.POWER, Fleet.power, "total"),
+        *graph("Temperature over time", heat, signals.TEMPERATURE, Fleet.temperature, "hottest"),
+    )
 
 
 def hot_levels(too_hot: Alert | None) -> tuple[Level, ...]:

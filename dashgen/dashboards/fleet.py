@@ -30,7 +30,7 @@ def fleet_dashboard(fleet: Fleet) -> Dashboard:
         (
             Row("", (*common.overview_headline(fleet), *_gaps(fleet))),
             Row("What is wrong now", tuple(wrong)),
-            Row("Trends by vendor", common.trends(fleet, by="vendor")),
+            Row("Trends by vendor", common.trends(fleet, by_vendor=True)),
             Row("Hottest and least busy nodes", tuple(worst), collapsed=True),
             Row(
                 "By vendor, model and cluster",

@@ -97,7 +97,6 @@ class Graph(Panel, Display):
 
     lines: tuple[Line, ...]
     stacked: bool = False
-    colors_by_name: bool = False  # a name keeps its colour from graph to graph, though two names may share one
 
     def __post_init__(self) -> None:
         _require_tuple(self, self.lines, Line)

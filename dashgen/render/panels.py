@@ -65,8 +65,6 @@ def _graph_parts(panel: Graph, page: Page) -> tuple[list[Any], Json]:
     alone = len(panel.lines) == 1 and not panel.queries[0].key
     if alone:  # the palette starts with green, which would say "healthy" of any value
         defaults["color"] = {"mode": "fixed", "fixedColor": "blue"}
-    elif panel.colors_by_name:
-        defaults["color"] = {"mode": "palette-classic-by-name"}
     custom: Json = {
         "fillOpacity": 40 if panel.stacked else 10 if alone else 0,
         "showPoints": "never",

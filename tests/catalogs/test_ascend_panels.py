@@ -147,7 +147,7 @@ def test_chips_with_a_fatal_code_lead_the_table(show):
 
 def test_an_unreadable_chip_or_a_harmless_code_is_no_fault(show):
     assert show("ascend", "Devices", "health") == 4
-    assert (show("ascend", "Faulty", "health"), show("ascend-health", "Unreadable", "health")) == (2, 1)
+    assert (show("ascend-health", "Faulty", "health"), show("ascend-health", "Unreadable", "health")) == (2, 1)
 
 
 def test_a_site_without_ports_sees_no_green_zero(show):

@@ -152,7 +152,7 @@ def test_the_open_panels_need_only_the_nine_fields(documents):
     with prometheus(series=gpu("n", 0, fields, **held("a", "p")), span=600) as server:
         asked = [q for page in documents.dashboards for q in queries(page.model, server=server) if not q.collapsed]
         assert {q.title for q in asked if q.kind == "panel" and not q.run(server)} == {
-            "Alerts firing",
+            *("Alerts firing", "Critical alerts", "Warnings"),  # no rules are loaded here
             "Throttled",  # says which field it needs
             "Hottest core and memory",  # has its core line
         }
