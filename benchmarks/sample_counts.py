@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.figure import Figure
 from benchmarks.opening import cost
-from dashgen.demo.sim.sized import sized
+from dashgen.demo.sim.sized import WEIGHTS, sized
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import prometheus
 from tests.support.site import dashboard, default_build
@@ -24,10 +24,11 @@ OVERVIEWS = {
 def measure(devices: int) -> Iterator[Figure]:
     for exporter, pages in OVERVIEWS.items():
         exporters = [exporter, "dcgm"] if "efficiency" in pages else [exporter]
+        share = WEIGHTS[exporter] / sum(WEIGHTS[name] for name in exporters)
         with prometheus(sized(SMALL, exporters, span=WEEK, step=280)) as server:
             for page in pages:
                 asked = queries(dashboard(default_build(), page), range_seconds=WEEK)
-                peak = cost(server, asked).peak_samples * devices / SMALL
+                peak = cost(server, asked).peak_samples * devices / (SMALL * share)
                 what = f"{page} on {exporter}, 7 days: peak samples over the limit"
                 yield Figure(what, peak / SAMPLE_LIMIT, 1, f"{peak / 1e6:.1f} M, collapsed rows included")
     for exporter in OVERVIEWS:
@@ -37,11 +38,11 @@ def measure(devices: int) -> Iterator[Figure]:
 
 
 def _node_page(exporter: str, size: int) -> tuple[int, int]:
-    """The samples that the panels read, and those that the variables read. label_values() reads none."""
+    """The samples that the open panels read, and those that the variables read. label_values() reads none."""
     model = dashboard(default_build(), f"{exporter}-node")
     reading = {v["name"] for v in model["templating"]["list"] if v["query"].startswith("query_result")}
     with prometheus(sized(size, [exporter], end=1_800_000_000)) as server:
-        asked = queries(model, server=server, scrape_interval=30)
+        asked = [query for query in queries(model, server=server, scrape_interval=30) if not query.collapsed]
         panels = cost(server, (query for query in asked if query.kind != "variable"))
         pickers = cost(server, (query for query in asked if query.kind == "variable" and query.title in reading))
     return panels.samples, pickers.samples

@@ -33,6 +33,7 @@ class Variable:
     _: KW_ONLY
     title: str = ""
     include_all: bool = True  # without it the page opens on the first value
+    hidden: bool = False  # no picker: it narrows the page to the values that the variables before it leave
     origin: Origin = field(default_factory=here)
 
 

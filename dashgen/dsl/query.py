@@ -354,6 +354,11 @@ class Query:
 
         return self.derive(printer)
 
+    def narrowed(self, **regexes: str) -> Query:
+        """Filter every selector inside on neutral labels, as a dashboard variable does."""
+        added = tuple(Matcher(label, "=~", regex) for label, regex in regexes.items())
+        return self.derive(lambda c, wanted: self.print(replace(c, filters=(*c.filters, *added)), wanted))
+
     def depending(self, choose: Callable[[Context], Query]) -> Query:
         """A query of this shape whose form depends on the site's settings."""
         return self.derive(lambda context, wanted: choose(context).print(context, wanted))

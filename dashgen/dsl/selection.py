@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
 
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.metric import Exposed, MetricFacts
@@ -13,6 +13,7 @@ from dashgen.dsl.version import within
 
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
+_NARROWING = ("node", "pod")  # picking one of these is worth a longer query that does not read the whole fleet
 _UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
 
 
@@ -129,13 +130,17 @@ def _branch(
 ) -> _Branch:
     metric, own = selection.metric, members[0].labels
     early, late = scope(metric.exporter, own, context, selection.matchers)
-    texts = [_sampled(selection, selector(member.name, early), context) for member in members]
-    texts = [f"{text} {selection.condition}".rstrip() for text in texts]
-    if metric.family:
-        texts = [label_replace(text, metric.family.label, m.member) for text, m in zip(texts, members, strict=True)]
+    cases: list[list[Matcher]] = [[]]
+    if narrowing := next((m for m in late if m.label in _NARROWING and m.op == "=~"), None):
+        late.remove(narrowing)
+        cases = _by_source(narrowing, _stored(metric.exporter, own, narrowing.label, context.site).labels)
+    texts = []
+    for member, case in product(members, cases):
+        text = f"{_sampled(selection, selector(member.name, [*early, *case]), context)} {selection.condition}".rstrip()
+        texts.append(label_replace(text, metric.family.label, member.member) if metric.family else text)
     text = " or ".join(texts)
     if metric.only_with:
-        text = _gated(f"({text})" if metric.family else text, metric.only_with, selection.offset, context)
+        text = _gated(f"({text})" if len(texts) > 1 else text, metric.only_with, selection.offset, context)
 
     grouping = dict.fromkeys((*names, *(matcher.label for matcher in late)))
     stored = {name: _stored(metric.exporter, own, name, context.site) for name in grouping}
@@ -150,6 +155,15 @@ def _branch(
     ).grouped(merge, grouping)
     unsettled = (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1))
     return _Branch(printed._replace(ungrouped=text), tuple(unsettled), tuple(late))
+
+
+def _by_source(matcher: Matcher, sources: Sequence[str]) -> list[list[Matcher]]:
+    """A filter on a label whose last source wins, as one list of matchers for each source that may be the winner."""
+    return [
+        [matcher._replace(label=source), *(Matcher(later, "=", "") for later in sources[index + 1 :])]
+        + ([Matcher(source, "!=", "")] if index else [])
+        for index, source in enumerate(sources)
+    ]
 
 
 def _sampled(selection: Selection, text: str, context: Context) -> str:
@@ -167,8 +181,10 @@ def _sampled(selection: Selection, text: str, context: Context) -> str:
 
 def _gated(text: str, marker: MetricFacts, offset: str, context: Context) -> str:
     site = context.site
-    clusters = (m._replace(label=site.cluster_label) for m in context.filters if m.label == CLUSTER)
-    matchers = (*site.catalog(marker.exporter.name).selector, *clusters)
+    node = marker.exporter.label("node")
+    per_target = (CLUSTER, "node") if node and node.from_target else (CLUSTER,)
+    narrowing = replace(context, filters=tuple(matcher for matcher in context.filters if matcher.label in per_target))
+    matchers, _ = scope(marker.exporter, marker.exposed[0].labels, narrowing)
     shift = f" offset {offset}" if offset else ""
     markers = [selector(exposed.name, matchers) + shift for exposed in spellings(marker, site)]
     either_marker = markers[0] if len(markers) == 1 else f"({' or '.join(markers)})"

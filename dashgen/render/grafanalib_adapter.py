@@ -73,7 +73,7 @@ def row(title: str, collapsed: bool, children: list[Json]) -> Json:
     return {**{key: model[key] for key in ("type", "title", "collapsed")}, "panels": children}
 
 
-def variable(name: str, title: str, query: str, regex: str, include_all: bool) -> Json:
+def variable(name: str, title: str, query: str, regex: str, include_all: bool, hidden: bool = False) -> Json:
     """`multi` is always on: without it Grafana does not escape a value for use in a regex."""
     skeleton = core.Template(
         name=name,
@@ -83,7 +83,8 @@ def variable(name: str, title: str, query: str, regex: str, include_all: bool) -
         dataSource=dict(DATASOURCE),
         multi=True,
         includeAll=include_all,
-        allValue=".*" if include_all else None,  # .+ would lose the series that lack the label
+        hide=core.HIDE_VARIABLE if hidden else core.SHOW,
+        allValue=".*" if include_all and not hidden else None,  # .+ would lose the series that lack the label
         refresh=core.REFRESH_ON_TIME_RANGE_CHANGE,
         sort=core.SORT_ALPHA_ASC,
     )

@@ -22,7 +22,7 @@ def render_variables(dashboard: Dashboard, site: Site) -> list[Json]:
     for index, variable in enumerate(dashboard.variables, 1):
         query, regex = _lookup(variable, Context(site, filters=filters(dashboard)[:index]))
         title = variable.title or variable.label.replace("_", " ").capitalize()
-        models.append(grafana.variable(variable.label, title, query, regex, variable.include_all))
+        models.append(grafana.variable(variable.label, title, query, regex, variable.include_all, variable.hidden))
     return models
 
 

@@ -86,5 +86,12 @@ def test_variables_filter_on_neutral_labels(server):
     assert answer(server, FIRST.per_device(), "serial", filters=filters) == {"b1": 1.0}
 
 
+def test_a_filter_on_an_overridden_label_ignores_the_value_that_lost(server):
+    query = FIRST.per_device()
+    assert answer(server, query.narrowed(pod="exporter-x"), "serial") == {}
+    assert answer(server, query.narrowed(pod="job-a.*"), "serial") == {"a0": 0.25, "a1": 0.75}
+    assert len(answer(server, query.narrowed(pod=".*"), "serial")) == 4
+
+
 def test_a_sentinel_is_no_reset(server):
     assert answer(server, LANES.rate("10m").per_device("lane"), "lane") == pytest.approx({"0": 0, "1": 1 / 60})
