@@ -18,8 +18,16 @@ MAX_DIFF_LINES = 200  # for each file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config(parser)
-    parser.add_argument("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="folder (default: out)")
+    parser.add_argument(
+        "-o", "--output", type=_folder, default=Path("out"), metavar="DIR", help="folder (default: out)"
+    )
     parser.add_argument("--check", action="store_true", help="write nothing; print a diff and fail if DIR differs")
+
+
+def _folder(text: str) -> Path:
+    if not text:  # an unset shell variable, which Path would take for the working folder
+        raise argparse.ArgumentTypeError("the folder's name is empty; pass . for the working folder")
+    return Path(text)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -16,6 +16,7 @@ MAX_TEXT = 4 << 20  # likewise, in characters
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
+_NO_BREAK_SPACE = "this line has a no-break space, as web pages do; retype its spaces"
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which no setting needs"
 _UNDECODED = "\ufffd"
 
@@ -50,11 +51,17 @@ def _syntax_message(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
     position = _position(file, mark)
     if "nesting depth" in str(error.problem):  # the scanner looks ahead, and can meet its own limit before ours
         return f"{position}: {_TOO_DEEP}"
-    line = "".join(text.splitlines()[position.line - 1 : position.line])
+    lines = text.splitlines()
+    line = "".join(lines[position.line - 1 : position.line])
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return f"{position}: a tab indents this line; YAML needs spaces"
     if "\xa0" in line:
-        return f"{position}: this line has a no-break space, as web pages do; retype its spaces"
+        return f"{position}: {_NO_BREAK_SPACE}"
+    # "key:<no-break space>value" reads as plain text, so YAML notices only on a later line.
+    for number, earlier in enumerate(lines[: position.line], start=1):
+        if ":\xa0" in (code := earlier.partition("#")[0]):
+            column = code.index(":\xa0") + 2
+            return f"{Position(file, number, column)}: {_NO_BREAK_SPACE}"
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"{position}: not valid YAML: {error.problem}{context}; check the indentation and the quotes"
 

@@ -10,6 +10,7 @@ import pytest
 
 from dashgen.build.folder import compare, write
 from dashgen.build.manifest import NAME, Entry, digest, manifest_text
+from dashgen.cli import main
 from dashgen.dsl.errors import DashgenError
 
 OLD = {"rules/a.yaml": "a\n", "rules/b.yaml": "b\n", "gone/c.md": "c\n", "kustomization.yaml": "old\n"}
@@ -188,3 +189,12 @@ def test_racing_builds_take_turns(out):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda files: write(out, files), [OLD, NEW] * 20))
     assert contents(out) in (OLD, NEW)
+
+
+def test_an_empty_folder_name_is_refused(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit) as stopped:
+        main(["build", "-o", ""])
+    assert stopped.value.code == 2
+    assert "name is empty" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())

@@ -76,6 +76,7 @@ def dcgm(body):
         ("scrape: {dcgm: {hosts: ['a:9400']}}", "1:25", "'a:9400' is not a host name or address without a port"),
         ("grafana:\n\tfolder: x", "2:1", "a tab indents this line"),
         ("grafana:\n  url:\xa0x\n  folder:\xa0y: z", "3:12", "no-break space"),
+        ("grafana:\n  url:\xa0x\n  folder: y", "2:7", "no-break space"),
         ("a: [1", "2:1", "not valid YAML"),
         ("- a", "1:1", "is not a mapping of settings"),
         ("cluster_label: !env X", "1:16", "the YAML tag '!env'"),
