@@ -13,7 +13,8 @@ RUNTIME = ("node", "runtime_tag")
 OWNER = ("namespace", "pod")
 IDLE_BELOW = 0.05
 
-UNCORRECTED = host.ECC_EVENTS.matching(event_type=".*_uncorrected")
+UNCORRECTED_KINDS = ".*_uncorrected"
+UNCORRECTED = host.ECC_EVENTS.matching(event_type=UNCORRECTED_KINDS)
 CORRECTED = host.ECC_EVENTS.matching(event_type=".*_corrected")
 COMPLETED = runtime.EXECUTIONS.where(status_type="completed")
 FAILURES = runtime.EXECUTIONS.excluding(status_type="completed")

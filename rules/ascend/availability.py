@@ -29,11 +29,11 @@ LOST = Alert(
 
 EXPORTER_DOWN = Alert(
     "NPUExporterDown",
-    dead_targets(chip.CHIP_COUNT, carry=("node",)),
+    dead_targets(chip.CHIP_COUNT, carry=("node",)).max("instance", carry=("node",)),  # once, even if two jobs scrape it
     severity="warning",
     for_="10m",
     summary="NPU-Exporter at {instance} is not answering.",
-    description="No NPU alert can fire for this node ({node}). Check that it is up, then the exporter's pod and log.",
+    description="No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.",
     runbook=Runbook(
         meaning=f"Scrapes of a target that served NPU metrics within the last {MEMORY} are failing. The alert lasts "
         "that long, or for good if the catalog's `selector` names the exporter's job.",

@@ -2,7 +2,7 @@
 
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.ascend import derived, interconnect, port
-from dashgen.rules.ascend import steps
+from dashgen.rules.ascend import optics, steps
 
 WINDOW = "10m"
 _LASTING = "15m"  # longer than WINDOW, so that one burst, such as from plugging a cable in, stays quiet
@@ -85,7 +85,7 @@ LINK_DOWN = Alert(
     severity="critical",
     summary="A port of NPU {device} on {node} is down.",
     description="It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.",
-    explains=(FLAPPING, PORT_ERRORS, RETRANSMISSIONS),
+    explains=(FLAPPING, PORT_ERRORS, RETRANSMISSIONS, optics.RECEIVE_LOW, optics.RECEIVE_VERY_LOW),
     runbook=Runbook(
         meaning="The port is down, and has been up since boot or within the last 7 hours. A port that was never "
         "cabled does not count. On A5, the labels `udie` and `port` say which it is.",

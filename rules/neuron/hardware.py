@@ -1,7 +1,10 @@
 """Devices that fail or vanish, and monitors that stop answering."""
 
+from dataclasses import replace
+
 from dashgen import Alert, Query, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.dsl.presence import MEMORY
+from dashgen.dsl.presence import MEMORY, TARGET
+from dashgen.dsl.series import Selectable
 from dashgen.dsl.units import NONE
 from dashgen.metrics.neuron import derived, host, runtime
 from dashgen.metrics.neuron.derived import MODEL, RUNTIME
@@ -13,13 +16,23 @@ _ON_THE_NODE = ("neuron-ls", "journalctl -k --since -2h | grep -i neuron")
 _REPLACE = "Drain the node, then terminate the instance, or stop and start it, which moves it to other hardware."
 _SYMPTOMS = (workloads.MOSTLY_FAILING, workloads.FAILING, workloads.ERRORS)
 
+# As declared, these count only while their monitor answers. A fault has to outlast a crash or a change of address.
+_ECC_EVENTS = replace(host.ECC_EVENTS, only_with=None)
+_ERRORS = replace(runtime.ERRORS, only_with=None)
+
+
+def _from_monitors(recent: Selectable, *key: str) -> Query:
+    """From targets that were a Neuron Monitor at some time in the window."""
+    monitors = host.HARDWARE.over_time("present", WINDOW).per(*TARGET)
+    return recent.per(*key, *TARGET, carry=MODEL).only(monitors).max(*key, carry=MODEL)
+
 
 def _new_hardware_errors() -> Query:
     """A runtime can fail before its first scrape, which increase() misses. An exited one may keep its count."""
-    errors = runtime.ERRORS.where(error_type="hardware")
-    grown = errors.increase(WINDOW).per(*RUNTIME, carry=MODEL) > 0
+    errors = _ERRORS.where(error_type="hardware")
+    grown = _from_monitors(errors.increase(WINDOW), *RUNTIME) > 0
     young = errors.over_time("count", WINDOW).per(*RUNTIME).equals(errors.over_time("count", "2h").per(*RUNTIME))
-    born_failing = (errors.over_time("max", WINDOW).per(*RUNTIME, carry=MODEL) > 0).only(young)
+    born_failing = (_from_monitors(errors.over_time("max", WINDOW), *RUNTIME) > 0).only(young)
     return grown.otherwise(born_failing).max("node", carry=MODEL)
 
 
@@ -43,7 +56,10 @@ HARDWARE_ERROR = Alert(
 
 UNCORRECTED_ECC = Alert(
     "NeuronUncorrectedECC",
-    derived.UNCORRECTED.over_time("max", WINDOW).per_device() > 0,
+    _from_monitors(
+        _ECC_EVENTS.matching(event_type=derived.UNCORRECTED_KINDS).over_time("max", WINDOW), "node", "device"
+    )
+    > 0,
     severity="critical",
     for_="0",
     summary="Neuron device {device} of {node} has an uncorrected ECC error.",
@@ -51,8 +67,8 @@ UNCORRECTED_ECC = Alert(
     explains=(HARDWARE_ERROR, *_SYMPTOMS),
     runbook=Runbook(
         meaning="The device's memory or SRAM had an error that ECC could not correct. The alert lasts until "
-        f"{WINDOW} after the counter is back at 0. A restart of the monitor resets it, and so may an idle node: "
-        "neither repairs the device.",
+        f"{WINDOW} after the counter is back at 0 or gone. A restart of the monitor resets it, and so may an idle "
+        "node: neither repairs the device.",
         impact="Results and checkpoints made since the error may be wrong.",
         diagnose=_ON_THE_NODE,
         remedy=f"{_REPLACE} Resume training from a checkpoint older than the error.",
@@ -78,21 +94,20 @@ CORRECTED_ECC = Alert(
 
 # An address may pass to a smaller instance, which has lost nothing.
 _ON_THIS_INSTANCE = (
-    host.ECC_EVENTS.over_time("present", MEMORY)
-    .per_device("instance_id")
-    .only(host.HARDWARE.per("node", "instance_id"))
+    _ECC_EVENTS.over_time("present", MEMORY).per_device("instance_id").only(host.HARDWARE.per("node", "instance_id"))
 )
 
 DEVICE_LOST = Alert(
     "NeuronDeviceLost",
-    lost_devices(host.ECC_EVENTS).only(_ON_THIS_INSTANCE, on=("node", "device")).as_unit(NONE),
+    lost_devices(_ECC_EVENTS).only(_ON_THIS_INSTANCE, on=("node", "device")).as_unit(NONE),
     severity="critical",
     summary="Neuron device {device} of {node} has disappeared.",
     description="The monitor answers but no longer reports this device. Drain the node and run neuron-ls.",
     explains=_SYMPTOMS,
     runbook=Runbook(
         meaning=f"The device had ECC series within the last {MEMORY} and has none now, though the monitor on the "
-        f"same instance answers. The alert ends when it is back, or {MEMORY} after it was last seen.",
+        f"same instance answers. The alert ends when it is back, or {MEMORY} after it was last seen. Without a "
+        "`node_label` it also ends if the monitor restarts under a new address.",
         impact="Workloads on the device have failed, and those that need the whole instance cannot start.",
         diagnose=(*_ON_THE_NODE, "ls /dev/neuron*"),
         remedy=f"{_REPLACE} But if `neuron-ls` lists every device, just restart the monitor.",
@@ -102,7 +117,7 @@ DEVICE_LOST = Alert(
 
 EXPORTER_DOWN = Alert(
     "NeuronExporterDown",
-    dead_targets(host.HARDWARE, carry=("node",)),
+    dead_targets(host.HARDWARE, carry=("node",)).max("instance", carry=("node",)),  # once, even if two jobs scrape it
     severity="warning",
     for_="10m",
     summary="Neuron Monitor at {instance} is not answering.",

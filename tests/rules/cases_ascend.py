@@ -84,6 +84,12 @@ _AVAILABILITY = [
         {"instance": NODE},
         site=only("ascend", selector=(Matcher("job", "=", "npu-1"),)),
     ),
+    Case(
+        availability.EXPORTER_DOWN,
+        "one alert, though two jobs scrape it",
+        [*DEAD, *target((1, (10, 0)), (2, (10, None)), job="npu-exporter")],
+        {25: [{"instance": NODE, "node": NODE}]},
+    ),
     quiet(availability.EXPORTER_DOWN, "other software is down", [*target(), series("up", {"job": "db"}, 0)]),
     fires(availability.STALE, "samples stop while the exporter answers", FROZEN, {"node": NODE}, at=30, says="2 chips"),
     quiet(availability.STALE, "the exporter dies", DEAD),

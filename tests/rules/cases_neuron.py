@@ -10,6 +10,7 @@ N = Node()
 FOREIGN = Node("other:8080", job="workflow-engine")  # serves the unprefixed names, and no neuron_hardware_info
 HERE = {"node": N.address, "model": N.type, "namespace": "", "pod": ""}
 DEVICE = HERE | {"device": "1"}
+BY_NAME = only("neuron", node_label="node")
 LONG = 375  # over six hours after the fault
 PREFIXES = ("execution", "inference")
 
@@ -18,14 +19,19 @@ def on_node(*groups):
     return always(N.info(), N.up(), *groups)
 
 
+def named(series):
+    return [(name, labels | {"node": "trn-1"}, value) for name, labels, value in series]
+
+
 def _uncorrected(alert):
     series = on_node(N.ecc(0), N.ecc(1, step(10, 0, 1)), N.ecc(1, step(10, 0, 1), "sram_ecc_uncorrected"))
     yield Case(alert, "stands while the count does", series, {9: [], 10: [DEVICE], 90: [DEVICE]})
     wiped = on_node(N.ecc(1, lambda minute: int(minute == 10)))
     yield Case(alert, "wiped after one report", wiped, {25: [DEVICE], 35: []})
     yield fires(alert, "a later kind of event", on_node(N.ecc(1, 1, "mem_ecc_repairable_uncorrected")), DEVICE)
-    named = [(name, labels | {"node": "trn-1"}, value) for name, labels, value in N.info() + N.ecc(1, 1)]
-    yield fires(alert, "a relabelled node", always(named), {"node": "trn-1"}, site=only("neuron", node_label="node"))
+    yield fires(alert, "a relabelled node", always(named(N.info() + N.ecc(1, 1))), {"node": "trn-1"}, site=BY_NAME)
+    crash = during(0, 12, N.info(), N.ecc(1, step(10, 0, 1)))
+    yield Case(alert, "outlasts its monitor", crash, {9: [], 25: [DEVICE], 35: []})
     yield quiet(alert, "corrected", on_node(N.ecc(1, rising(5), "mem_ecc_corrected")))
     yield quiet(alert, "other software", on_node(FOREIGN.ecc(1, 1)))
 
@@ -34,6 +40,8 @@ def _hardware_error(alert):
     yield Case(alert, "one error", on_node(N.errors(step(30, 0, 1), "hardware")), {29: [], 31: [HERE], 55: []})
     crash = during(30, 31, N.errors(1, "hardware"))
     yield Case(alert, "in a runtime's only scrape", on_node() + crash, {31: [HERE], 55: []})
+    gone = during(0, 32, N.info(), N.errors(step(30, 0, 1), "hardware"))
+    yield Case(alert, "outlasts its monitor", gone, {29: [], 45: [HERE], 55: []})
     restarted = on_node(N.errors(lambda minute: 3 if minute < 40 else int(minute >= 45), "hardware"))
     yield Case(alert, "again after a reset under the same tag", restarted, {46: [HERE], 35: []})
     gap = always(
@@ -57,6 +65,12 @@ def _device_lost(alert):
     first = during(0, 10, N.info(), N.ecc(0), N.ecc(1))
     yield quiet(alert, "a dead monitor", first + always(N.up(step(10, 1, 0))))
     yield quiet(alert, "a removed node", first + during(0, 10, N.up()))
+    moved = replace(N, address="n2:8000")
+    before = during(0, 10, named(N.info() + N.up() + N.ecc(0) + N.ecc(1)))
+    after = before + during(12, None, named(moved.info() + moved.up() + moved.ecc(0)))
+    yield fires(alert, "the monitor has a new address", after, {"node": "trn-1", "device": "1"}, site=BY_NAME)
+    yield quiet(alert, "it moves with all devices", after + during(12, None, named(moved.ecc(1))), site=BY_NAME)
+    yield quiet(alert, "other software", on_node(FOREIGN.up(), FOREIGN.ecc(0)) + during(0, 10, FOREIGN.ecc(1)))
     small = replace(N, type="inf2.xlarge", devices=1, instance_id="i-2")
     yield quiet(alert, "a smaller instance takes the address", first + during(12, None, small.idle()) + always(N.up()))
 
@@ -65,6 +79,9 @@ def _exporter_down(alert):
     dead = [{"instance": N.address, "node": N.address}]
     series = during(0, 10, N.idle()) + always(N.up(step(10, 1, 0)))
     yield Case(alert, "stops answering", series, {15: [], 25: dead, LONG: dead})
+    again = replace(N, job="kubernetes-pods")
+    twice = series + during(0, 10, again.idle()) + always(again.up(step(10, 1, 0)))
+    yield Case(alert, "scraped by two jobs", twice, {25: dead})
     yield quiet(alert, "an idle node", always(N.idle(), N.up()))
     yield quiet(alert, "other software", during(0, 10, FOREIGN.ecc(0)) + always(FOREIGN.up(step(10, 1, 0))))
 
