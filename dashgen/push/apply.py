@@ -7,12 +7,13 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DashgenError
 from dashgen.push import marker
 from dashgen.push.backup import save_copy
-from dashgen.push.errors import Refused
+from dashgen.push.errors import Overtaken, Refused
 from dashgen.push.folders import create_destination
 from dashgen.push.grafana import Grafana, Saved, Stored, same_title
 from dashgen.push.steps import WRITES, Listener, Plan, Report, Step
 
 _OVERTAKEN = "it changed in Grafana while this push ran, and was left alone; push again"
+_KEPT = "no longer built, but kept, since a new dashboard that may replace it could not be created"
 
 
 @dataclass
@@ -23,14 +24,18 @@ class Applier:
     listener: Listener
     _folder_uid: str | None = None
     _backups: list[Path] = field(default_factory=list)  # of the step in hand
+    _remarks: list[str] = field(default_factory=list)  # what that step did to other dashboards
 
     def apply(self) -> Report:
         ended: list[Step] = []
         error = ""
+        new = {step.uid for step in self.plan.steps if step.action == "create"}
         for number, step in enumerate(sorted(self.plan.steps, key=self._turn), 1):
-            self._backups = []
+            self._backups, self._remarks = [], []
             if step.action in WRITES and error:
                 step = replace(step, action="skipped", reason="")
+            elif step.action == "delete" and any(each.uid in new and each.action == "failed" for each in ended):
+                step = replace(step, action="skipped", reason=_KEPT)
             elif step.action in WRITES:
                 self.listener.working(f"{step.action} {step.uid}", number, len(self.plan.steps))
                 try:
@@ -38,7 +43,8 @@ class Applier:
                 except DashgenError as failure:
                     error = str(failure)
                     step = replace(step, action="failed", reason="the push stopped here")
-            ended.append(replace(step, backups=tuple(self._backups)))
+            reason = "; ".join(filter(None, (step.reason, *self._remarks)))
+            ended.append(replace(step, reason=reason, backups=tuple(self._backups)))
             self.listener.finished(ended[-1])
         return Report(self.plan, tuple(ended), error)
 
@@ -55,8 +61,10 @@ class Applier:
         try:
             if step.model:
                 return self._save(step, step.model, self._folder_uid or "")
-            if step.stored and self._delete(step.stored):
-                return step
+            if step.stored:
+                self.grafana.delete(step.stored)
+            return step
+        except Overtaken:
             return replace(step, action="conflict", reason=_OVERTAKEN)
         except Refused as error:
             return replace(step, action="failed", reason=str(error))
@@ -69,7 +77,9 @@ class Applier:
         if saved is Saved.TITLE_TAKEN and step.rivals:
             for rival in step.rivals:
                 self._backups.append(save_copy(rival, self.backup_folder))
-                if not self._delete(rival):
+                try:
+                    self._free_title(rival)
+                except Overtaken:
                     return replace(step, action="conflict", reason=f"{rival.uid} has this title, but {_OVERTAKEN}")
             saved = self.grafana.save(model, folder_uid, version)
 
@@ -81,6 +91,11 @@ class Applier:
         if saved is Saved.TITLE_TAKEN:
             reason = "another dashboard in the folder has this title; rename or move it, or push again with --force"
             return replace(step, action="conflict", reason=reason)
+        if not now and saved is Saved.VERSION_DIFFERS:
+            raise Refused(
+                f"{step.uid} was not saved: Grafana says that the uid is taken, yet does not return that dashboard: "
+                "check its log and the account's access to it, and push again"
+            )
         if not now:
             raise Refused(f"Grafana does not return {step.uid} after the save: check its log, and push again")
         if saved is Saved.VERSION_DIFFERS:
@@ -91,11 +106,16 @@ class Applier:
             raise Refused(f'Grafana put {step.uid} in folder "{now.folder_title}": check the access to grafana.folder')
         raise Refused(f"Grafana altered {step.uid} while saving it, so it will look edited: --dry-run shows how")
 
-    def _delete(self, planned: Stored) -> bool:
-        """Grafana has no conditional delete, so look again at the last moment."""
-        now = self.grafana.dashboard(planned.uid)
-        if now and now.model != planned.model:
-            return False
+    def _free_title(self, rival: Stored) -> None:
+        """A person's dashboard is renamed: a delete would also take its history, permissions and links."""
+        if marker.ownership(rival.model, rival.uid, self.plan.site) is marker.Ownership.UNEDITED:
+            self.grafana.delete(rival)
+            self._remarks.append(f"{rival.uid}, which is no longer built, was deleted")
+            return
+        title = f"{rival.model.get('title')} ({rival.uid})"
+        self.grafana.save({**rival.model, "uid": rival.uid, "title": title}, rival.folder_uid, rival.version)
+        now = self.grafana.dashboard(rival.uid)
+        if now and not same_title(now.model.get("title"), title):
+            raise Overtaken
         if now:
-            self.grafana.delete(planned.uid)
-        return True
+            self._remarks.append(f'{rival.uid} was renamed to "{title}"')

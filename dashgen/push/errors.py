@@ -1,4 +1,4 @@
-"""The two reaches of a failure: one dashboard, or the whole push."""
+"""The reaches of a failure: one dashboard, or the whole push."""
 
 from dashgen.dsl.errors import DashgenError
 
@@ -13,6 +13,10 @@ class PushError(DashgenError):
 
     def __init__(self, text: str) -> None:
         super().__init__(printable(text))
+
+
+class Overtaken(Exception):
+    """A dashboard changed between the plan and the write, and was left alone."""
 
 
 class Refused(DashgenError):

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from dashgen.dsl.document import Json
-from dashgen.push.errors import PushError, Refused
+from dashgen.push.errors import Overtaken, PushError, Refused
 from dashgen.push.reply import Reply, refusal
 from dashgen.push.transport import Transport
 
@@ -128,8 +128,19 @@ class Grafana:
             return Saved.VERSION_DIFFERS
         raise refusal(reply, f"save {model['uid']}", "dashboards:create and dashboards:write in the folder")
 
-    def delete(self, uid: str) -> None:
-        reply = self._send("DELETE", f"/dashboards/uid/{_segment(uid)}")
+    def delete(self, planned: Stored) -> None:
+        """Grafana has no conditional delete, so look again before every try."""
+        uid = planned.uid
+
+        def still_there() -> bool:
+            now = self.dashboard(uid)
+            if now and now.model != planned.model:
+                raise Overtaken
+            return now is not None
+
+        if not still_there():
+            return
+        reply = self._send("DELETE", f"/dashboards/uid/{_segment(uid)}", before_retry=still_there)
         if reply.status not in (200, 404):  # 404: by an earlier try, or by another push
             raise refusal(reply, f"delete {uid}", "dashboards:delete")
 

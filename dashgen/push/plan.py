@@ -62,7 +62,7 @@ class Planner:
             return replace(step, stored=self.grafana.dashboard(step.uid))
         except Refused as error:
             if error.http_status == 403:  # a narrow token may get this for what does not exist, and creating is safe
-                return replace(step, reason="if it is absent: this account may not read the uid")
+                return replace(step, reason="its look-up was denied, so it is saved only where the uid is free")
             return replace(step, action="failed", reason=str(error))
 
     def _with_datasource(self, models: Sequence[Json], stored: list[Stored]) -> Sequence[Json]:
@@ -107,7 +107,8 @@ class Planner:
         owners = {self._ownership(rival) for rival in rivals}
         why = f"{', '.join(rival.uid for rival in rivals)} in the same folder has this title"
         if self.force:
-            reason = f"forced: {why}, and is copied to a file and deleted if Grafana needs unique titles"
+            fate = "deleted" if owners == {Ownership.UNEDITED} else "renamed"
+            reason = f"forced: {why}, and is {fate} if Grafana needs unique titles"
             return replace(step, rivals=rivals, reason="; ".join(filter(None, (step.reason, reason))))
         if owners == {Ownership.OTHER_SITE}:
             if not self.grafana.has_unique_titles:

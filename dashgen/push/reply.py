@@ -49,8 +49,9 @@ def blocking_failure(reply: Reply, access: Access) -> PushError | None:
     if reply.status in (502, 504):
         return PushError(f"the proxy at {access.url} cannot reach Grafana ({reply}): check that Grafana is running")
     if reply.body is None and reply.status in (200, 401, 403):
+        page = "a firewall's refusal or a login page" if reply.status == 403 else "a login page"
         return PushError(
-            f"{access.url} answered with a web page ({reply}) in place of Grafana's API, probably a login page: "
+            f"{access.url} answered with a web page ({reply}) in place of Grafana's API, probably {page}: "
             "check the URL, or have the proxy in front of Grafana let /api/ through"
         )
     if reply.status == 401:

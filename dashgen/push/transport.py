@@ -41,7 +41,14 @@ class Transport:
         self._patience = patience
         self._on_wait = on_wait
 
-    def send(self, method: str, path: str, query: Mapping[str, Any] | None = None, body: Json | None = None) -> Reply:
+    def send(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any] | None = None,
+        body: Json | None = None,
+        before_retry: Callable[[], object] = lambda: None,
+    ) -> Reply:
         patience = self._patience
         faults, waited, backoff = 0, 0.0, 1.0
         while True:
@@ -73,6 +80,7 @@ class Transport:
             patience.sleep(pause)
             waited += pause
             backoff *= 2
+            before_retry()
 
     def _once(self, method: str, path: str, query: Mapping[str, Any] | None, body: Json | None) -> Reply:
         url = f"{self.access.url}/api{path}"

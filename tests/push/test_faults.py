@@ -10,7 +10,7 @@ import pytest
 from dashgen.dsl.errors import DashgenError
 from dashgen.push import transport
 from dashgen.push.access import Access
-from tests.push.world import actions
+from tests.push.world import actions, dashboard
 
 SAVE = "POST /dashboards/db"
 ALWAYS = 1000
@@ -205,3 +205,36 @@ def test_absurd_replies_are_refused(world, monkeypatch, body, message):
     world.server.inject("GET", status=200, body=body)
     with pytest.raises(DashgenError, match=message):
         world.push()
+
+
+def test_a_forced_save_that_fails_leaves_the_holder_of_its_title_and_says_where(start):
+    world = start("10")
+    world.save(dashboard(world.uid("theirs"), "Board a", "theirs"))
+    world.server.inject("POST /dashboards/db", skip=2, status=403, body={"message": "Quota reached"})
+    [step] = world.push(world.models("a"), force=True).steps
+    assert (step.action, world.expr("theirs")) == ("failed", "theirs")
+    assert f'was renamed to "Board a ({world.uid("theirs")})"' in step.reason
+
+
+def test_force_deletes_our_own_unedited_holder_of_a_title(start):
+    world = start("10")
+    world.push(world.models("a"))
+    [step] = world.push([dashboard(world.uid("z"), "Board a")], force=True).steps
+    assert (step.action, world.read("a")) == ("create", None)
+    assert "was deleted" in step.reason
+
+
+def test_prune_waits_until_the_replacements_are_saved(world):
+    world.push(world.models("old"))
+    world.server.inject("POST /dashboards/db", status=413, body={"message": "Dashboard is too large"})
+    assert actions(world.push(world.models("new"), prune=True)) == {"new": "failed", "old": "skipped"}
+    assert world.read("old")
+    assert actions(world.push(world.models("new"), prune=True)) == {"new": "create", "old": "delete"}
+
+
+def test_a_dashboard_that_grafana_fails_to_look_up_is_not_called_saved(world):
+    world.push()
+    world.edit("a")
+    world.server.inject(f"GET /dashboards/uid/{world.uid('a')}", times=2, status=404, body={"message": "not found"})
+    assert "was not saved" in world.push(force=True).steps[-1].reason
+    assert world.expr("a") == "by_hand"

@@ -62,3 +62,18 @@ def test_a_folder_and_a_title_taken_after_the_plan(start):
     assert actions(world.push(listener=stranger, force=True)) == {"a": "conflict", "b": "create"}
     assert world.expr("theirs") == "theirs"
     assert world.read("b")["meta"]["folderUid"] == world.folder()
+
+
+def test_an_edit_made_while_a_delete_waits_to_be_repeated_survives(world):
+    world.push()
+    world.server.inject("DELETE", status=429, body={}, after=lambda: world.edit("b"))
+    assert actions(world.push(world.models("a"), prune=True))["b"] == "conflict"
+    assert world.expr("b") == "by_hand"
+
+
+def test_a_holder_of_our_title_that_is_edited_after_the_plan_keeps_it(start):
+    world = start("10")
+    world.save(dashboard(world.uid("theirs"), "Board a"))
+    editor = AfterPlan(lambda: world.edit("theirs"))
+    assert actions(world.push(force=True, listener=editor))["a"] == "conflict"
+    assert (world.read("theirs")["dashboard"]["title"], world.expr("theirs")) == ("Board a", "by_hand")

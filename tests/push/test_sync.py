@@ -78,7 +78,7 @@ def test_an_import_of_the_same_build_is_adopted_and_any_other_is_a_conflict(any_
     assert world.expr("b") == "older"
 
 
-def test_a_stranger_with_our_title_is_kept_on_the_server_or_in_a_file(any_grafana):
+def test_a_stranger_with_our_title_stays_on_the_server(any_grafana):
     world = any_grafana
     world.save(dashboard(world.uid("theirs"), "Board a", "theirs"))
     report = world.push()
@@ -89,7 +89,9 @@ def test_a_stranger_with_our_title_is_kept_on_the_server_or_in_a_file(any_grafan
     assert world.push(force=True).ok
     assert world.expr("a") == "up"
     copies = [json.loads(file.read_text())["uid"] for file in world.backups.glob("*.json")]
-    assert copies == ([] if world.read("theirs") else [world.uid("theirs")])
+    title = f"Board a ({world.uid('theirs')})" if copies else "Board a"
+    assert (world.read("theirs")["dashboard"]["title"], world.expr("theirs")) == (title, "theirs")
+    assert copies in ([], [world.uid("theirs")])
     if world.server:
         assert bool(copies) == world.server.grafana.release.unique_titles
 
