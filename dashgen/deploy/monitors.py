@@ -58,4 +58,4 @@ def _endpoint(scrape: Scrape, port_name: str, without_port_name: list[Json]) -> 
 def _add(files: Files, kind: str, scrape: Scrape, site: Site, spec: Json, labels: list[str]) -> None:
     name = scrape.target.name
     files.objects[f"{name}.yaml"] = resource("monitoring.coreos.com/v1", kind, site.uid(name), site, {"spec": spec})
-    files.notes += scrape.notes(scrape.job, [*scrape.pod_labels(), site.cluster_label, *labels])
+    files.notes += scrape.notes(scrape.job, [*scrape.pod_labels(), *labels])

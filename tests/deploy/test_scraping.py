@@ -133,6 +133,9 @@ def test_nothing_is_scraped_twice():
     ("form", "catalogs", "note"),
     [
         ("pod-monitors", {"dcgm": {"selector": 'env="prod"'}}, 'env="prod" needs a label'),
+        ("pod-monitors", {"dcgm": {"selector": 'cluster="eu"'}}, 'cluster="eu" needs a label'),
+        ("service-monitors", {"dcgm": {"selector": 'cluster="eu"'}}, 'cluster="eu" needs a label'),
+        ("pod-monitorings", {"dcgm": {"selector": 'cluster="eu"'}}, ""),
         ("pod-monitors", {"dcgm": {"selector": 'job=~"[0-9]+x"'}}, "does not match this scrape's job"),
         ("pod-monitors", {"dcgm": {"selector": 'job=~"a|b", modelName="T4", env!="dev"'}}, ""),
         ("pod-monitorings", {"dcgm": {"selector": 'job="monitoring/dcgm"'}}, "does not match this scrape's job"),

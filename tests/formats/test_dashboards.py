@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 
+import pytest
 import yaml
 
 from dashgen.build.outputs import OUTPUTS
@@ -43,6 +44,21 @@ def test_the_folder_reaches_each_form_as_text():
     assert loaded(rendered, "grafana-operator")["big"]["spec"]["folder"] == "$HOME: 1e3"
     [provider] = loaded(rendered, "provisioning")["dashgen"]["providers"]
     assert (provider["folder"], provider["orgId"]) == ("$$HOME: 1e3", 2)
+
+
+@pytest.mark.parametrize(("setting", "folder"), [("general", ""), ("General/GPUs", "GPUs"), ("Generals", "Generals")])
+def test_general_is_the_root_as_in_a_push(setting, folder):
+    rendered = built(sized(1), outputs=["configmaps", "grafana-operator", "provisioning"], grafana={"folder": setting})
+    assert loaded(rendered, "configmaps")["big"]["metadata"]["annotations"].get("grafana_folder") == (folder or None)
+    assert loaded(rendered, "grafana-operator")["big"]["spec"]["folder"] == (folder or "General")
+    assert loaded(rendered, "provisioning")["dashgen"]["providers"][0]["folder"] == folder
+    assert rendered.notes == []
+
+
+@pytest.mark.parametrize("output", ["configmaps", "grafana-operator", "provisioning"])
+def test_a_nested_folder_gets_a_note(output):
+    [note] = built(sized(1), outputs=[output], grafana={"folder": "Infra/GPUs"}).notes
+    assert "one folder of 'Infra/GPUs'" in note
 
 
 def test_a_large_dashboard_is_compressed_or_applied_on_the_server():

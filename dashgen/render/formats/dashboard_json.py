@@ -33,7 +33,14 @@ def compact_json(dashboard: DashboardDocument) -> str:
     return json.dumps(dashboard.model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
+def folder_below_root(site: Site) -> str:
+    """Empty for the root, which Grafana calls General: no folder can be made under that name."""
+    first, _, rest = site.grafana.folder.partition("/")
+    return rest if first.casefold() == "general" else site.grafana.folder
+
+
 def flat_folder_notes(site: Site) -> list[str]:
-    """For the formats that take a folder's title and no parent."""
-    folder = site.grafana.folder
-    return [f"this format takes one folder title, so {folder!r} may not be nested"] if "/" in folder else []
+    """For the formats that cannot name a folder's parent."""
+    folder = folder_below_root(site)
+    note = f"Grafana may make one folder of {folder!r}; name a single folder in grafana.folder, or use dashgen push"
+    return [note] if "/" in folder else []

@@ -6,7 +6,7 @@ import io
 
 from dashgen.dsl.document import DashboardDocument, Documents, Json
 from dashgen.dsl.site import Site
-from dashgen.render.formats.dashboard_json import compact_json, flat_folder_notes
+from dashgen.render.formats.dashboard_json import compact_json, flat_folder_notes, folder_below_root
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import fits_apply, resource
 
@@ -21,7 +21,7 @@ def _object(dashboard: DashboardDocument, site: Site) -> Json:
         spec = {
             "instanceSelector": {"matchLabels": dict(site.kubernetes.grafana_labels)},
             "allowCrossNamespaceImport": True,
-            "folder": site.grafana.folder,
+            "folder": folder_below_root(site) or "General",  # without one, the operator names it after the namespace
             "uid": dashboard.uid,
             **content,
         }

@@ -2,7 +2,7 @@
 
 from dashgen.dsl.document import Documents
 from dashgen.dsl.site import Site
-from dashgen.render.formats.dashboard_json import flat_folder_notes, readable_json
+from dashgen.render.formats.dashboard_json import flat_folder_notes, folder_below_root, readable_json
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.yaml_text import yaml_text
 
@@ -13,7 +13,7 @@ def provisioning_files(documents: Documents, site: Site) -> Files:
         "name": grafana.uid_prefix,
         "orgId": grafana.org_id or 1,
         "type": "file",
-        "folder": grafana.folder.replace("$", "$$"),  # Grafana expands environment variables here
+        "folder": folder_below_root(site).replace("$", "$$"),  # Grafana expands environment variables here
         "allowUiUpdates": False,
         "options": {"path": grafana.provisioning_path},
     }

@@ -2,7 +2,7 @@
 
 from dashgen.dsl.document import Documents
 from dashgen.dsl.site import Site
-from dashgen.render.formats.dashboard_json import compact_json
+from dashgen.render.formats.dashboard_json import compact_json, flat_folder_notes, folder_below_root
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import resource
 
@@ -10,7 +10,7 @@ CONFIGMAP_LIMIT = 1 << 20
 
 
 def dashboard_configmaps(documents: Documents, site: Site) -> Files:
-    files = Files()
+    files, folder = Files(notes=flat_folder_notes(site)), folder_below_root(site)
     for dashboard in documents.dashboards:
         key, text = f"{dashboard.uid}.json", compact_json(dashboard)
         if len((key + text).encode()) > CONFIGMAP_LIMIT:
@@ -23,6 +23,6 @@ def dashboard_configmaps(documents: Documents, site: Site) -> Files:
             site,
             {"data": {key: text}},
             labels=site.kubernetes.sidecar_labels,
-            annotations={site.kubernetes.folder_annotation: site.grafana.folder},
+            annotations={site.kubernetes.folder_annotation: folder} if folder else {},
         )
     return files
