@@ -11,6 +11,7 @@ from tests.support.site import build, dashboard, only, shown
 
 GIB = 1 << 30
 CODES = [1, 0xFFFFFFFF, 0xABCDEF, 0x10000000, *random.Random(73).sample(range(1, 1 << 32), 36)]
+FEW_AMONG_MANY = {26: (0, 0, 1 << 32), 27: (0, 2, 0), 28: (1, 1, 0), 29: (0, 0, 0, 50)}
 
 
 class Stamped(Series):
@@ -54,6 +55,14 @@ def power(cluster, model, *addresses):
         yield from chip(cluster, {"info_power": 100}, device, model_name=model, pcie_bus_info=address)
 
 
+def counts(uncorrected=0, ever=0, corrected=0, pausing=0):
+    ecc = {"double": uncorrected, "total_double": ever, "single": corrected}
+    return {f"info_hbm_ecc_{kind}_bit_error_cnt": count for kind, count in ecc.items()} | {
+        "mac_rx_pfc_pkt_num": 0,
+        "mac_tx_pfc_pkt_num": lambda time: (3600 + time) * pausing,
+    }
+
+
 def everything():
     yield from power("duo", "310P3-Ascend-V1", "01", "01", "02", "02")
     yield from power("duo-5.0", "", "01", "01")
@@ -75,6 +84,8 @@ def everything():
         yield from chip("health", {"info_health_status": state}, device)
     yield from chip("health", {"info_error_code": 0x80E18401, "info_error_code_1": 0x80E0020B}, 3)
     yield from chip("health", {"info_error_code": 0x80E18401})
+    for device in range(30):
+        yield from chip("crowd", counts(*FEW_AMONG_MANY.get(device, ())), device)
     for kind, rate in (("minPcieBw", 1), ("avgPcieBw", 2), ("maxPcieBw", 5)):
         yield from chip("links", {"info_pcie_rx_p_bw": rate}, pcie_bw_type=kind)
     yield from chip(
@@ -148,6 +159,12 @@ def test_chips_with_a_fatal_code_lead_the_table(show):
 def test_an_unreadable_chip_or_a_harmless_code_is_no_fault(show):
     assert show("ascend", "Devices", "health") == 4
     assert (show("ascend-health", "Faulty", "health"), show("ascend-health", "Unreadable", "health")) == (2, 1)
+
+
+def test_quiet_chips_do_not_crowd_out_those_with_a_count_in_a_later_column(show):
+    ranks = show("ascend-health", "ECC errors", "crowd", by=("device",))
+    assert sorted(ranks, key=ranks.get, reverse=True) == ["28", "27", "26"]
+    assert show("ascend-network", "Most paused ports", "crowd", column=2, by=("device",))["29"] == pytest.approx(50)
 
 
 def test_a_site_without_ports_sees_no_green_zero(show):

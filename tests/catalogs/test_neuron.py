@@ -121,7 +121,14 @@ def test_exited_runtimes_never_make_more_than_full(show):
 
 def test_two_kinds_of_event_make_one_faulty_device(show):
     assert show("neuron", "Faulty") == 1
-    assert show("neuron", "Devices with ECC events", 1, ["node"]) == {STALE.address: 3}
+    assert show("neuron", "Devices with ECC events", 2, ["node"], cluster="d") == {STALE.address: 3}
+
+
+def test_corrected_events_do_not_crowd_out_an_uncorrected_one(documents):
+    noisy = [each for device in range(1, 31) for each in IDLE.ecc(device, 100 + device, "mem_ecc_corrected")]
+    with prometheus(series=IDLE.info() + IDLE.ecc(0, 1) + noisy, span=600, step=60) as server:
+        events = shown(server, dashboard(documents, "neuron"), "Devices with ECC events", 1, ["device"])
+    assert events == {"0": 1} | {str(device): 100 + device for device in range(7, 31)}
 
 
 def test_executions_leave_out_other_software_and_frozen_latency(show):

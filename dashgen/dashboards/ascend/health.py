@@ -95,18 +95,20 @@ _HEAT = (
 )
 
 _MEMORY = (
-    worst(
+    parts.gravest(
         "ECC errors",
         "Since boot, and over the chip's life. Corrected errors are harmless unless they keep growing.",
         parts.UNCORRECTED,
         parts.UNCORRECTED_EVER,
         parts.CORRECTED,
+        none="No chip reports an ECC error",
     ),
-    worst(
+    parts.gravest(
         "Retired pages",
         "Over the chip's life. Huawei gives notice at 16 after uncorrected errors, and isolates the chip at 64.",
         parts.RETIRED_UNCORRECTED,
         parts.RETIRED_CORRECTED,
+        none="No chip reports a retired page",
     ),
 )
 

@@ -17,6 +17,10 @@ _TROUBLES = {
     "module gone": optics.MODULE_MISSING.when,
 }
 _RECEIVED = derived.lanes(port.LIGHT_IN)
+_SENT_TWICE = Column(
+    "Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3
+)
+_PAUSED, _PAUSING = port.PFC_IN.rate().per_device(), port.PFC_OUT.rate().per_device()
 
 
 def _total(per_chip: Query, legend: str) -> Line:
@@ -85,7 +89,7 @@ _NOW = (
         "Port errors",
         "Damaged packets in the last 10 minutes, by the highest of six counters, and the share of packets sent twice.",
         _errors("Damaged", derived.highest_increase(derived.PORT_ERRORS, links.WINDOW)),
-        Column("Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3),
+        _SENT_TWICE,
         link=_PORTS_PAGE,
     ),
 )
@@ -121,8 +125,15 @@ _PORTS_IN_DETAIL = (
     worst(
         "Most paused ports",
         "PFC frames a second. One port far above the rest sits behind a congested or misconfigured switch port.",
-        Column("Received", port.PFC_IN.rate().per_device(), decimals=1),
-        Column("Sent", port.PFC_OUT.rate().per_device(), decimals=1),
+        Column("Both", _PAUSED + _PAUSING, hidden=True),
+        Column("Received", _PAUSED, decimals=1),
+        Column("Sent", _PAUSING, decimals=1),
+        link=_PORTS_PAGE,
+    ),
+    worst(
+        "Most retransmissions",
+        "The share of packets sent twice. With no port errors at either end, the fabric is dropping them.",
+        _SENT_TWICE,
         link=_PORTS_PAGE,
     ),
 )

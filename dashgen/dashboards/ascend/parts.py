@@ -20,6 +20,7 @@ from dashgen import (
     units,
 )
 from dashgen.dashboards import common
+from dashgen.dsl.query import first_of
 from dashgen.metrics.ascend import CATALOG, chip, codes, derived, memory
 from dashgen.rules.ascend import memory as memory_alerts
 from dashgen.rules.ascend import optics
@@ -49,6 +50,13 @@ def worst(
     title: str, about: str, *columns: Column, by: tuple[str, ...] = (), lowest: bool = False, link: str = ""
 ) -> Table:
     return Table(title, about, ("node", NPU, *by), columns, limit=20, lowest=lowest, link=link)
+
+
+def gravest(title: str, about: str, *columns: Column, none: str) -> Table:
+    """Chips with a count above 0, by the first column that has one. Ties at 0 must not crowd out the later columns."""
+    # The logarithm of a 64-bit count is below 100, so no count reaches the tier above its own.
+    tiers = [(column.query > 0).apply("ln") - 100 * tier for tier, column in enumerate(columns)]
+    return replace(worst(title, about, Column("Rank", first_of(tiers), hidden=True), *columns), no_value=none)
 
 
 def codes_table(width: int = 12, height: int = 8) -> Table:

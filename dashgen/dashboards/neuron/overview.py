@@ -66,6 +66,7 @@ _CORES = (
 )
 
 
+_EVENTS, _UNCORRECTED = derived.ecc_events(host.ECC_EVENTS), derived.ecc_events(derived.UNCORRECTED)
 _RECENT_ECC = host.ECC_EVENTS.increase("10m").per_device("event_type")
 
 _ECC = (
@@ -80,8 +81,10 @@ _ECC = (
         "Counts since the monitor started, which an idle node may reset. Devices without an event are left out.",
         ("node", LabelColumn("device", width=70)),
         (
-            Column("Events", derived.ecc_events(host.ECC_EVENTS) > 0),
-            Column("Uncorrected", derived.ecc_events(derived.UNCORRECTED), levels=common.BAD),
+            # An uncorrected event outranks any number of corrected ones.
+            Column("Rank", (_UNCORRECTED > 0).otherwise(-1 / (_EVENTS > 0)), hidden=True),
+            Column("Events", _EVENTS),
+            Column("Uncorrected", _UNCORRECTED, levels=common.BAD),
         ),
         limit=25,
         no_value="No device reports an event",

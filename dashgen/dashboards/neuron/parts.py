@@ -3,6 +3,7 @@
 from dashgen import Fleet, Graph, Level, Line, Stat
 from dashgen.dashboards import common
 from dashgen.metrics.neuron import CATALOG, derived
+from dashgen.metrics.neuron.exporter import RENAME
 from dashgen.rules.neuron import workloads
 
 DEVICES = Fleet((CATALOG,))
@@ -47,7 +48,7 @@ ERRORS = Graph(
     "Errors by kind",
     "Any hardware error means a faulty device. Numerical ones are NaN results, and transient ones pass on a retry.",
     (Line(derived.ERROR_RATE.sum("error_type", across_clusters=True), "{error_type}"),),
-    no_value=NO_RUNTIME,
+    no_value=f"{NO_RUNTIME}, or the monitor is older than Neuron {RENAME}",
 )
 
 LATENCY = Graph(
