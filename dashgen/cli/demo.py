@@ -74,8 +74,10 @@ def _demo(args: argparse.Namespace) -> None:
     from dashgen.cli.demo_console import Console, say
     from dashgen.demo import rehearsal, servers, session
     from dashgen.render.formats.inhibition import inhibit_rules
+    from dashgen.settings.read import read_settings
 
     access = None if args.grafana is None else _access(args.grafana)
+    settings = read_settings(args.config).path
     project = _for_demo(load(args.config), access)
     fleet = rehearsal.labelled_for(_fleet(args, project), project.site)
     servers.PROMETHEUS.require()
@@ -92,7 +94,7 @@ def _demo(args: argparse.Namespace) -> None:
     plan = session.Plan(fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time)
     with session.running(plan, lambda step: say(f"{step}...")) as running:
         console = Console(running)
-        console.introduce(args.real_time, access.url if access else "")
+        console.introduce(args.real_time, access.url if access else "", settings)
         console.attend()
 
 

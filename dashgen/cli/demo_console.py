@@ -6,9 +6,10 @@ import shlex
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from dashgen.demo.inject import describe
-from dashgen.demo.rehearsal import SHORT_FOR
+from dashgen.demo.rehearsal import SHORT_FOR, why_quiet
 from dashgen.demo.servers import ALERTMANAGER, LOOPBACK, write_yaml
 from dashgen.demo.session import Session
 from dashgen.demo.sim.faults import KINDS, Fault
@@ -37,7 +38,7 @@ class Console:
         self._typed = b""
         self._input_open = sys.stdin is not None
 
-    def introduce(self, real_time: bool, grafana_url: str) -> None:
+    def introduce(self, real_time: bool, grafana_url: str, settings: Path | None) -> None:
         session = self._session
         alertmanager = session.alertmanager.url if session.alertmanager else f"not on PATH. {ALERTMANAGER.install}"
         say(f"\nPrometheus    {session.prometheus.url}  (an hour of simulated history, then live scrapes)")
@@ -46,7 +47,7 @@ class Console:
         if grafana_url:
             say(f"Grafana       {grafana_url}  (add the Prometheus above as a data source, and choose it on the page)")
         else:
-            self._explain_grafana()
+            self._explain_grafana(settings)
         if real_time:
             say("\nAlerts keep their own waits, which start now: expect minutes between a fault and its alert.")
         else:
@@ -56,7 +57,7 @@ class Console:
         for fault in session.active_faults:
             self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
 
-    def _explain_grafana(self) -> None:
+    def _explain_grafana(self, settings: Path | None) -> None:
         path = self._session.folder / "grafana-datasource.yaml"
         source = {"name": "dashgen demo (simulated)", "type": "prometheus", "access": "proxy", "isDefault": True}
         source |= {"url": self._session.prometheus.url, "jsonData": {"timeInterval": "30s"}}
@@ -65,7 +66,10 @@ class Console:
         mount = shlex.quote(f"{path}:/etc/grafana/provisioning/datasources/demo.yaml:ro")
         say("Grafana       none given (--grafana URL). To start one and fill it, in another terminal:")
         say(f"  docker run -d --rm --network host -e GF_SERVER_HTTP_ADDR={LOOPBACK} -v {mount} grafana/grafana")
-        say(f"  GRAFANA_TOKEN= GRAFANA_USER=admin GRAFANA_PASSWORD=admin dashgen push --url http://{LOOPBACK}:3000")
+        # That terminal may be in another folder, and after `make demo` it has no dashgen on PATH.
+        push = [sys.executable, "-m", "dashgen", "push", "--url", f"http://{LOOPBACK}:3000"]
+        push += ["-c", str(settings.resolve())] if settings else []
+        say(f"  GRAFANA_TOKEN= GRAFANA_USER=admin GRAFANA_PASSWORD=admin {shlex.join(push)}")
 
     def attend(self) -> None:
         """Returns when the user types quit."""
@@ -116,6 +120,8 @@ class Console:
             case [spec]:
                 fault = session.inject(spec)
                 self._event("FAULT", f"{self._number(fault)}: {describe(fault)}")
+                if reason := why_quiet(fault, session.fleet):
+                    say(f"  {reason}")
             case _:
                 raise UsageError("that is no command. A fault has no spaces, as in xid-79@gpu-01:3. Type help for more")
 

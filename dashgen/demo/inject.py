@@ -1,6 +1,7 @@
 """Turns `KIND[@PLACE]`, as a user types it, into a fault on a fleet."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -20,7 +21,7 @@ class _Place(NamedTuple):
 
 
 def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
-    """Whatever the place leaves open is chosen, on a node with no other fault if there is one."""
+    """Whatever the place leaves open is chosen, on the node with the fewest faults whose exporter answers."""
     found = _SPEC.fullmatch(spec)
     if not found:
         raise UsageError(
@@ -31,10 +32,22 @@ def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
         raise UsageError(f"there is no fault {kind!r}. {_suggest(kind, KINDS)}")
     if node in VERSIONS and not exporter:
         exporter, node = node, None
+    elif node:
+        node, device = _as_alerts_name_it(fleet, node, device)
     places = _narrow(kind, list(_places(fleet, kind)), exporter, node)
     active = [fault for fault in fleet.faults if fault.active(now)]
-    taken = {fault.node for fault in active}
-    place = min(places, key=lambda each: (each.node in taken, KINDS[kind].exporters.index(each.target.exporter)))
+    faults_on = Counter(fault.node for fault in active)
+    dead = {(fault.exporter, fault.node) for fault in active if fault.kind == "dead-exporter"}
+
+    def preference(place: _Place) -> tuple[bool, int, int]:
+        target = place.target
+        return (
+            (target.exporter, target.node) in dead,
+            faults_on[place.node],
+            KINDS[kind].exporters.index(target.exporter),
+        )
+
+    place = min(places, key=preference)
     if device is None:
         used = {fault.device for fault in active if fault.node == place.node}
         index = min(range(place.devices or 1), key=used.__contains__)
@@ -47,6 +60,17 @@ def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
     if any(describe(other) == describe(fault) for other in active):
         raise UsageError(f"there is already {describe(fault)}")
     return fault
+
+
+def _as_alerts_name_it(fleet: Fleet, node: str, device: str | None) -> tuple[str, str | None]:
+    """People copy a node from an alert, which gives a Slurm node's name or a target's `instance` with its port."""
+    for target in fleet.targets:
+        if target.scrape.labels["instance"] == f"{node}:{device}":
+            return target.node, None
+        for machine in target.machines:
+            if machine.slurmd == node:
+                return machine.name, device
+    return node, device
 
 
 def describe(fault: Fault) -> str:

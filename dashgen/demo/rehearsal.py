@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from dashgen.demo.replay import seconds
+from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.document import Json
@@ -39,6 +40,26 @@ def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) 
         group | {"interval": f"{interval}s", "rules": [each for rule in group["rules"] for each in variants(rule)]}
         for group in groups
     ]
+
+
+def why_quiet(fault: Fault, fleet: Fleet) -> str:
+    """Why a fault that has just begun raises no alert within a minute or two. Empty if it does."""
+    dead = {
+        (each.exporter, each.node) for each in fleet.faults if each.kind == "dead-exporter" and each.active(fault.start)
+    }
+    for target in fleet.targets if fault.kind != "dead-exporter" else ():
+        reports = target.exporter == fault.exporter and any(machine.name == fault.node for machine in target.machines)
+        if reports and (target.exporter, target.node) in dead:
+            return f"The exporter on {target.node} is dead, which may hide this fault until that is repaired."
+    backdate = f"To skip the wait, start the demo with --fault {fault.kind}@{fault.exporter}."
+    match fault.kind, fault.exporter:
+        case "straggler", "ascend" | "neuron":
+            return "Only NVIDIA GPUs have an alert for this. Look at the node's dashboard."
+        case "lost-device", "ascend":
+            return f"The chip's last samples stay visible for 5 minutes, and its alert comes after them. {backdate}"
+        case "idle-allocation", "hami":
+            return f"HAMi's own alert needs 2 hours without a kernel. {backdate}"
+    return ""
 
 
 def faulty_nodes(fleet: Fleet) -> set[str]:

@@ -22,14 +22,13 @@ def seconds(duration: str) -> float:
 def replay(url: str, groups: Iterable[Json], times: Sequence[float], stale_at: float | None = None) -> None:
     """Evaluate the rules at evenly spaced `times`. Recording rules go first, since alerts may read them.
 
-    Every series ends at `stale_at`, if given, so that rules evaluated live can take over.
+    Alerts end at `stale_at`, if given, since Prometheus starts their waits anew. Recorded series just go on.
     """
-    grid = times if stale_at is None else [*times, stale_at]
     rules = [rule for group in groups for rule in group["rules"]]
     for rule in sorted(rules, key=lambda rule: "alert" in rule):
         results = _evaluate(url, rule, times)
         blocks = (block for labels, values in results.items() for block in _blocks(rule, dict(labels), values, times))
-        write_blocks(url, blocks, grid)
+        write_blocks(url, blocks, times if stale_at is None or "record" in rule else [*times, stale_at])
 
 
 def _evaluate(url: str, rule: Json, times: Sequence[float]) -> dict[frozenset[tuple[str, str]], dict[int, float]]:

@@ -69,7 +69,8 @@ class Server:
 
 
 def write_yaml(path: Path, content: object) -> None:
-    path.write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)  # the rules are written again at each fault
+    path.write_text(yaml.dump(content, Dumper=dumper, sort_keys=False), encoding="utf-8")
 
 
 def free_port(wanted: int = 0) -> int:

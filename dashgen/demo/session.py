@@ -65,11 +65,20 @@ class Session:
         progress("Evaluating the rules over it")
         replay(url, self._groups(), fleet.times, stale_at=fleet.end + 0.001)
         # Cover the time that all this took. Starting at the last stored time marks what has ended since as stale.
+        stored = fleet.end
+        recording = [rule for group in self._plan.groups for rule in group["rules"] if "record" in rule]
+        if recording and len(missed := self._steps(stored, time.time())) > 1:
+            backfill(url, fleet, missed)
+            replay(url, [{"rules": recording}], missed[1:])
+            stored = missed[-1]
         now = time.time() // 1
-        since = [fleet.end + step * fleet.step for step in range(math.ceil((now - fleet.end) / fleet.step))]
-        backfill(url, fleet, [*since, now])
+        backfill(url, fleet, [*self._steps(stored, now), now])
         self._load_rules()
         self._history_end, self._scraped_by = now, time.time() + DISCOVERY_SECONDS + self._plan.interval
+
+    def _steps(self, start: float, before: float) -> list[float]:
+        step = self.fleet.step
+        return [start + count * step for count in range(math.ceil((before - start) / step))]
 
     def _groups(self) -> list[Json]:
         plan = self._plan

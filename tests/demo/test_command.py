@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import socket
@@ -142,6 +143,19 @@ def test_it_pushes_when_asked_and_runs_without_alertmanager(tmp_path, grafana):
     assert "dashgen-demo-dcgm" in created
     assert all(uid.startswith("dashgen-demo-") for uid in created)
     assert TOKEN not in run.output
+
+
+def test_the_printed_push_command_works_from_another_folder_with_the_same_settings(tmp_path, grafana):
+    (tmp_path / "my site.yaml").write_text("catalogs: {dcgm: {}}")
+    with demo(tmp_path, *SMALL, "-c", "my site.yaml") as run:
+        printed = run.says("GRAFANA_PASSWORD=admin (.+)\n")[1]
+        run.type(b"quit")
+        run.assert_left_nothing()
+    command = shlex.split(printed.replace("http://127.0.0.1:3000", grafana.url))
+    environment = {"PATH": "", "PYTHONPATH": str(ROOT), "GRAFANA_TOKEN": TOKEN}
+    pushed = subprocess.run(command, cwd=tmp_path / "tmp", env=environment, capture_output=True, text=True, check=True)
+    assert "dashgen-dcgm" in pushed.stdout
+    assert "dashgen-ascend" not in pushed.stdout
 
 
 def test_a_missing_prometheus_gets_its_install_command(tmp_path, monkeypatch, capsys):

@@ -22,6 +22,7 @@ FLEET = sized(160, fields="all", end=END)
         ("dead-exporter@slurm", "dead-exporter on syncer (slurm)"),
         ("dead-exporter@shared-01", "dead-exporter on shared-01 (dcgm)"),
         ("dead-exporter@hami/shared-01", "dead-exporter on shared-01 (hami)"),
+        ("link-down@npu-02:8082", "link-down on npu-02 device 0 (ascend)"),
         ("idle-allocation@slurm", "idle-allocation on slurm-01 (slurm)"),
     ],
 )
@@ -56,6 +57,39 @@ def test_refusals_say_the_fix(spec, message):
         parse_fault(spec, FLEET.with_faults(parse_fault("xid-31", FLEET, END)), END)
     assert message in str(refusal.value)
     assert len(str(refusal.value)) < 400
+
+
+def injected(fleet, *specs):
+    for spec in specs:
+        fleet = fleet.with_faults(parse_fault(spec, fleet, END))
+    return fleet
+
+
+def test_a_slurm_node_can_be_named_as_its_alerts_name_it():
+    (machine,) = {each.slurmd for target in FLEET.targets for each in target.machines if each.name == "slurm-02"}
+    assert describe(parse_fault(f"node-down@{machine}", FLEET, END)) == "node-down on slurm-02 (slurm)"
+
+
+def test_a_full_fleet_spreads_faults_and_avoids_dead_exporters():
+    fleet = injected(sized(24, ["dcgm"], end=END), "dead-exporter", *["xid-79"] * 4)
+    assert [fault.node for fault in fleet.faults] == ["gpu-01", "gpu-02", "gpu-03", "gpu-02", "gpu-03"]
+
+
+@pytest.mark.parametrize(
+    ("specs", "reason"),
+    [
+        (["lost-device@ascend"], "--fault lost-device@ascend"),
+        (["straggler@neuron"], "Only NVIDIA"),
+        (["dead-exporter@gpu-02", "xid-79@gpu-02"], "on gpu-02 is dead"),
+        (["dead-exporter@slurm", "node-down"], "on syncer is dead"),
+        (["dead-exporter@gpu-02", "xid-79@gpu-03"], ""),
+        (["dead-exporter"], ""),
+    ],
+)
+def test_a_fault_that_stays_quiet_says_why(specs, reason):
+    fleet = injected(FLEET, *specs)
+    said = rehearsal.why_quiet(fleet.faults[-1], fleet)
+    assert reason in said if reason else said == ""
 
 
 def test_a_fault_that_the_fleet_cannot_show_is_refused():

@@ -11,6 +11,7 @@ from dashgen.demo.client import api, request
 from dashgen.demo.session import Plan, running
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.showcase import showcase
+from dashgen.demo.sim.sized import sized
 from dashgen.dsl.errors import DashgenError
 from tests.demo.waiting import eventually
 
@@ -29,6 +30,16 @@ INHIBIT = {"source_matchers": ['alertname="Cause"'], "target_matchers": ['alertn
 def series_at(url, when):
     found = api(url, "query", query=f'{{__name__=~"{UNSTAMPED}"}}', time=when)["result"]
     return {frozenset(each["metric"].items()) for each in found}
+
+
+@pytest.mark.parametrize("start_up", [5, 400])  # seconds; Prometheus looks back 300
+def test_recorded_series_have_no_gap_where_the_history_ends(start_up):
+    now = time.time() // 1
+    fleet = sized(8, ["dcgm"], end=now - start_up, span=60)
+    group = {"name": "test", "rules": [{"record": "gpus", "expr": "count(DCGM_FI_DEV_SM_CLOCK)"}]}
+    with running(Plan(fleet, [group])) as session:
+        (gpus,) = api(session.prometheus.url, "query_range", query="gpus", start=fleet.end, end=now, step=1)["result"]
+    assert [value for _, value in gpus["values"]] == ["8"] * (start_up + 1)
 
 
 def test_live_scrapes_continue_the_history_and_alerts_are_followed():

@@ -27,7 +27,7 @@ KINDS = {
     "row-remap-pending": Kind(("dcgm",), "a row remap waits for a GPU reset"),
     "thermal-throttling": Kind(("dcgm",), "heat halves the clocks"),
     "straggler": Kind(("dcgm", "ascend", "neuron"), "one device lags the others of its job", age=3000),
-    "fault-code": Kind(("ascend",), "the driver reports a code that needs no action"),
+    "fault-code": Kind(("ascend",), "16 HBM rows are retired, with a fault code that needs no action"),
     "unhealthy-chip": Kind(("ascend",), "the chip's heartbeat is lost"),
     "failing-hbm": Kind(("ascend",), "64 HBM rows are retired, and fault codes fill all ten slots"),
     "link-down": Kind(("ascend",), "the RoCE port stays down"),

@@ -149,7 +149,7 @@ class Chip:
 
     def _network(self) -> Readings:
         use, up = self.use, not self.has("link-down")
-        flaps = self.span.events(self.index, "flapping-link", 45)
+        flaps = self.span.events(self.index, "flapping-link", 10)
         corrupt = self.span.events(self.index, "flapping-link", 1, 4)
         readings: Readings = {
             "info_network_status": up,
