@@ -1,11 +1,18 @@
 """The GPU memory that HAMi has promised, against what DCGM sees in use. It needs no HAMi monitor."""
 
+from dashgen import Query
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage
 from dashgen.metrics.hami import derived as hami
 
-# DCGM fills just one of its two UUID labels.
-_USED = usage.MEMORY_USED.per_device().label_from("device_uuid", dcgm.GPU, {":?([^:]+):?": "$1"}).max(*hami.DEVICE)
+
+def _as_hami_device(per_gpu: Query) -> Query:
+    """DCGM fills just one of its two UUID labels."""
+    return per_gpu.label_from("device_uuid", dcgm.GPU, {":?([^:]+):?": "$1"}).max(*hami.DEVICE)
+
+
+_USED = _as_hami_device(usage.MEMORY_USED.per_device())
+_SIZE = _as_hami_device(usage.MEMORY_USED.per_device() + usage.MEMORY_FREE.per_device()) > 0
 _PROMISED = hami.MEMORY_PROMISED > 0
 
 # For each GPU that has a promise and that both report, under HAMi's node and device.
@@ -13,3 +20,8 @@ PROMISED = _PROMISED.only(_USED)
 USED = _PROMISED * 0 + _USED
 UNUSED = (_PROMISED - _USED).apply("clamp_min", 0)
 USED_SHARE = 1 / (_PROMISED / _USED)
+
+# HAMi's own limit includes the memory scaling, so only DCGM's size shows oversubscription.
+SIZE = _PROMISED * 0 + _SIZE
+PROMISED_OF_SIZE = _PROMISED / _SIZE
+USED_OF_SIZE = USED / _SIZE

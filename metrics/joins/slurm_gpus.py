@@ -1,6 +1,7 @@
 """What Slurm has allocated, against what DCGM sees."""
 
 from dashgen import Query, Threshold, units
+from dashgen.dsl.presence import MEMORY
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage, xid
 from dashgen.metrics.joins.slurmd import POD, as_node, as_pod, without_slurmd_pods
@@ -21,8 +22,10 @@ def _utilization(*more: str) -> Query:
 UTILIZATION = _utilization()
 # Allocated GPUs on nodes whose utilization DCGM reports.
 WATCHED = slurm.GPUS_ALLOCATED.only(as_node(UTILIZATION.max(*POD)))
+# A pod may hold a GPU that Slurm does not know, such as a bad one taken out of gres.conf. No job has that either.
+_UNALLOCATED = (as_node(UTILIZATION.count(*POD)) > slurm.GPUS).otherwise(slurm.GPUS) - slurm.GPUS_ALLOCATED
 # Unallocated GPUs are idle too, so the allocated ones are the rest. A GPU with no reading is never taken for idle.
-IDLE = as_node((UTILIZATION < IDLE_BELOW).count(*POD)) - slurm.GPUS_UNALLOCATED > 0
+IDLE = as_node((UTILIZATION < IDLE_BELOW).count(*POD)) - _UNALLOCATED > 0
 
 _JOB_GPUS = slurm.JOB_GPUS > 0
 
@@ -34,7 +37,7 @@ def _claims(unlabelled: Query) -> Query:
 
 
 _ONLY_JOBS = _JOB_GPUS.only(_JOB_GPUS.count(*NODE).equals(1))
-_IDLE_CLAIMED = (_utilization("hpc_job") < IDLE_BELOW).count(*_CLAIM) - _claims(_ONLY_JOBS * 0 + slurm.GPUS_UNALLOCATED)
+_IDLE_CLAIMED = (_utilization("hpc_job") < IDLE_BELOW).count(*_CLAIM) - _claims(_ONLY_JOBS * 0 + _UNALLOCATED)
 IDLE_BY_JOB = (_IDLE_CLAIMED > 0).sum(*JOB, "user")
 
 _RECENT = usage.UTILIZATION.over_time("avg", "10m")
@@ -58,8 +61,18 @@ _FAULTY = dcgm.FAULTS["fatal XID"].otherwise(*_FLAGS)
 _NEW_FATAL_XID = dcgm.NEW_XIDS.having("xid", xid.any_of(xid.FATAL)).max(*dcgm.GPU)
 _NEWLY_FAULTY = _NEW_FATAL_XID.otherwise(*_FLAGS)
 
-FAULTY_UNDRAINED = _HOLDERS.only(_FAULTY).only(_OPEN_PODS)
-NEWLY_FAULTY_UNDRAINED = _HOLDERS.only(_NEWLY_FAULTY).only(_OPEN_PODS)  # the XID gauge never clears by itself
+# A GPU that was replaced, or taken out of Slurm, leaves its pod with as many as Slurm expects.
+_SHORT_PODS = usage.MEMORY_USED.per_part(*POD).count(*POD) < as_pod(slurm.GPUS)
+_ONCE_HELD = usage.MEMORY_USED.over_time("present", MEMORY).per(*dcgm.GPU, *POD)
+_LOST = _ONCE_HELD.unless(dcgm.DEVICES, on=dcgm.GPU).only(_SHORT_PODS)
+
+
+def _undrained(faulty: Query) -> Query:
+    return _HOLDERS.only(faulty).otherwise(_LOST).only(_OPEN_PODS)
+
+
+FAULTY_UNDRAINED = _undrained(_FAULTY)
+NEWLY_FAULTY_UNDRAINED = _undrained(_NEWLY_FAULTY)  # the XID gauge never clears by itself
 
 _FAULTY_NODES = as_node(usage.MEMORY_USED.per(*dcgm.GPU, *POD).only(_FAULTY).count(*POD))
 USABLE = slurm.GPUS_ON_OFFER.unless(_FAULTY_NODES)

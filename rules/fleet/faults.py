@@ -17,8 +17,9 @@ NOT_DRAINED = Alert(
     description="New jobs can fail on it. In {namespace}: scontrol update nodename={pod} state=drain reason=gpu",
     runbook=Runbook(
         meaning="DCGM reports a fatal XID, an uncorrected memory error, a failed row remap or too many SRAM errors, "
-        f"and Slurm has neither drained nor downed the node. An XID counts for {XID_WINDOW}, since the exporter keeps "
-        "the code after a repair; the efficiency dashboard lists the GPU for as long as the code stands.",
+        "or has lost a GPU that Slurm still counts; and Slurm has neither drained nor downed the node. An XID counts "
+        f"for {XID_WINDOW}, since the exporter keeps the code after a repair; the efficiency dashboard lists the GPU "
+        "for as long as the code stands.",
         impact="A node whose jobs fail at once is free again at once, so it can fail much of the queue.",
         diagnose=("scontrol show node <pod>", "squeue -w <pod>", steps.KERNEL_LOG, "nvidia-smi -q -i <device>"),
         remedy="Run `scontrol update nodename=<pod> state=drain reason=gpu`, then follow the runbook of the GPU's own "

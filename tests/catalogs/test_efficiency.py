@@ -28,6 +28,8 @@ SLURM = (
     *job(6, "cy", mapped=1),
     *node("mig", 2, ["allocated"], gpus=2),
     *node("unseen", 4, ["allocated"], gpus=4),
+    *node("short", 3, ["allocated"], gpus=3),  # its pod holds a fourth GPU
+    *job(7, "cy", short=3),
     *node("free", gpus=4),
     *node("faulty", gpus=4),
     *node("drained", 0, ["idle", "drain"], gpus=4),
@@ -48,6 +50,16 @@ def fleet(honor):
         *gpus("part", [90, 0, 0, 0], honor=honor, new=True),
         *gpus("two", [90, 0, 0, 0], honor=honor),
         *gpus("mapped", [0, 0, 90, 0], jobs=(5, 5, 6), honor=honor),
+        *gpus("short", [40, 40, 40, 0], honor=honor),
+        ("DCGM_FI_DEV_FB_FREE", gpu_labels("p", 0, honor), 3000),
+        *(
+            (
+                "ALERTS",
+                {"alertname": name, "alertstate": "firing", "severity": "critical", "catalog": "dcgm", "node": host},
+                1,
+            )
+            for name, host in (("Here", "host-faulty"), ("Elsewhere", "host-drained"))
+        ),
         *instance(1, 0.9),
         *instance(2, 0.01),
         *(each for name in ("free", "faulty", "drained") for each in gpus(name, [0] * 4, honor=honor)),
@@ -77,7 +89,7 @@ def titled(model):
 @pytest.mark.parametrize(
     ("title", "options", "expected"),
     [
-        ("Allocated GPUs seen", {}, 4 + 2 + 4 + 3 + 2),
+        ("Allocated GPUs seen", {}, 4 + 2 + 4 + 3 + 2 + 3),
         ("Allocated but idle", {}, 8),
         ("Idle by node", {"by": ("node",)}, IDLE),
         ("Idle by job", {"by": ("id", "user")}, {("1", "ann"): 1, ("2", "ann"): 1, ("5", "bo"): 2}),
@@ -86,6 +98,9 @@ def titled(model):
         ("GPUs furthest behind their job", {"by": ("id", "device")}, {("6", "2"): 1}),  # job 1's median is just 50%
         ("Most unused promises", {"by": ("device",)}, {"0": 6000 * MIB, "1": 0}),
         ("Most unused promises", {"by": ("device",), "column": 2}, {"0": 0.25, "1": 1.25}),
+        ("Promises against physical memory", {"by": ("device",)}, {"0": 8000 / 5000}),
+        ("Promises against physical memory", {"by": ("device",), "column": 1}, {"0": 2000 / 5000}),
+        ("Promises against physical memory", {"by": ("device",), "column": 2}, {"0": 5000 * MIB}),
         ("Memory promised and used", {}, 12_000 * MIB),
         ("Memory promised and used", {"column": 1}, 7000 * MIB),
     ],
@@ -106,6 +121,11 @@ def test_an_hour_of_idle_gpus(server, documents, title, by, expected):
 def test_the_node_page_shows_the_gpus_of_its_pod(server, documents):
     found = shown(server, dashboard(documents, "slurm-node"), "GPU utilization", by=("node", "device"), node="part")
     assert found == pytest.approx({("host-part", str(index)): 0 if index else 0.9 for index in range(4)})
+
+
+def test_the_node_page_shows_the_alerts_of_its_host(server, documents):
+    page = dashboard(documents, "slurm-node")
+    assert shown(server, page, "GPU alerts on its host", by=("alertname",), node="faulty") == {"Here": 1}
 
 
 def test_idle_follows_the_alerts_threshold(server):
@@ -135,4 +155,4 @@ def test_without_a_price_the_panel_names_the_setting():
 
 def test_a_site_without_slurm_gets_only_hamis_panels():
     found = titled(dashboard(build(only("dcgm", "hami")), "efficiency"))
-    assert set(found) == {"Most unused promises", "Memory promised and used"}
+    assert set(found) == {"Most unused promises", "Memory promised and used", "Promises against physical memory"}

@@ -34,6 +34,9 @@ def either_scheme(honor):
         return gpus("a", percents, honor=honor, **options)
 
     idle, whole = seen(0, 0, 0, 0), job(7, "ann", a=4)
+    others = [each for each in idle if each[1]["gpu"] != "1"]
+    lost = others + ending([each for each in idle if each not in others])
+    new_gpu = [("DCGM_FI_DEV_FB_USED", gpu_labels("a", 1, honor, UUID="GPU-new"), [(12, 1)])]
     free = syncer(*node("a"), *waiting(3))
     return [
         fires(SLURM_IDLE, how, inputs(four(3), seen(90, 0, 2, 0)), SLURM_NODE, says="hold 2 GPUs"),
@@ -41,6 +44,11 @@ def either_scheme(honor):
         quiet(SLURM_IDLE, f"the idle ones are unallocated, {how}", inputs(four(2), seen(90, 0, 90, 0))),
         Case(NOT_DRAINED, how, inputs(four(0), idle, xid(79, honor=honor)), {19: [], 21: [GPU], 45: [], 130: []}),
         quiet(NOT_DRAINED, f"drained, {how}", inputs(four(0, states=("idle", "DRAIN")), idle, xid(79, honor=honor))),
+        Case(NOT_DRAINED, f"a lost GPU, {how}", inputs(four(0), lost), {19: [], 21: [GPU], 375: [GPU]}),
+        quiet(NOT_DRAINED, f"a replaced GPU, {how}", inputs(four(0), lost, new_gpu)),
+        quiet(NOT_DRAINED, f"Slurm has given up the lost GPU, {how}", inputs(syncer(*node("a", gpus=3)), lost)),
+        quiet(NOT_DRAINED, f"DCGM is down, {how}", inputs(four(0), ending(idle))),
+        quiet(SLURM_IDLE, f"a GPU that Slurm lacks, {how}", inputs(syncer(*node("a", 3, gpus=3)), seen(90, 0, 90, 90))),
         fires(STRAGGLER, f"a whole node, {how}", inputs(four(4, *whole), seen(90, 30, 90, 90)), GPU, says="ann's"),
         fires(
             STRAGGLER,

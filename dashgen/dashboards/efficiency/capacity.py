@@ -44,8 +44,8 @@ _WAITING = (
 _HARMFUL = (
     Table(
         "Faulty GPUs on undrained nodes",
-        "Slurm can still put jobs on these. Open the host to see the fault. After a repair, a fatal XID stays here "
-        "until dcgm-exporter restarts.",
+        "Slurm can still put jobs on these, or counts one that has vanished. Open the host to see the fault. "
+        "After a repair, a fatal XID stays here until dcgm-exporter restarts.",
         (_SLURM_NODE, _HOST, GPU),
         (Column("Faulty", slurm_gpus.FAULTY_UNDRAINED, hidden=True),),
         limit=50,

@@ -37,4 +37,20 @@ _PANELS = (
     ),
 )
 
-ROWS = (Row("Promised by HAMi, but unused", _PANELS),)
+_OVERSUBSCRIBED = Table(
+    "Promises against physical memory",
+    "The 25 GPUs with the most promised for their size. Well over 100%, pods can run out of memory below their own "
+    "caps. A few percent over is the driver's reserve, which DCGM's size leaves out.",
+    ("node", GPU),
+    (
+        Column("Promised", hami_memory.PROMISED_OF_SIZE, levels=(Level(1.1, "orange"),), decimals=0),
+        Column("Used", hami_memory.USED_OF_SIZE, bar=True, decimals=0),
+        Column("Physical size", hami_memory.SIZE, decimals=1),
+    ),
+    limit=25,
+    link="hami-node",
+    no_value=_NONE,
+    width=24,
+)
+
+ROWS = (Row("Promised by HAMi, but unused", _PANELS), Row("Oversubscribed by HAMi", (_OVERSUBSCRIBED,)))

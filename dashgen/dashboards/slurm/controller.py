@@ -36,7 +36,7 @@ _HEADLINE = (
         scheduler.ACCOUNTING_QUEUE.per(SLURM),
         alerts.ACCOUNTING_BACKLOG,
     ),
-    _worst("Jobs in the queue", "Pending and running.", derived.PENDING + derived.RUNNING, alerts.JOB_LIMIT),
+    _worst("Longest queue", "Pending and running jobs.", derived.PENDING + derived.RUNNING, alerts.JOB_LIMIT),
 )
 
 _MAIN = (

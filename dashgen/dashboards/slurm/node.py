@@ -1,6 +1,19 @@
 """One Slurm node: its state, its jobs and, where DCGM runs, its GPUs."""
 
-from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Row, Stat, State, Table, Timeline, Variable
+from dashgen import (
+    Column,
+    Dashboard,
+    Graph,
+    LabelColumn,
+    Line,
+    Row,
+    Stat,
+    State,
+    Table,
+    Timeline,
+    Variable,
+    firing_alerts,
+)
 from dashgen.dashboards import common
 from dashgen.dashboards.slurm.parts import JOB_ID, SLURM_PICKER, allocated_share
 from dashgen.metrics.joins import slurm_gpus
@@ -37,20 +50,26 @@ _JOBS = Table(
 )
 
 # The picker holds a Slurm node's name, which to DCGM is a pod and not a node.
+_UTILIZATION = slurm_gpus.UTILIZATION.ignoring_variables("node").only(as_pod(derived.NODES))
+_HOST_AND_GPU = (LabelColumn("node", "Host"), LabelColumn("device", "GPU", width=60))
 _GPUS = Table(
     "GPU utilization",
     "From DCGM, for all GPUs of the node, allocated or not. The host links to their own page.",
-    (LabelColumn("node", "Host"), LabelColumn("device", "GPU", width=60)),
-    (
-        Column(
-            "Utilization",
-            slurm_gpus.UTILIZATION.ignoring_variables("node").only(as_pod(derived.NODES)).avg("node", "device"),
-            bar=True,
-            decimals=0,
-        ),
-    ),
+    _HOST_AND_GPU,
+    (Column("Utilization", _UTILIZATION.avg("node", "device"), bar=True, decimals=0),),
     link="dcgm-node",
     no_value="DCGM reports no GPU in this node's pod",
+)
+
+_HOST_ALERTS = Table(
+    "GPU alerts on its host",
+    "These name the host instead of the Slurm node. Needs dashgen's rules in this Prometheus.",
+    (LabelColumn("severity", width=90), LabelColumn("alertname", "Alert", width=250), *_HOST_AND_GPU),
+    (Column("Firing", firing_alerts("dcgm").ignoring_variables("node").only(_UTILIZATION.max("node")), hidden=True),),
+    link="dcgm-node",
+    no_value="None firing, rules not loaded, or DCGM does not report this node's pod",
+    width=24,
+    height=5,
 )
 
 _HISTORY = (
@@ -76,7 +95,11 @@ DASHBOARD = Dashboard(
     "slurm-node",
     "Slurm: node",
     "One Slurm node, which is the slurmd pod of the same name.",
-    (Row("", _HEADLINE), Row("Now", (common.alerts_table("slurm", height=5), _JOBS, _GPUS)), Row("History", _HISTORY)),
+    (
+        Row("", _HEADLINE),
+        Row("Now", (common.alerts_table("slurm", height=5), _HOST_ALERTS, _JOBS, _GPUS)),
+        Row("History", _HISTORY),
+    ),
     variables=(SLURM_PICKER, Variable("node", nodes.STATE, include_all=False)),
     annotations=common.alert_marks("slurm"),
     points=120,
