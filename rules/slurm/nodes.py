@@ -15,12 +15,14 @@ def _many(count: Metric) -> Query:
     return (count.per(SLURM) > 1) / derived.NODES.count(SLURM) > Threshold(0.25, maximum=1)
 
 
-# The syncer's spelling of states is unconfirmed. If it counts a node that no state names, that must not go unheard.
-_UNNAMED = (nodes.DOWN.per(SLURM) > 0).unless(derived.DOWN.max(SLURM))
+def _unnamed(count: Metric, named: Query) -> Query:
+    """The syncer's spelling of states is unconfirmed. A node that it counts and no state names must not go unheard."""
+    return (count.per(SLURM) > 0).unless(named.max(SLURM)) * 0 + 1
+
 
 DOWN = Alert(
     "SlurmNodeDown",
-    derived.DOWN.otherwise(_UNNAMED * 0 + 1),
+    derived.DOWN.otherwise(_unnamed(nodes.DOWN, derived.DOWN)),
     severity="warning",
     for_="15m",
     summary="A Slurm node in {namespace} is down: {node}",
@@ -55,17 +57,20 @@ MANY_DOWN = Alert(
 )
 
 _WORKING = (derived.GPUS_ALLOCATED > 0).otherwise(nodes.CPUS_ALLOCATED.per(*NODE) > 0)
+_EXPLAINED = derived.DOWN.otherwise(derived.IN_MAINTENANCE)
+_LEFT_DRAINED = derived.DRAINED.unless(_WORKING).unless(_EXPLAINED)
 
 DRAINED = Alert(
     "SlurmNodeDrained",
-    derived.DRAINED.unless(_WORKING).unless(derived.DOWN).unless(derived.IN_MAINTENANCE),
+    _LEFT_DRAINED.otherwise(_unnamed(nodes.DRAINED, derived.DRAINED.otherwise(_EXPLAINED))),
     severity="warning",
     for_="25m",
-    summary="Slurm node {node} in {namespace} is drained and empty.",
+    summary="A Slurm node in {namespace} stays drained: {node}",
     description="It waits for a person. Read the reason with sinfo -R, then repair or resume it.",
     runbook=Runbook(
         meaning="The node is closed to new jobs and its last job has ended. SUNK lifts its own drains once the pod is "
-        "ready and its host uncordoned; any other drain stays. Nodes in a maintenance reservation are left out.",
+        "ready and its host uncordoned; any other drain stays. Nodes in a maintenance reservation are left out. "
+        "If the alert names no node, the syncer counts one as drained under a state that this rule does not know.",
         impact="Its GPUs are paid for and out of use.",
         diagnose=(_REASONS, *_DIAGNOSE_ONE),
         remedy=f"Fix what the reason names, then run {_RESUME}. Silence the alert for a long repair.",
