@@ -26,7 +26,9 @@ def _no_scheduler() -> Query:
     """A pod that is not ready leaves its Service, so a lost scheduler may have no `up` series at all."""
     vanished = _ONCE_LISTED.per(*TARGET).count().unless(_DEAD_SCHEDULERS.count())
     # In a cluster whose GPU nodes are scaled to zero, a restarted scheduler serves nothing but its version.
-    without_devices = scheduler.BUILD.per(*TARGET).unless(_ONCE_MEASURED.per(*TARGET)).count()
+    # So does a monitor whose driver fails, which is why no other monitor may see a GPU.
+    only_version = scheduler.BUILD.per(*TARGET).unless(_ONCE_MEASURED.per(*TARGET)).count()
+    without_devices = only_version.unless(MONITORED.count())
     leaderless = unreleased.LEADER.per(*TARGET).max().equals(0)
     without_target = vanished.unless(_SCHEDULER_ANSWERS).unless(without_devices).otherwise(leaderless)
     return _LAST_SCHEDULERS_DEAD.otherwise(without_target).as_unit(NONE)
@@ -39,9 +41,9 @@ SCHEDULER_DOWN = Alert(
     summary="No HAMi scheduler is working.",
     description="New pods that ask for a shared device stay pending. Check the hami-scheduler pods and their logs.",
     runbook=Runbook(
-        meaning=f"A scheduler listed devices within the last {MEMORY}, and now no replica answers. The alert lasts "
-        "that long, and has an `instance` if Prometheus still has the target. Releases after 2.10 that report "
-        "leadership also raise it when no replica leads.",
+        meaning=f"A scheduler listed devices within the last {MEMORY}, and now no replica answers, or a new one "
+        "lists none although monitors see GPUs. The alert lasts that long, and has an `instance` if Prometheus still "
+        "has the target. Releases after 2.10 that report leadership also raise it when no replica leads.",
         impact="Running pods go on. New ones cannot be placed, and the dashboards show no promises.",
         diagnose=(
             "kubectl get pods -A -o wide -l app.kubernetes.io/component=hami-scheduler --show-labels",

@@ -69,7 +69,7 @@ QUOTA_NEARLY_FULL = Alert(
 QUOTA_EXCEEDED = Alert(
     "HAMiQuotaExceeded",
     derived.QUOTA_USED > derived.QUOTA_LIMIT,
-    severity="warning",
+    severity="info",
     for_="15m",
     summary="Namespace {namespace} holds more {quota_name} than its quota allows.",
     description="It holds {value}. Check whether the quota was lowered under running pods.",
@@ -79,7 +79,7 @@ QUOTA_EXCEEDED = Alert(
         impact="The namespace holds capacity meant for others, and its pods will not come back after a restart.",
         diagnose=_QUOTA,
         remedy="Stop pods until the namespace fits, or raise the quota.",
-        source=f"{_UPSTREAM}.",
+        source=f"{_UPSTREAM}, where it is a warning.",
     ),
 )
 

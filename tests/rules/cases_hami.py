@@ -49,6 +49,10 @@ def _scheduler_down(alert):
     yield quiet(alert, "a restart", OLD_POD + during(12, None, H.listed("a", 0, replica=S2), H.up(SCHEDULER, S2)))
     yield quiet(alert, "GPU nodes scale to zero", during(0, 10, H.listed("a", 0)) + always(H.up(SCHEDULER, S1)))
     yield quiet(alert, "a restart with no GPU nodes", OLD_POD + during(11, None, build(SCHEDULER, S2)))
+    blind = always(build(MONITOR, "b:9394"))
+    yield fires(alert, "a monitor that sees no GPU does not vouch", OLD_POD + monitors + blind, {"instance": ""})
+    empty = during(11, None, build(SCHEDULER, S2), H.up(SCHEDULER, S2))
+    yield fires(alert, "its successor lists none of the GPUs", OLD_POD + monitors + empty, {"instance": ""})
     yield quiet(alert, "a dead monitor", monitor_dies(H), site=NAMED_JOBS)
 
 

@@ -4,7 +4,7 @@ from dashgen import Graph, Level, Line, Query, Stat, units
 from dashgen.metrics.hami import derived
 from dashgen.rules.hami import capacity
 
-NO_PODS = "No pod holds a device"
+NO_PODS = "The scheduler reports no pod on a device"
 NO_USAGE = "No container has started CUDA, or the monitor is not scraped"
 NO_MONITOR = "Needs the vGPU monitor"
 NEAR_CAP = (Level(capacity.NEAR_MEMORY_CAP, "orange"),)

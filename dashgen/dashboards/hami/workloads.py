@@ -11,8 +11,10 @@ _RESOURCE = LabelColumn("quota_name", "Resource")
 _QUOTA_UNITS = "Memory is in MiB, and cores in percent of one device."
 
 _HEADLINE = (
-    Stat("Pods", "Pods that hold part of a device.", derived.POD_MEMORY_PROMISED.max(*POD).count(), no_value="None"),
-    Stat("Memory promised", "To these pods, on all devices.", derived.POD_MEMORY_PROMISED.sum(), no_value="None"),
+    Stat(
+        "Pods", "Pods that hold part of a device.", derived.POD_MEMORY_PROMISED.max(*POD).count(), no_value="None seen"
+    ),
+    Stat("Memory promised", "To these pods, on all devices.", derived.POD_MEMORY_PROMISED.sum(), no_value="None seen"),
     Stat(
         "Memory used",
         "By these pods' containers, on NVIDIA GPUs.",
@@ -23,12 +25,13 @@ _HEADLINE = (
         "Memory unused",
         "Promised on monitored GPUs and not in use. Smaller requests would free it for other pods.",
         derived.memory_unused(),
+        no_value="None seen",
     ),
     Stat(
         "Uncapped pods",
         "Pods that name no cores. They are booked at 0 and may take a whole GPU from their neighbours.",
         derived.POD_CORES_PROMISED.min(*POD).equals(0).count().or_zero(derived.POD_CORES_PROMISED.count()),
-        no_value="None",
+        no_value="None seen",
     ),
 )
 
@@ -48,7 +51,7 @@ def _against_use(title: str, about: str, ranking: str, *by: str) -> Table:
         by,
         tuple(sorted(columns, key=lambda column: column.title != ranking)),
         limit=25,
-        no_value=parts.NO_PODS if ranking == "Memory promised" else "No pod holds a monitored GPU",
+        no_value=parts.NO_PODS if ranking == "Memory promised" else "The scheduler reports no pod on a monitored GPU",
         width=24,
         height=9,
     )
