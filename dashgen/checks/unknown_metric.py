@@ -50,7 +50,8 @@ def _may_be_real(name: str, meant: str, context: Context) -> bool:
     metric = context.knowledge.metrics[meant].metric
     own_prefixes = (*metric.exporter.prefixes, f"{metric.exporter.name}_")
     generic = metric.only_with is not None and not meant.startswith(own_prefixes)
-    has_rivals = bool(metric.exporter.lookalikes) and differs_by_plural(name, meant)
+    other_names = set(metric.exporter.lookalikes) - context.knowledge.metrics.keys()
+    has_rivals = bool(other_names) and differs_by_plural(name, meant)
     lowered = name == meant.lower()  # as some agents store it
     return generic or has_rivals or lowered
 

@@ -18,6 +18,7 @@ class Quantity(NamedTuple):
     rate_of: str = ""  # the dimension that this is an amount of per second
     bounded: bool = False  # a share of one whole, neither a sum nor a difference of shares
     whole: bool = False  # a capacity, which makes a bounded ratio of what is divided by it
+    summed: bool = False
 
 
 # One for each branch of an `or` that is known; none when nothing is known.
@@ -68,13 +69,18 @@ class Values:
                 found = _aggregate(node.op, self.of[node.operand])
             elif isinstance(node, Binary):
                 found = self._binary(node)
-            elif isinstance(node, Call) and node.args:
+            elif isinstance(node, Call) and node.args and not self._makes_a_flag(node):
                 found = _call(node.name, self.of[node.args[node.name == "quantile_over_time"]])
             elif isinstance(node, Subquery):
                 found = self.of[node.operand]
             elif isinstance(node, Number) and node.value is not None:
                 self.constants[node] = node.value
             self.of[node] = found
+
+    def _makes_a_flag(self, call: Call) -> bool:
+        """clamp_max(percent, 1) asks "is it above zero?", and is on no scale."""
+        capped = call.name in ("clamp", "clamp_max") and self.constants.get(call.args[-1]) == 1
+        return capped and not all(q.dimension == "ratio" and q.factor == 1 for q in self.of[call.args[0]])
 
     def _binary(self, node: Binary) -> Quantities:
         left, right = self.of[node.left], self.of[node.right]
@@ -112,13 +118,15 @@ def _aggregate(op: str, operand: Quantities) -> Quantities:
     if op in ("max", "min", "avg", "quantile") or op in PICKING_AGGREGATES:
         return operand
     if op in ("sum", "stddev"):
-        return tuple(q._replace(bounded=False) for q in operand if q.dimension != ONE)
+        return tuple(q._replace(bounded=False, summed=op == "sum") for q in operand if q.dimension != ONE)
     if op in ("count", "group") and operand:
         return (Quantity("count" if op == "count" else ONE, 1, operand[0].metric),)
     return ()
 
 
 def _call(name: str, operand: Quantities) -> Quantities:
+    if name in ("predict_linear", "holt_winters"):  # a forecast may pass the whole
+        return tuple(q._replace(bounded=False) for q in operand)
     if name in KEEP_VALUES or name == "quantile_over_time":
         return operand
     if name in DIFFERENCES:
@@ -141,6 +149,8 @@ def _with_constant(quantity: Quantity, op: str, constant: float, constant_first:
         return Quantity("ratio", 1 / constant, quantity.metric, converted=True) if inverts else None
     if op not in ("*", "/") or not _sane(abs(constant)):
         return None
+    if op == "/" and quantity.summed and quantity.dimension in ("ratio", "temperature"):
+        return None  # a mean over 10 or 100 devices
     scale = abs(constant) if op == "*" else 1 / abs(constant)
     if not _sane(quantity.factor / scale):
         return None
@@ -159,6 +169,11 @@ def _is_step(scale: float, steps: list[float]) -> bool:
     return any(abs(exponent - round(exponent)) < 1e-5 for exponent in exponents)
 
 
+def _is_part(part: Quantity, whole: Quantity) -> bool:
+    """Counts of different things make no share, but x_alloc is a part of x_total."""
+    return not part.whole and part.metric.rpartition("_")[0] == whole.metric.rpartition("_")[0]
+
+
 def _combined(left: Quantity, op: str, right: Quantity) -> Quantity | None:
     converted = left.converted or right.converted
     if op == "*" and ONE in (left.dimension, right.dimension):
@@ -170,7 +185,7 @@ def _combined(left: Quantity, op: str, right: Quantity) -> Quantity | None:
     if op in ("+", "-") and alike and times_apart(left.factor, right.factor) == 1:
         return left._replace(converted=converted, bounded=False, whole=op == "+")
     if op == "/" and alike:
-        bounded = right.whole and left.dimension in ("bytes", "power")
+        bounded = right.whole and (left.dimension in ("bytes", "power") or _is_part(left, right))
         return Quantity("ratio", left.factor / right.factor, left.metric, converted=True, bounded=bounded)
     if op == "/" and right.dimension == "count":  # a mean
         return Quantity(left.dimension, left.factor / right.factor, left.metric, converted=True)

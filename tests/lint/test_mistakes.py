@@ -26,6 +26,8 @@ every_catalog = pytest.mark.parametrize("catalog", CATALOGS, ids=lambda catalog:
         (rules("hami_gpu_core_allocated_ratio > 0.8"), "threshold", "error", "0 to 100"),
         (dashboard("rate(DCGM_FI_DEV_POWER_VIOLATION[5m])", "\u00b5s"), "unit", "error", "nanoseconds"),
         (dashboard("sum(DCGM_FI_DEV_POWER_USAGE)", "watt"), "double-count", "warning", "MIG"),
+        (rules("slurm_node_gpu_alloc / slurm_node_gpu_total > 95"), "threshold", "error", "0 to 1"),
+        (dashboard("hami_vgpu_memory_used_byte"), "unknown-metric", "error", "no metric"),
         (rules("sum(up"), "syntax", "error", "parentheses"),
         (rules("up[5m]"), "alert-range", "error", "range vector"),
         (rules("sum(up) < 1", summary="{{ $labels.job }}"), "dropped-label", "error", "job"),
@@ -42,6 +44,20 @@ def test_a_mistake_is_found_at_its_level(found, content, check, level, says):
     (finding,) = found(content)
     assert (finding["check"], finding["level"]) == (check, level)
     assert says in finding["reason"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        rules("predict_linear(neuroncore_utilization_ratio[1h], 3600) > 2"),
+        rules("avg_over_time(clamp_max(DCGM_FI_DEV_GPU_UTIL, 1)[1h:]) > 0.8"),
+        rules("slurm_queue_pending / on (cluster) slurm_node_gpu_total > 20"),
+        dashboard("sum(DCGM_FI_DEV_GPU_UTIL) / 10", "percent"),
+        dashboard(f"sum({TEMPERATURE}) / 100", "celsius"),
+    ],
+)
+def test_an_unusual_scale_that_is_meant_is_no_error(found, content):
+    assert [finding for finding in found(content) if finding["level"] == "error"] == []
 
 
 def test_the_vendors_own_dashboards(found):
