@@ -1,7 +1,7 @@
 """Adds to a history what rules would have produced: recorded series and ALERTS."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -19,13 +19,20 @@ def seconds(duration: str) -> float:
     return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(ms|[smhdwy])", duration))
 
 
-def replay(url: str, groups: Iterable[Json], times: Sequence[float], stale_at: float | None = None) -> None:
+def replay(
+    url: str,
+    groups: Iterable[Json],
+    times: Sequence[float],
+    stale_at: float | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
     """Evaluate the rules at evenly spaced `times`. Recording rules go first, since alerts may read them.
 
     Alerts end at `stale_at`, if given, since Prometheus starts their waits anew. Recorded series just go on.
     """
     rules = [rule for group in groups for rule in group["rules"]]
-    for rule in sorted(rules, key=lambda rule: "alert" in rule):
+    for done, rule in enumerate(sorted(rules, key=lambda rule: "alert" in rule)):
+        progress(done, len(rules))
         results = _evaluate(url, rule, times)
         blocks = (block for labels, values in results.items() for block in _blocks(rule, dict(labels), values, times))
         write_blocks(url, blocks, times if stale_at is None or "record" in rule else [*times, stale_at])

@@ -19,6 +19,7 @@ from dashgen.demo.watch import Change, Watcher
 from dashgen.dsl.document import Json
 
 DISCOVERY_SECONDS = 5  # Prometheus takes up new targets this long after a reload
+PROGRESS_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,19 @@ class Plan:
 def scrape_interval(devices: int) -> int:
     """As short as one Python process can keep up with."""
     return 5 if devices <= 512 else 15 if devices <= 2048 else 60
+
+
+def _now_and_then(progress: Callable[[str], None]) -> Callable[[int, int], None]:
+    """A large fleet's rules take minutes, which in silence looks like a hang."""
+    said = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal said
+        if time.monotonic() - said >= PROGRESS_SECONDS:
+            said = time.monotonic()
+            progress(f"  {done} of {total} rules")
+
+    return report
 
 
 class Session:
@@ -63,7 +77,7 @@ class Session:
         progress("Writing the history")
         backfill(url, fleet)
         progress("Evaluating the rules over it")
-        replay(url, self._groups(), fleet.times, stale_at=fleet.end + 0.001)
+        replay(url, self._groups(), fleet.times, stale_at=fleet.end + 0.001, progress=_now_and_then(progress))
         # Cover the time that all this took. Starting at the last stored time marks what has ended since as stale.
         stored = fleet.end
         recording = [rule for group in self._plan.groups for rule in group["rules"] if "record" in rule]

@@ -33,13 +33,16 @@ def series_at(url, when):
 
 
 @pytest.mark.parametrize("start_up", [5, 400])  # seconds; Prometheus looks back 300
-def test_recorded_series_have_no_gap_where_the_history_ends(start_up):
+def test_recorded_series_have_no_gap_where_the_history_ends(start_up, monkeypatch):
+    monkeypatch.setattr("dashgen.demo.session.PROGRESS_SECONDS", 0)
+    said = []
     now = time.time() // 1
     fleet = sized(8, ["dcgm"], end=now - start_up, span=60)
     group = {"name": "test", "rules": [{"record": "gpus", "expr": "count(DCGM_FI_DEV_SM_CLOCK)"}]}
-    with running(Plan(fleet, [group])) as session:
+    with running(Plan(fleet, [group]), said.append) as session:
         (gpus,) = api(session.prometheus.url, "query_range", query="gpus", start=fleet.end, end=now, step=1)["result"]
     assert [value for _, value in gpus["values"]] == ["8"] * (start_up + 1)
+    assert "  0 of 1 rules" in said
 
 
 def test_live_scrapes_continue_the_history_and_alerts_are_followed():
