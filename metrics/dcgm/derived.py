@@ -18,6 +18,7 @@ _MIG_BUSY = usage.ENGINE_ACTIVE.excluding(GPU_I_ID="")
 UTILIZATION = usage.UTILIZATION.per_device().otherwise(_MIG_BUSY.per_device())
 MEMORY_SHARE = 1 / (usage.MEMORY_FREE.per_device() / usage.MEMORY_USED.per_device() + 1)
 
+PART_UTILIZATION = usage.UTILIZATION.per_part().otherwise(_MIG_BUSY.per_part())
 HOLDER_UTILIZATION = usage.UTILIZATION.per_holder().otherwise(_MIG_BUSY.per_holder())
 HOLDERS = usage.MEMORY_USED.per_holder()
 # The part of a GPU that a pod holds. MIG instances weigh the same, and so do the pods that share one.
@@ -39,7 +40,7 @@ def _new_xids() -> Query:
     coded = _codes(health.XID.excluding(err_code="").over_time("max", XID_WINDOW))
     plain = _codes(health.XID.where(err_code="")).over_time("present", XID_WINDOW, step="30s")
     # If the GPU was not scraped then, its last word before the gap counts, or every gap would page again.
-    before_gap = _codes(health.XID.over_time("last", "2h").offset(XID_WINDOW))
+    before_gap = _codes(health.XID.over_time("last", "90m").offset(XID_WINDOW))
     scraped_then = usage.SM_CLOCK.offset(XID_WINDOW).per_device()
     standing = _codes(health.XID.offset(XID_WINDOW)).otherwise(before_gap.unless(scraped_then))
     # The exporter's own counts, where they are on, also see a repeat of the standing code.
@@ -49,16 +50,38 @@ def _new_xids() -> Query:
     return coded.otherwise(plain).unless(standing).otherwise(counted, grown)
 
 
+def _returned_xids() -> Query:
+    """Codes that stand now but were away for part of the window: a reboot cleared them, and the GPU failed again."""
+    coded = health.XID.excluding(err_code="").excluding(err_code="0")
+    with_code = coded.over_time("count", XID_WINDOW).per_part("err_code", merge="sum")
+    scrapes = usage.SM_CLOCK.over_time("count", XID_WINDOW).per_part(merge="sum")
+    away = (with_code - scrapes < -1).max(*GPU, "err_code")  # one sample is spared, for an exporter that is starting
+    plain = health.XID.where(err_code="")
+    away = away.unless(plain.offset(XID_WINDOW).per_device())  # an upgrade gives an old code its first `err_code`
+    cleared = plain.over_time("min", XID_WINDOW).per_device("err_code").equals(0)
+    standing = health.XID.nonzero().per_device("err_code")
+    return standing.only(away.otherwise(cleared)).value_as("xid", replacing=("err_code",))
+
+
 NEW_XIDS = _new_xids()
+RETURNED_XIDS = _returned_xids()
 # A third of the cost, for codes where one hidden by a later code, or seen again after a gap, does no harm.
 CHANGED_XIDS = LATEST_XID.unless(_codes(health.XID.offset(XID_WINDOW)))
 
-_REASONS = health.CLOCK_EVENTS.per_device()
-THROTTLED = (_REASONS % 16 >= 8).otherwise(
-    _REASONS % 256 >= 32,  # any of the bits 32, 64 and 128
-    health.CLOCK_EVENTS_IN_WINDOW.matching(clock_event=HARMFUL_CLOCK_EVENTS).per_device() > 0,
-    health.CLOCK_EVENTS_TOTAL.matching(clock_event=HARMFUL_CLOCK_EVENTS).increase("5m").per_device() > 0,
-)
+
+def _throttled(bitmask: Selectable) -> Query:
+    reasons = bitmask.per_device()
+    return (reasons % 16 >= 8).otherwise(
+        reasons % 256 >= 32,  # any of the bits 32, 64 and 128
+        health.CLOCK_EVENTS_IN_WINDOW.matching(clock_event=HARMFUL_CLOCK_EVENTS).per_device() > 0,
+        health.CLOCK_EVENTS_TOTAL.matching(clock_event=HARMFUL_CLOCK_EVENTS).increase("5m").per_device() > 0,
+    )
+
+
+THROTTLED = _throttled(health.CLOCK_EVENTS)
+# A GPU at its limit slows, cools and speeds up again, and each clear sample would restart an alert's timer.
+# The harmless bits that come and go (1 and 4) are below the harmful ones, so the highest mask keeps a harmful bit.
+LATELY_THROTTLED = _throttled(health.CLOCK_EVENTS.over_time("max", "4m"))
 
 # Each GPU generation counts link errors in fields of its own. Their highest stands for the GPU.
 _CRC = (health.NVLINK_FLIT_CRC_ERRORS, health.NVLINK_DATA_CRC_ERRORS, health.NVLINK_DL_CRC_ERRORS)
@@ -77,7 +100,8 @@ NVLINK_CRC_RATE = _highest([metric.device_rate() for metric in _CRC])
 
 
 def nvlink_retries(window: str) -> Query:
-    return _highest([metric.growth(window) for metric in _RETRIES])
+    """Measured from the highest of several samples: up to DCGM 4.4.1 a starting exporter may report a false 0."""
+    return _highest([m.per_device() - m.over_time("max", "5m").offset(window).per_device() for m in _RETRIES])
 
 
 FAULTS = {

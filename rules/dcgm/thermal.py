@@ -12,19 +12,19 @@ _COOL = (
 
 THROTTLED = Alert(
     "GPUThrottled",
-    derived.THROTTLED,
+    derived.LATELY_THROTTLED,
     severity="warning",
     for_="10m",
     summary="Heat or the power supply is slowing GPU {device} of {node}.",
     description="Its clocks are held down, and a distributed job runs at its pace. Check cooling and power supplies.",
     runbook=Runbook(
-        meaning="One of the clock events hw_slowdown, sw_thermal, hw_thermal and hw_power_brake has lasted. Idling "
-        "and reaching the power cap are normal, and do not count.",
+        meaning="One of the clock events hw_slowdown, sw_thermal, hw_thermal and hw_power_brake has lasted or kept "
+        "returning. Idling and reaching the power cap are normal, and do not count.",
         impact="A hardware slowdown halves the clocks or worse.",
         diagnose=(_READINGS, _CHASSIS, "ipmitool sdr type 'Power Supply'"),
         remedy=f"For a power brake, look for a failed supply or feed. For heat: {_COOL}",
         source="canonical/hardware-observer-operator alerts on these bits after 5 minutes. This waits 10, because "
-        "`DCGM_EXP_CLOCK_EVENTS_COUNT` holds a single sample for 5.",
+        "a single sample counts for up to 5.",
     ),
 )
 

@@ -2,7 +2,7 @@
 
 from dashgen import Alert, Runbook
 from dashgen.metrics.dcgm import xid
-from dashgen.metrics.dcgm.derived import CHANGED_XIDS, NEW_XIDS, XID_WINDOW
+from dashgen.metrics.dcgm.derived import CHANGED_XIDS, NEW_XIDS, RETURNED_XIDS, XID_WINDOW
 from dashgen.rules.dcgm import steps
 
 _OTHER = tuple(known for known in xid.XIDS if known not in (*xid.FATAL, *xid.APPLICATION))
@@ -61,7 +61,7 @@ XID_ERROR = Alert(
 
 XID_FATAL = Alert(
     "GPUXidFatal",
-    NEW_XIDS.having("xid", xid.any_of(xid.FATAL)),
+    NEW_XIDS.otherwise(RETURNED_XIDS).having("xid", xid.any_of(xid.FATAL)),
     severity="critical",
     for_="0s",
     summary="GPU {device} of {node} has failed with XID {xid}.",

@@ -82,6 +82,33 @@ XIDS = [
         [CLOCK, field("XID_ERRORS", 79, (35, None), (80, 79), err_code="79")],
         {70: [], 82: [FATAL_79]},
     ),
+    *(
+        Case(
+            xids.XID_FATAL,
+            f"the same code soon after a reboot pages at once, {name}",
+            [field("SM_CLOCK", 1400, (50, None), (55, 1400)), gauge],
+            {45: [], 59: [], 61: [FATAL_79], 75: [FATAL_79], 95: []},
+        )
+        for name, gauge in {
+            "coded": field("XID_ERRORS", 79, (50, None), (60, 79), err_code="79"),
+            "plain": field("XID_ERRORS", 79, (50, None), (55, 0), (60, 79)),
+        }.items()
+    ),
+    Case(
+        xids.XID_FATAL,
+        "an upgrade that adds err_code does not page again",
+        [CLOCK, field("XID_ERRORS", 79, (50, None)), field("XID_ERRORS", (50, 79), err_code="79")],
+        {10: [FATAL_79], 51: [], 65: [], 79: [], 81: []},
+    ),
+    Case(
+        xids.XID_FATAL,
+        "an old code on one of several MIG instances does not page again",
+        [
+            *(field("SM_CLOCK", 1400, GPU_I_ID=str(n)) for n in range(3)),
+            field("XID_ERRORS", 79, err_code="79", GPU_I_ID="1"),
+        ],
+        {10: [FATAL_79], 45: [], 90: []},
+    ),
     Case(
         xids.XID_FATAL,
         "the exporter's window count sees a repeat",
@@ -270,6 +297,12 @@ LINKS = [
     *both(links.NVLINK_CRC, "NVLINK_CRC_DATA_ERROR_COUNT_TOTAL", 40, per_minute(3)),
     quiet(links.NVLINK_CRC, "one burst", [field("NVLINK_ERROR_DL_CRC", 0, (15, 50))]),
     *both(links.NVLINK_RETRIES, "NVLINK_REPLAY_ERROR_COUNT_TOTAL", 7, 8, at=20),
+    Case(
+        links.NVLINK_RETRIES,
+        "a starting exporter reports 0 before the old count",
+        [field("NVLINK_REPLAY_ERROR_COUNT_TOTAL", 7, (30, 0), (31, 7))],
+        {minute: [] for minute in (31, 40, 45, 46, 50)},
+    ),
     fires(links.NVLINK_RETRIES, "Blackwell", [field("NVLINK_COUNT_LINK_RECOVERY_EVENTS", 0, (40, 1))], GPU_1),
     *both(links.PCIE_REPLAYS, "PCIE_REPLAY_COUNTER", per_minute(30), per_minute(32), says="32/min"),
     fires(links.PCIE_REPLAYS, "20 a minute on Gen4", [REPLAYS, field("PCIE_MAX_LINK_GEN", 4)], GPU_1),
@@ -312,6 +345,18 @@ THERMAL = [
     *(
         fires(thermal.THROTTLED, f"bit {bit}", [field("CLOCKS_EVENT_REASONS", bit + 4)], GPU_1)
         for bit in (8, 32, 64, 128)
+    ),
+    fires(
+        thermal.THROTTLED,
+        "a thermal slowdown that lifts every fourth minute",
+        [field("CLOCKS_EVENT_REASONS", lambda minute: 32 if minute % 4 else 4)],
+        GPU_1,
+    ),
+    Case(
+        thermal.THROTTLED,
+        "three minutes of slowdown",
+        [field("CLOCKS_EVENT_REASONS", 4, (15, 32), (18, 4))],
+        {minute: [] for minute in range(15, 30)},
     ),
     quiet(thermal.THROTTLED, "every harmless bit", [field("CLOCK_THROTTLE_REASONS", 1 + 2 + 4 + 16 + 256)]),
     fires(
