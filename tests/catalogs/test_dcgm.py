@@ -156,3 +156,25 @@ def test_the_open_panels_need_only_the_nine_fields(documents):
             "Throttled",  # says which field it needs
             "Hottest core and memory",  # has its core line
         }
+
+
+def test_a_held_gpu_is_as_busy_as_all_its_pods_together(documents):
+    gpu = {"UUID": "GPU-0", "gpu": "0", "Hostname": "n1", "modelName": "H100"}
+    pods = {"a1": ("a", 50), "a2": ("a", 20), "b1": ("b", 10)}
+    stored = [Series("DCGM_FI_DEV_SM_CLOCK", gpu, 1400), Series("DCGM_FI_DEV_GPU_UTIL", gpu, 80)]
+    for pod, (namespace, load) in pods.items():
+        own = {**gpu, "namespace": namespace, "pod": pod}
+        stored += [Series("DCGM_FI_DEV_GPU_UTIL", own, load), Series("DCGM_FI_DEV_FB_USED", own, 100)]
+    model = dashboard(documents, "dcgm-workloads")
+    with prometheus(series=stored, span=600) as server:
+        assert shown(server, model, "Utilization of held GPUs") == pytest.approx(0.8)
+        assert shown(server, model, "Utilization of held GPUs", namespace="a") == pytest.approx(0.8)
+        assert shown(server, model, "By namespace", 1, ("namespace",)) == pytest.approx({"a": 0.8, "b": 0.8})
+        assert shown(server, model, "By pod", 1, ("pod",)) == pytest.approx({"a1": 0.5, "a2": 0.2, "b1": 0.1})
+
+
+def test_no_panel_asks_for_a_field_that_stops_an_exporter(documents):
+    fatal = {row["name"] for row in reference("dcgm.tsv") if re.search(r"(4\.5\.2: unknown|: refused)", row["meaning"])}
+    asked = {name for each in documents.dashboards for name in re.findall(r"Needs (DCGM\w+)", str(each.model))}
+    assert asked
+    assert not asked & fatal

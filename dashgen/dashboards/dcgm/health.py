@@ -12,9 +12,10 @@ _LOST = lost_devices(usage.SM_CLOCK)
 _FIRST, *_OTHERS = (query.with_label("fault", name) for name, query in derived.FAULTS.items())
 
 
-def _count(title: str, about: str, found: Query, among: Query, color: str = "orange") -> Stat:
+def _count(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
     """0 only where the GPUs were really looked at."""
-    return Stat(title, about, found.count().or_zero(among.count()), color="green", levels=(Level(1, color),))
+    count = found.count().or_zero(among.count())
+    return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
 
 def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 12) -> Table:
@@ -61,6 +62,7 @@ _HEADLINE = (
         "GPUs slowed by heat or the power supply. Reaching the power cap does not count.",
         derived.THROTTLED,
         health.CLOCK_EVENTS.per_device().otherwise(health.CLOCK_EVENTS_IN_WINDOW.per_device()),
+        none="Needs DCGM_EXP_CLOCK_EVENTS_COUNT",  # the bitmask's names stop some versions from starting
     ),
 )
 

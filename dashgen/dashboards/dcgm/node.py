@@ -156,6 +156,7 @@ _INVENTORY = (
             Column("ECC uncorrected", health.ECC_UNCORRECTED.per_device(), levels=common.BAD),
             Column("SRAM limit passed", health.SRAM_THRESHOLD_PASSED.per_device(), states=FLAG),
         ),
+        no_value="No row remapping (normal under MIG, vGPU and before Ampere), and ECC is not collected",
         width=24,
         height=10,
     ),

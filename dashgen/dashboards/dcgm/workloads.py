@@ -16,7 +16,11 @@ _POWER = derived.HOLDER_SHARE * usage.POWER.per_device()
 
 def _utilization(*by: str) -> Query:
     """Each GPU weighs the same, so that seven MIG instances do not outweigh six whole GPUs."""
-    return derived.HOLDER_UTILIZATION.avg(*derived.GPU, *by).avg(*by)
+    if "pod" in by:
+        return derived.HOLDER_UTILIZATION.avg(*derived.GPU, *by).avg(*by)
+    # From 4.5.3 pods that share a GPU report their own parts of its load, whose mean is less than the GPU's.
+    held = (derived.HOLDERS.count(*derived.PART, *by) * 0 + 1).as_unit(units.RATIO)
+    return (held * derived.PART_UTILIZATION.ignoring_variables("namespace")).avg(*derived.GPU, *by).avg(*by)
 
 
 def _energy(title: str, *by: str) -> Table:
