@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from dashgen.build.extensions import at_users_line
 from dashgen.dashboards.fleet import fleet_dashboard, signal_node_page
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.dashboard import Dashboard, Row
-from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.errors import DashgenError, DeclarationError
 from dashgen.dsl.extension import Extension
 from dashgen.dsl.fleet import Fleet
 from dashgen.dsl.origin import Origin
+from dashgen.dsl.panel import Panel
 from dashgen.dsl.query import Query
 from dashgen.dsl.site import Site
 from dashgen.dsl.site_panel import SitePanel
@@ -49,7 +51,19 @@ def chosen_dashboards(
 
 def _runnable(row: Row, catalogs: Sequence[Catalog], site: Site) -> Row:
     panels = (panel for panel in row.panels if _can_run(panel.queries, panel.origin, catalogs, site))
-    return replace(row, panels=tuple(p.choose(site) if isinstance(p, SitePanel) else p for p in panels))
+    return replace(row, panels=tuple(_chosen(p, site) if isinstance(p, SitePanel) else p for p in panels))
+
+
+def _chosen(panel: SitePanel, site: Site) -> Panel:
+    try:
+        chosen = panel.choose(site)
+    except DashgenError:
+        raise
+    except Exception as error:
+        raise at_users_line(error, panel.origin) from error
+    if not isinstance(chosen, Panel):
+        raise DeclarationError(f"panel {panel.title!r}: choose must return a panel.", panel.origin)
+    return chosen
 
 
 def _reads_exporters(rows: Iterable[Row]) -> bool:

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from dashgen.build.builtin import BUILT_IN
 from dashgen.build.compose import chosen_alerts, chosen_dashboards
-from dashgen.build.extensions import load_extension
+from dashgen.build.extensions import ExtensionLoader
 from dashgen.build.outputs import OUTPUTS
 from dashgen.dsl import units
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.catalog import Catalog
-from dashgen.dsl.dashboard import Dashboard
-from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.dashboard import Dashboard, Row
+from dashgen.dsl.document import Documents
+from dashgen.dsl.errors import DashgenError, DeclarationError
 from dashgen.dsl.extension import Extension
+from dashgen.dsl.panel import Stat
+from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
 from dashgen.settings.known import Known, KnownAlert
 from dashgen.settings.read import read_settings
@@ -33,10 +36,33 @@ class Project:
 
 def load(config: Path | None = None) -> Project:
     settings = read_settings(config)
-    folder = settings.path.parent if settings.path else Path()
-    own = [load_extension(extension.name, extension.place, folder) for extension in settings.extensions]
+    loader = ExtensionLoader(settings.path.parent if settings.path else Path())
+    own = [loader.load(extension.name, extension.place) for extension in settings.extensions]
     extensions = tuple(dict.fromkeys((*BUILT_IN, *own)))
-    return assemble(settings.site(known_to(extensions)), extensions)
+    project = assemble(settings.site(known_to(extensions)), extensions)
+    for catalog in _catalogs(own):
+        if catalog in project.running:
+            _check_signals(catalog, project)
+    return project
+
+
+def _check_signals(catalog: Catalog, project: Project) -> None:
+    """On their own first, or a mistake would be reported at each of dashgen's panels that draws them."""
+    from dashgen.checks.run import check_build
+    from dashgen.render.dashboard import render_dashboard
+
+    if not (signals := catalog.signals):
+        return
+    panels = tuple(
+        Stat(f"signal {signal.field}", "A probe.", query, origin=signals.origin)
+        for signal in ALL_SIGNALS
+        if (query := signals.get(signal)) is not None
+    )
+    probe = Dashboard(catalog.name, "Signals", "A probe.", (Row("", panels),), origin=signals.origin)
+    documents = Documents((render_dashboard(probe, {probe.name: probe}, project.site),), (), {})
+    for finding in check_build(documents, project.catalogs, project.site):
+        if finding.level == "error":
+            raise DashgenError(str(finding))
 
 
 def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:

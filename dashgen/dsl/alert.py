@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import get_args
 
+from dashgen.dsl.arguments import check_fields, require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.query import Labels, Query, distinct
@@ -12,6 +13,7 @@ from dashgen.dsl.site import Severity, Site
 from dashgen.dsl.threshold import Bound
 
 PLACEHOLDER = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)(:words)?\}(?!\})")
+_NO_PLACEHOLDER = re.compile(r"\{\{ *\$(labels\.|value)[^{}]*\}\}|\{(value|threshold)[:!][^{}]*\}")
 _PLACE = ("node", "device", "instance", "namespace", "pod")
 _DURATION = re.compile(r"0|(?=.)(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?")
 
@@ -29,6 +31,7 @@ class Runbook:
             raise DeclarationError(f"the runbook's {empty[0]} is empty. Whoever is paged needs it.")
         if isinstance(self.diagnose, str):
             raise DeclarationError('diagnose is a tuple of lines. Write ("command",).')
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +52,11 @@ class Alert:
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:
+        for name in ("name", "for_", "summary", "description"):
+            require(f"Alert's {name}", getattr(self, name), str)
         if problem := self._problem():
             raise DeclarationError(f"alert {self.name}: {problem}", self.origin)
+        check_fields(self)
         if not self.catalog:
             object.__setattr__(self, "catalog", self.when.exporters[0].name if self.when.exporters else "fleet")
 
@@ -65,6 +71,8 @@ class Alert:
             return f"for_={self.for_!r} is no duration. Write it like 5m or 1h30m."
         if len({bound.threshold for bound in self.when.bounds}) > 1:
             return "it has two Thresholds, and settings can override just one. Make the other a plain number."
+        if found := _NO_PLACEHOLDER.search(f"{self.summary} {self.description}"):
+            return f"{found[0]} would be printed as it is. Write {{value}} or {{node}}: the unit sets the format."
         for name, words in PLACEHOLDER.findall(self.summary + self.description):
             if name == "threshold" and not self.when.bounds:
                 return "the text has {threshold}, but the condition has no Threshold. Compare with one."

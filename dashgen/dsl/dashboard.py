@@ -3,6 +3,7 @@
 import re
 from dataclasses import KW_ONLY, dataclass, field
 
+from dashgen.dsl.arguments import check_fields, require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.panel import Panel
@@ -22,6 +23,7 @@ class Row:
             raise DeclarationError(
                 f"row {self.title!r} needs a tuple of panels. Wrap a grafanalib one in GrafanalibPanel.", self.origin
             )
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,9 @@ class Variable:
     hidden: bool = False  # no picker: it narrows the page to the values that the variables before it leave
     origin: Origin = field(default_factory=here)
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
@@ -45,6 +50,9 @@ class Annotation:
     query: Query
     text: str
     origin: Origin = field(default_factory=here)
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +70,12 @@ class Dashboard:
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:
+        require("Dashboard's name", self.name, str)
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", self.name):
             raise DeclarationError(f"{self.name!r} goes into a uid. Use a-z, 0-9 and -.", self.origin)
         if not isinstance(self.rows, tuple | list) or not all(isinstance(row, Row) for row in self.rows):
             raise DeclarationError(f"dashboard {self.name!r} needs a tuple of Rows: (Row(...),).", self.origin)
+        check_fields(self)
 
     @property
     def section(self) -> str:

@@ -1,8 +1,10 @@
 """Declaring metrics."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, TypedDict, Unpack
 
+from dashgen.dsl.arguments import by_user, hints_of, require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.metric import Exposed, Family, Hardware, Kind, MetricFacts, Spelling
@@ -32,6 +34,8 @@ class Metrics:
     """Declares metrics of one exporter that share labels and other details."""
 
     def __init__(self, exporter: Exporter, **shared: Unpack[Details]) -> None:
+        require("the first argument of Metrics", exporter, Exporter)
+        _check(shared)
         self._exporter = exporter
         self._shared = shared
 
@@ -57,13 +61,18 @@ class Metrics:
         return self._metric(Kind.LABEL, name, NONE, help, {}, details)
 
     def _merged(self, details: Details) -> Details:
-        if unknown := sorted(details.keys() - Details.__annotations__.keys()):
-            raise DeclarationError(f"unknown detail {unknown[0]!r}. Use one of: {', '.join(Details.__annotations__)}.")
+        _check(details)
         return {**self._shared, **details, "labels": (*self._shared.get("labels", ()), *details.get("labels", ()))}
 
     def _metric(self, kind: Kind, name: str, unit: Unit, help: str, states: Mapping[int, str], own: Details) -> Metric:
         if not isinstance(unit, Unit):
             raise DeclarationError(f"{unit!r} is no unit. Use one from dashgen.units, such as units.WATTS.")
+        if by_user():
+            require("a metric's name", name, str)
+            require("a metric's help", help, str)
+            require("a metric's states", states, Mapping[int, str])
+            if not re.fullmatch(r"[A-Za-z_:][\w:]*", name.replace("{}", "0"), re.ASCII):
+                raise DeclarationError(f"{name!r} is no metric name. Write it as Prometheus stores it, without labels.")
         details = self._merged(own)
         family, renamed = details.get("family"), details.get("renamed", ())
         if ("{}" in name) != bool(family):
@@ -101,3 +110,15 @@ class Metrics:
             source=details.get("source", ""),
             only_with=details.get("only_with"),
         )
+
+
+def _check(details: Details) -> None:
+    if not by_user():
+        return
+    known = hints_of(Details)
+    for name, value in details.items():
+        if name not in known:
+            raise DeclarationError(f"unknown detail {name!r}. Use one of: {', '.join(known)}.")
+        require(name, value, known[name])
+    if (valid := details.get("valid")) and not re.match(r"\s*([<>]=?|[!=]=)\s*[-+.\w]", valid):
+        raise DeclarationError(f'valid={valid!r} is no comparison. Write it like "> 0".')

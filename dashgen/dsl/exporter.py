@@ -1,6 +1,11 @@
 """An exporter: how its labels map to the vendor-neutral ones, and what identifies a device."""
 
+import re
 from dataclasses import dataclass
+
+from dashgen.dsl.arguments import check_fields
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.version import require_versions
 
 # Labels that Prometheus and the common operators put on every series of a target.
 TARGET_LABELS = ("job", "instance", "namespace", "pod", "container", "endpoint", "service")
@@ -15,6 +20,10 @@ class Source:
     until: str = ""
     scheme: str = ""  # a `label_scheme` pin of another name drops this source
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+        require_versions(self.since, self.until)
+
 
 @dataclass(frozen=True)
 class Label:
@@ -24,6 +33,11 @@ class Label:
     sources: tuple[Source, ...]
     exclusive: bool = False  # no series has two of the sources, so a selector can filter on all at once
     from_target: bool = False  # Prometheus adds it, so every metric has it
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        if not self.sources:
+            raise DeclarationError(f'label {self.name!r} needs the stored label that holds it: label("node", "host").')
 
 
 def label(name: str, *sources: str | Source, exclusive: bool = False, from_target: bool = False) -> Label:
@@ -49,6 +63,12 @@ class Exporter:
     prefixes: tuple[str, ...] = ()  # a name that starts so is this vendor's, catalogued or not
     lookalikes: tuple[str, ...] = ()  # other exporters' real names, which are no misspelling of ours
     repeats: str = ""  # why one device can have several series, for the double-counting check
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        require_versions(*self.versions)
+        if not re.fullmatch(r"[a-z][a-z0-9]*", self.name) or self.name == "fleet":
+            raise DeclarationError(f"{self.name!r} cannot name files and uids. Use a-z and 0-9, and not 'fleet'.")
 
     def label(self, name: str) -> Label | None:
         return next((label for label in self.labels if label.name == name), None)

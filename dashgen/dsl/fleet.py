@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from dashgen.dsl import signals
+from dashgen.dsl.arguments import require
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.printed import CLUSTER, Context
@@ -26,6 +27,9 @@ class Fleet:
     """Every method groups by any of cluster, catalog, vendor, model and node, and gives one total without them."""
 
     catalogs: tuple[Catalog, ...]
+
+    def __post_init__(self) -> None:
+        require("Fleet's catalogs", self.catalogs, tuple[Catalog, ...])
 
     def having(self, signal: Signal) -> tuple[Catalog, ...]:
         return tuple(c for c in self.catalogs if c.signals and c.signals.get(signal) is not None)

@@ -1,14 +1,17 @@
 """A metric is a fact: what it really is, and how each exporter version spells it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from dashgen.dsl.arguments import by_user, check_fields
+from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.units import Unit
-from dashgen.dsl.version import Version, within
+from dashgen.dsl.version import Version, require_versions, within
 
 
 class Kind(StrEnum):
@@ -32,6 +35,10 @@ class Spelling:
     until: str = ""
     labels: tuple[str, ...] | None = None  # None: as the first spelling
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+        require_versions(self.since, self.until)
+
 
 @dataclass(frozen=True)
 class Family:
@@ -40,11 +47,23 @@ class Family:
     label: str
     members: tuple[str, ...]
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+        if not self.members:
+            raise DeclarationError('a family needs members, such as ("0", "1").')
+
 
 @dataclass(frozen=True)
 class Hardware:
     text: str = "all"
     lacking: str = ""  # a regex that is found in the names of models that never have the metric
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        try:
+            re.compile(self.lacking if by_user() else "")
+        except re.error as error:
+            raise DeclarationError(f"lacking={self.lacking!r} is no regex: {error}.") from error
 
 
 @dataclass(frozen=True)

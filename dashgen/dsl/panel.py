@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from dashgen.dsl.alert import Alert
+from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.query import Query
@@ -54,13 +55,14 @@ class Panel:
     def __post_init__(self) -> None:
         if not isinstance(self.description, str) or not self.description:
             raise DeclarationError(f"panel {self.title!r} needs a description as its second argument.", self.origin)
-        if not 1 <= (self.width or 1) <= 24:
-            raise DeclarationError(f"panel {self.title!r}: width runs from 1 to 24.", self.origin)
         if not all(isinstance(query, Query) for query in self.queries):
             raise DeclarationError(
                 f"panel {self.title!r} got no query. Reduce a metric with .per_device(), or wrap PromQL in raw().",
                 self.origin,
             )
+        check_fields(self)
+        if not 1 <= (self.width or 1) <= 24:
+            raise DeclarationError(f"panel {self.title!r}: width runs from 1 to 24.", self.origin)
 
     @property
     def queries(self) -> tuple[Query, ...]:
@@ -87,6 +89,9 @@ class Line:
     legend: str  # may hold {a_label}; the cluster is added where there is one
     color: str = ""  # only for a legend without labels
     dashed: bool = False
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +128,9 @@ class Column(Display):
     hidden: bool = False  # the rows' labels are the point, and the value only orders them
     width: int | None = None  # pixels
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+
 
 @dataclass(frozen=True)
 class LabelColumn:
@@ -130,6 +138,9 @@ class LabelColumn:
     title: str = ""
     states: States = field(default_factory=dict[int, str | State])
     width: int | None = None  # pixels
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +160,8 @@ class Table(Panel):
     def __post_init__(self) -> None:
         _require_tuple(self, self.columns, Column)
         super().__post_init__()
+        if self.limit is not None and self.limit < 1:
+            raise DeclarationError(f"panel {self.title!r}: limit starts at 1. Leave it out for all rows.", self.origin)
 
     @property
     def queries(self) -> tuple[Query, ...]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from dashgen.dsl import operators, units
+from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.metric import MetricFacts
@@ -131,6 +132,7 @@ class Query:
 
     def top(self, count: int, *per: str, lowest: bool = False) -> Query:
         """The `count` highest series, in all or for each value of `per`."""
+        require("top's count", count, int)
         self._require(per)
 
         def printer(context: Context, wanted: Labels) -> Printed:
@@ -289,6 +291,7 @@ class Query:
 
     def having(self, label: str, regex: str, negate: bool = False) -> Query:
         """Filter on a label that was made after selection. On stored labels, a metric's `matching` is cheaper."""
+        require("the regex", regex, str)
         self._require([label])
         matcher = Matcher(label, "!~" if negate else "=~", regex)
         return self.derive(lambda context, wanted: self.print(context, (*wanted, label)).filtered(matcher))
@@ -297,6 +300,7 @@ class Query:
 
     def with_label(self, label: str, value: str) -> Query:
         """Add a constant label to the key."""
+        require("the label's value", value, str)
         return self._map(lambda printed: printed.marked(label, value), key=distinct(self.key, [label]))
 
     def label_from(self, label: str, sources: str | Labels, rewrites: dict[str, str] | None = None) -> Query:
@@ -334,6 +338,7 @@ class Query:
 
     def as_unit(self, unit: Unit) -> Query:
         """Say what the result is, where arithmetic has hidden it."""
+        require("the unit", unit, Unit)
         return replace(self, unit=unit, summands=None, highest_by=None)
 
     def in_unit(self, unit: Unit) -> Query:

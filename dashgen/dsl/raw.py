@@ -2,6 +2,7 @@
 
 import re
 
+from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed
@@ -19,6 +20,10 @@ def raw(promql: str, unit: Unit, labels: Labels = (), exporter: Exporter | None 
     `<scope>` stands for the exporter's selector and the dashboard's cluster filter, and `<cluster>` for the name of
     the site's cluster label.
     """
+    require("raw's promql", promql, str)
+    require("raw's unit", unit, Unit)
+    require("raw's labels", labels, Labels)
+    require("raw's exporter", exporter, Exporter | None)
     if "<scope>" in promql and exporter is None:
         raise DeclarationError("<scope> needs to know whose scope it is. Pass exporter=.")
     key = tuple(label for label in labels if label != CLUSTER)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from dashgen.dsl import units
+from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.printed import Context
@@ -29,6 +30,8 @@ class Selectable:
         return self._matched("!~", regexes)
 
     def _matched(self, op: str, values: dict[str, str]) -> Series:
+        for label, value in values.items():
+            require(f"the value of {label}", value, str)
         added = (Matcher(label, op, value) for label, value in values.items())
         return Series(replace(self.selection, matchers=(*self.selection.matchers, *added)))
 
@@ -43,6 +46,7 @@ class Selectable:
         return self._ranged(f"{function}_over_time", window)
 
     def _ranged(self, function: str, window: str) -> Series:
+        require("the window", window, str)
         if self.selection.function:
             raise DeclarationError(f"{function} of {self.selection.function} needs a query: call .per(...) between.")
         return Series(replace(self.selection, function=function, window=window))
@@ -52,10 +56,13 @@ class Selectable:
         return Series(replace(self.selection, condition="> 0"))
 
     def offset(self, duration: str) -> Series:
+        require("the offset", duration, str)
         return Series(replace(self.selection, offset=duration))
 
     def per(self, *key: str, carry: Labels = (), merge: str = "max") -> Query:
         """One series for each value of `key`. Copies, such as a second scrape or a replica, are merged."""
+        for name in key:
+            require("each label", name, str)
         selection = self.selection
         metric = selection.metric
         exporter = metric.exporter

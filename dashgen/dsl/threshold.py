@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.operators import with_number
 from dashgen.dsl.printed import Context, Printed, either
 from dashgen.dsl.site import Matcher, Site
@@ -15,6 +16,9 @@ class Threshold:
     value: float
     unit: Unit | None = None  # also the unit of overrides; None: the compared query's
     maximum: float | None = None  # overrides above this are mistakes, such as 90 for a share
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import re
 
+from dashgen.dsl.errors import DeclarationError
+
 Version = tuple[int, int, int]
 
 _TAG = re.compile(r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-.+][\w.+-]*)?", re.ASCII)
@@ -14,6 +16,12 @@ def parse_version(text: str) -> Version:
         raise ValueError(f"{text!r} is not a version such as 4.5.2")
     major, minor, patch = (int(part or 0) for part in found.groups())
     return major, minor, patch
+
+
+def require_versions(*texts: str) -> None:
+    for text in filter(None, texts):
+        if not _TAG.fullmatch(text):
+            raise DeclarationError(f"{text!r} is not a version such as 4.5.2.")
 
 
 def within(version: Version | None, since: str, until: str) -> bool:

@@ -15,6 +15,11 @@ def alert(when, name="Mine", summary="s"):
     return dict(name=name, when=when, severity="info", summary=summary, description="d", runbook=BOOK)
 def rows(*panels):
     return Extension(rows={"dcgm": (Row("Mine", panels),)})
+OWN = Exporter("own", "Own", labels=(label("node", "host"), label("device", "chip")))
+chip = Metrics(OWN, labels=("host", "chip"))
+BUSY = chip.gauge("own_busy", units.PERCENT, "h")
+def own(signals):
+    return Extension(catalogs=(Catalog(OWN, (BUSY,), (BUSY,), signals),))
 """
 MISTAKES = {
     "x = = 1": "SyntaxError",
@@ -42,6 +47,34 @@ MISTAKES = {
     'EXTENSION = rows(Stat("t", "d", raw("max(DCGM_FI_DEV_GPU_TMP)", units.CELSIUS)))': "GPU_TEMP",
     'EXTENSION = rows(Stat("t", "d", raw("sum(", units.COUNT)))': "[syntax]",
     'EXTENSION = rows(GrafanalibPanel("t", "d", {}))': "needs a grafanalib panel",
+    'Alert(**{**alert(usage.POWER.per_device() > 1), "runbook": "https://wiki"})': "must be a Runbook",
+    'Alert(**alert(usage.POWER.per_device() > 1), explains=("GPULost",))': "each item an Alert",
+    'Alert(**alert(usage.POWER.per_device() > 1, summary="{{ $labels.node }}"))': "printed as it is",
+    'Alert(**alert(usage.POWER.per_device() > 1, summary="{value:.1f}"))': "printed as it is",
+    'Threshold("90")': "must be a number",
+    "usage.POWER.where(gpu=0)": "must be text",
+    'raw("up", "watts")': "must be a Unit",
+    'Stat("t", "d", usage.POWER.per_device(), levels=(Level("GPULost", "red"),))': "a number or an Alert",
+    'Table("t", "d", ("node"), (Column("c", usage.POWER.per_device()),))': "needs a comma",
+    'Table("t", "d", ("node",), (Column("c", usage.POWER.per_device()),), limit=0)': "limit starts at 1",
+    'Dashboard("x", "t", "d", (), variables=("model",))': "each item a Variable",
+    'Variable("model", "up")': "a Metric or a Query",
+    'Exporter("My chips", "t")': "a-z and 0-9",
+    'Exporter("x", "t", prefixes=("x_"))': "needs a comma",
+    'chip.gauge("x-y", units.WATTS, "h")': "no metric name",
+    'chip.gauge("x", units.WATTS, "h", valid="positive")': "no comparison",
+    'chip.gauge("x", units.WATTS, "h", since="two")': "not a version",
+    'chip.gauge("x", units.WATTS, "h", parts="mean")': "'sum' or 'avg'",
+    'chip.enum("x", {"ok": 1}, "h")': "from a whole number to text",
+    "Catalog(OWN, (BUSY,), ())": "markers must name",
+    "Catalog(OWN, (BUSY, usage.POWER), (BUSY,))": "another Exporter",
+    'Catalog(OWN, (BUSY, chip.gauge("own_busy", units.WATTS, "h")), (BUSY,))': "two metrics are named own_busy",
+    'Catalog(OWN, (m := Metrics(OWN, labels=("node",)).info("x", "h"),), (m,))': "'host', which no metric has",
+    "EXTENSION = own(Signals(devices=BUSY.per_device(), utilization=BUSY.per_device() * 100))": "signal utilization",
+    'EXTENSION = own(Signals(devices=BUSY.where(chpi="0").per_device()))': "chpi",
+    'EXTENSION = rows(SitePanel("t", "d", usage.POWER.per_device(), lambda site: site.nothing))': "AttributeError",
+    'EXTENSION = rows(SitePanel("t", "d", usage.POWER.per_device(), lambda site: None))': "must return a panel",
+    'import yaml; yaml.safe_load("[")': "ParserError",
 }
 
 
@@ -50,7 +83,8 @@ def build_with(tmp_path, monkeypatch, capsys):
     def run(source, name="mine.py"):
         monkeypatch.chdir(tmp_path)
         (tmp_path / "mine.py").write_text(source, "utf-8")
-        (tmp_path / "dashgen.yaml").write_text(f"catalogs: {{dcgm: {{}}}}\nextensions: [{name}]\n")
+        catalogs = "dcgm: {}, own: {}" if "= own(" in source else "dcgm: {}"
+        (tmp_path / "dashgen.yaml").write_text(f"catalogs: {{{catalogs}}}\nextensions: [{name}]\n")
         return main(["build"]), capsys.readouterr().err
 
     return run
@@ -67,7 +101,12 @@ def test_a_mistake_is_reported_at_the_users_line(build_with, tmp_path, line, rea
 
 @pytest.mark.parametrize(
     ("name", "status", "reason"),
-    [("absent.py", 2, "no file"), ("absent.module", 2, "no module"), ("mine.py", 1, "defines no extension")],
+    [
+        ("absent.py", 2, "no file"),
+        (".mine", 2, "no module"),
+        ("absent.module", 2, "no module"),
+        ("mine.py", 1, "defines no extension"),
+    ],
 )
 def test_a_missing_extension_is_reported_in_the_settings(build_with, name, status, reason):
     found, message = build_with("", name)
@@ -103,3 +142,25 @@ def test_a_warning_is_printed_and_does_not_stop_the_build(build_with):
     status, message = build_with(f'{HEAD}EXTENSION = rows(Stat("t", "d", {total}))\n')
     assert status == 0
     assert "[double-count]" in message
+
+
+def load_files(folder, named, files):
+    for name, source in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(source, "utf-8")
+    (folder / "dashgen.yaml").write_text(f"extensions: {named}\n")
+    return load(folder / "dashgen.yaml")
+
+
+@pytest.mark.parametrize("helper", ["helper", "pip"], ids=["its own name", "the name of an installed package"])
+def test_each_file_gets_the_helper_beside_it(tmp_path, helper):
+    source = f"{HEAD}from {helper} import NAME\n"
+    source += "EXTENSION = Extension(alerts=(Alert(**alert(usage.POWER.per_device() > 1, NAME)),))"
+    files = {f"{team}/mine.py": source for team in "ab"} | {f"{team}/{helper}.py": f"NAME = '{team}'" for team in "ab"}
+    assert [alert.name for alert in load_files(tmp_path, ["a/mine.py", "b/mine.py"], files).alerts][-2:] == ["a", "b"]
+
+
+@pytest.mark.parametrize("named", [["base.py", "more.py"], ["more.py", "base.py"], ["base.py", "./base.py", "base"]])
+def test_a_file_that_is_named_and_imported_declares_its_catalog_once(tmp_path, named):
+    files = {"base.py": f"{HEAD}EXTENSION = own(None)", "more.py": "from base import EXTENSION"}
+    assert [catalog.name for catalog in load_files(tmp_path, named, files).catalogs].count("own") == 1

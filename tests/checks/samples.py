@@ -24,10 +24,11 @@ def metric(name, unit=units.NONE, kind=Kind.GAUGE, labels=(), **facts):
     return MetricFacts(EXPORTER, kind, "", (Exposed(name, unit, ("Host", "chip", *labels), "", ""),), **facts)
 
 
+POWER = metric("acme_power_watts", units.WATTS)
 CATALOG = Catalog(
     EXPORTER,
     (
-        metric("acme_power_watts", units.WATTS),
+        POWER,
         metric("acme_busy", units.PERCENT),
         metric("acme_active", units.RATIO),
         metric("acme_used", units.MEBIBYTES, parts="sum"),
@@ -37,7 +38,7 @@ CATALOG = Catalog(
         metric("acme_fault", kind=Kind.ENUM, labels=("code",), absent_when="no fault has occurred"),
         metric("acme_driver", kind=Kind.LABEL),
     ),
-    markers=(),
+    markers=(POWER,),
 )
 
 
