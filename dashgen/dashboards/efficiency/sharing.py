@@ -40,7 +40,8 @@ _PANELS = (
 _OVERSUBSCRIBED = Table(
     "Promises against physical memory",
     "The 25 GPUs with the most promised for their size. Well over 100%, pods can run out of memory below their own "
-    "caps. A few percent over is the driver's reserve, which DCGM's size leaves out.",
+    "caps. A few percent over is the driver's reserve, which DCGM's size leaves out. Under MIG the size is that of "
+    "the instances.",
     ("node", GPU),
     (
         Column("Promised", hami_memory.PROMISED_OF_SIZE, levels=(Level(1.1, "orange"),), decimals=0),

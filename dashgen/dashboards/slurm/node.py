@@ -68,8 +68,8 @@ _HOST_ALERTS = Table(
     (Column("Firing", firing_alerts("dcgm").ignoring_variables("node").only(_UTILIZATION.max("node")), hidden=True),),
     link="dcgm-node",
     no_value="None firing, rules not loaded, or DCGM does not report this node's pod",
-    width=24,
-    height=5,
+    width=12,
+    height=7,
 )
 
 _HISTORY = (
@@ -97,7 +97,7 @@ DASHBOARD = Dashboard(
     "One Slurm node, which is the slurmd pod of the same name.",
     (
         Row("", _HEADLINE),
-        Row("Now", (common.alerts_table("slurm", height=5), _HOST_ALERTS, _JOBS, _GPUS)),
+        Row("Now", (common.alerts_table("slurm", width=12, height=7), _HOST_ALERTS, _JOBS, _GPUS)),
         Row("History", _HISTORY),
     ),
     variables=(SLURM_PICKER, Variable("node", nodes.STATE, include_all=False)),
