@@ -53,8 +53,13 @@ def _alerts(project: Project, _: str) -> str:
 def _alert_row(alert: Alert) -> tuple[str, ...]:
     bound = alert.bound
     threshold = f"`{bound.op}` {amount(bound.threshold.value, bound.unit)}" if bound else ""
+    wait = "" if alert.for_ in ("0", "0s") else alert.for_
     link = f"[{alert.name}](../out/runbooks/{alert.name}.md)"
-    return link, alert.severity, alert.for_, threshold, PLACEHOLDER.sub(r"*\1*", alert.summary)
+    return link, alert.severity, wait, threshold, PLACEHOLDER.sub(_named, alert.summary)
+
+
+def _named(placeholder: re.Match[str]) -> str:
+    return "*meaning*" if placeholder[2] else f"*{placeholder[1]}*"
 
 
 def _dashboards(project: Project, _: str) -> str:

@@ -87,7 +87,7 @@ class Fleet:
         ours = [Matcher("catalog", "=~", "|".join(catalog.name for catalog in self.having(signal)))]
         labels = LEVEL_LABELS[level]
         unit = COUNT if operation == "count" else signal.unit
-        series = stored_series(signal.recorded(level, operation), labels, (), unit, lambda _: ours, labels, unique=True)
+        series = stored_series(signal.recorded(level, operation), labels, (), unit, lambda _: ours, labels)
         return _grouped(series, merge, by)
 
     def _total(self, signal: Signal, by: Labels, within: str, merge: str) -> Query:

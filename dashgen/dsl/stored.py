@@ -16,17 +16,15 @@ def stored_series(
     unit: Unit = NONE,
     matchers: Callable[[Context], Iterable[Matcher]] = lambda context: (),
     filtered_by: Labels = (),
-    unique: bool = False,
 ) -> Query:
-    """`filtered_by` names the labels that variables filter on. `unique` series need no merging."""
+    """`filtered_by` names the labels that variables filter on. Copies, such as a replica's, are merged."""
 
     def printer(context: Context, wanted: Labels) -> Printed:
         cluster = context.site.cluster_label
         filters = [m._replace(label=cluster) for m in context.filters if m.label == CLUSTER]
         filters += [m for m in context.filters if m.label in filtered_by]
         carriers = {CLUSTER: (cluster,), **{label: (label,) for label in distinct(key, wanted, context.kept)}}
-        printed = Printed(selector(name, [*matchers(context), *filters]), carriers, loose=True)
-        return printed if unique else printed.grouped("max", carriers)
+        return Printed(selector(name, [*matchers(context), *filters]), carriers).grouped("max", carriers)
 
     return Query(printer, key, carry, unit)
 

@@ -8,7 +8,14 @@ from dashgen.dsl.site import Site
 from dashgen.dsl.text import number, quoted
 from dashgen.dsl.units import Unit
 
-_SYMBOLS = {units.CELSIUS: " °C", units.COUNT: "", units.NONE: "", units.PER_SECOND: "/s", units.PER_MINUTE: "/min"}
+_SYMBOLS = {
+    units.CELSIUS: " °C",
+    units.SECONDS: " s",
+    units.COUNT: "",
+    units.NONE: "",
+    units.PER_SECOND: "/s",
+    units.PER_MINUTE: "/min",
+}
 _FORMS = {
     units.RATIO: "{{ $value | humanizePercentage }}",
     units.SECONDS: "{{ $value | humanizeDuration }}",

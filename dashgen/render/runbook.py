@@ -24,7 +24,7 @@ def render_runbook(alert: Alert, site: Site) -> str:
         "Where the threshold comes from": book.source,
         "Query": _fenced("promql", expression(alert, site)),
     }
-    summary = PLACEHOLDER.sub(r"`<\1>`", alert.summary)
+    summary = PLACEHOLDER.sub(lambda found: "`<meaning>`" if found[2] else f"`<{found[1]}>`", alert.summary)
     blocks = [f"# {alert.name}", summary, "\n".join(facts), *(f"## {h}\n\n{text}" for h, text in sections.items())]
     return "\n\n".join(blocks) + "\n"
 

@@ -11,7 +11,7 @@ from dashgen.demo.sim.sized import VERSIONS, sized
 from dashgen.dsl.site import Site
 from tests.support.answers import differences, panel_answers
 from tests.support.prometheus import prometheus
-from tests.support.site import build, default_build, only, rule_groups
+from tests.support.site import build, dashboard, default_build, only, rule_groups, shown
 from tests.support.victoria import victoria_metrics
 
 PINS = [
@@ -68,6 +68,12 @@ def test_recording_rules(cluster_label):
         expr, result = from_records[f"dashgen-{uid}", "Utilization", "A"]
         assert result
         assert "cluster:accelerator_utilization_ratio:sum" in expr
+
+
+def test_two_replicas_record_the_same_devices():
+    name, labels = "cluster:accelerator_devices:sum", {"catalog": "dcgm", "vendor": "NVIDIA", "model": "H100"}
+    with prometheus(series=[(name, {**labels, "replica": replica}, 8) for replica in "ab"], span=60) as server:
+        assert shown(server, dashboard(build(Site(recording_rules=True)), "fleet"), "Devices") == 8
 
 
 def test_victoria_metrics(tmp_path):
