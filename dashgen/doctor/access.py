@@ -39,8 +39,8 @@ def _located(url: str) -> Access:
     # With an @ in the path, part of a password would be taken for the host.
     if not usable or re.search(r"[\x00-\x20\x7f\\?#]", url) or "@" in parts.path:
         raise UsageError(
-            "--prometheus takes the API's base URL with no ? or # part, such as https://example.com/prometheus. "
-            f"Credentials go in {CREDENTIALS}"
+            "--prometheus takes the API's base URL, with http:// or https:// and no ? or # part, "
+            f"such as https://example.com/prometheus. Credentials go in {CREDENTIALS}"
         )
     path = _PASTED_PAGE.sub("", parts.path.rstrip("/"))
     base = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))

@@ -95,7 +95,7 @@ class Client:
         if status in (401, 403):
             verb = "check" if self._access.authorization else "set"
             raise Refused(f"{self.url} refused access ({said}): {verb} {CREDENTIALS}, and --tenant if it has tenants")
-        if status == 429 or status >= 500:
+        if status == 429 or (status >= 500 and status != 501):  # 501: it takes no POST, so it is no Prometheus
             raise Refused(f"{self.url} is busy or failing ({said}): try again later; its log has the cause")
         if page:
             raise self._not_the_api(f"a web page (HTTP {status}), perhaps a login page")

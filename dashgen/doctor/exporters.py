@@ -91,6 +91,7 @@ class Found:
     cohorts: Sequence[Cohort]  # those that the site's queries are meant to read
     left_out: Sequence[Cohort]  # by the site's selector
     impostors: Sequence[Cohort]  # other software with some of the same names
+    strays: Sequence[Cohort]  # only unknown names, which a saved scrape holds without a node label
 
     @property
     def name(self) -> str:
@@ -119,7 +120,8 @@ def find_exporters(inventory: Inventory) -> list[Found]:
                 ours.append(cohort)  # an excerpt, or a very short field list
         if ours:
             chosen = [cohort for cohort in ours if cohort.selected] or ours
-            found.append(Found(watch, chosen, [cohort for cohort in ours if cohort not in chosen], others))
+            strays = [c for c in cohorts if not c.names and any(t.address.file in marked_files for t in c.targets)]
+            found.append(Found(watch, chosen, [cohort for cohort in ours if cohort not in chosen], others, strays))
         elif others or any(not cohort.names for cohort in cohorts):
             impostors.append(watch)
     if not found:

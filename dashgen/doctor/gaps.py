@@ -98,7 +98,7 @@ def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
         doubtful = metric.optional or (known.counters_file and _has_short_list(cohort))
         return gap(Cause.UNCONFIRMED if doubtful else Cause.HEALTHY, when)
     if not metric.optional and not all(metric.served_by(version) for version in versions):
-        return gap(Cause.UNCONFIRMED, f"the version is not {serving_span(metric, cohort.watch)}")
+        return gap(Cause.UNCONFIRMED, f"the version differs (it needs {serving_span(metric, cohort.watch)})")
     if metric.hardware.lacking and not cohort.looks.models:
         return gap(Cause.UNCONFIRMED, f"the hardware differs (it needs {metric.hardware.text})")
     return gap(Cause.NOT_COLLECTED)

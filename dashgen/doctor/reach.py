@@ -55,6 +55,8 @@ class Reach:
 
     def verdict(self, item: Item) -> Verdict:
         outcomes = [outcome for reading in item.readings for outcome in self._outcomes(reading)]
+        if any(outcome.here for outcome in outcomes) and self._has_a_query_a_vendor(item):
+            outcomes = [outcome for outcome in outcomes if outcome.here]  # a vendor that is not run needs no line
         gaps = frozenset(gap for outcome in outcomes for gap in outcome.gaps)
         best = max(outcome.state for outcome in outcomes)
         blinding = [gap for gap in gaps if gap.cause.state == State.BLIND]
@@ -69,6 +71,11 @@ class Reach:
             status = Status.NO_EXPORTER  # even if absent() keeps it alive
         fatal = frozenset(gap for outcome in outcomes if outcome.state == State.BLIND for gap in outcome.gaps)
         return Verdict(item, status, gaps, fatal)
+
+    def _has_a_query_a_vendor(self, item: Item) -> bool:
+        known = self._inventory.plan.known
+        read = [{known[name] for name in reading.names if name in known} for reading in item.readings]
+        return all(len(watches) == 1 and all(watch.catalog.signals for watch in watches) for watches in read)
 
     def _reads_a_found_exporter(self, item: Item) -> bool:
         known = self._inventory.plan.known

@@ -114,7 +114,8 @@ def _missing_targets(found: Found, inventory: Inventory) -> Iterator[Finding]:
 
 def _unknown_names(found: Found) -> Iterator[Finding]:
     lookalikes = found.watch.catalog.exporter.lookalikes
-    if names := sorted({name for c in found.cohorts for name in c.failures.keys() - c.names if name not in lookalikes}):
+    cohorts = [*found.cohorts, *found.strays]
+    if names := sorted({name for c in cohorts for name in c.failures.keys() - c.names if name not in lookalikes}):
         yield Finding(
             cause="unknown-metric",
             level="note",

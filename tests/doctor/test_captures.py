@@ -6,6 +6,7 @@ import pytest
 
 from dashgen.build.load import assemble
 from dashgen.build.pipeline import checked_documents
+from dashgen.dsl.site import Site
 from dashgen.dsl.version import parse_version
 from tests.doctor.asking import doctor, files, init
 from tests.support.shared import shared_path
@@ -128,3 +129,15 @@ def test_init_build_and_doctor(name, tmp_path):
     missing = diagnosis.finding("not-collected")["metrics"] if "not-collected" in diagnosis.causes else []
     assert set(expected.missing) <= set(missing)
     assert not set(expected.excused) & set(missing)
+
+
+def test_a_vendor_that_is_not_run_blinds_no_line_of_the_fleets_graphs():
+    found = doctor(files(shared_path("scrapes/dcgm-4x-l40s.prom")), Site())
+    assert found.panels["dashgen-fleet", "Power over time"] == "live"
+    assert [f["level"] for f in found.data["findings"] if f["cause"] == "exporter-not-found"] == ["note"]
+
+
+def test_an_unknown_name_without_a_node_label_is_reported(tmp_path):
+    path = tmp_path / "more.prom"
+    path.write_bytes(shared_path("scrapes/dcgm-4x-l40s.prom").read_bytes() + b"\nDCGM_FI_DEV_NOVELTY 1\n")
+    assert "DCGM_FI_DEV_NOVELTY" in doctor(files(path), Site()).finding("unknown-metric")["metrics"]

@@ -129,6 +129,7 @@ def success(data):
         (404, "404 page not found", "sub-path"),
         (401, f"bad header: Bearer {SECRET}", "check PROMETHEUS_TOKEN"),
         (503, "<html>", "busy or failing"),
+        (501, "Unsupported method", "does not answer as"),
         (422, '{"status": "error", "error": "too many samples"}', "too many samples"),
         (200, "", "does not answer as"),
         (200, "[" * 100_000, "does not answer as"),
@@ -137,7 +138,7 @@ def success(data):
         (200, success({"result": [{"metric": {"job": 1}, "value": [0, "1"]}]}), "not text"),
         (200, success({"result": []}), "did not list"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_each_bad_reply_has_its_message(capsys, proxy, monkeypatch, status, body, message):
     monkeypatch.setenv("PROMETHEUS_TOKEN", SECRET)
