@@ -15,7 +15,7 @@ from benchmarks.figure import Figure
 from dashgen.build.load import assemble
 from dashgen.dsl.site import Site
 
-ROUNDS = 7
+ROUNDS = 15
 HERE = Path(__file__).parent
 
 

@@ -91,6 +91,6 @@ def _catalogs(extensions: Sequence[Extension]) -> tuple[Catalog, ...]:
 def _known(alert: Alert) -> KnownAlert:
     bound = alert.bound
     if bound is None:
-        return KnownAlert()
+        return KnownAlert(lasts=alert.lasts)
     maximum = bound.threshold.maximum or (1 if bound.unit == units.RATIO and bound.threshold.value <= 1 else None)
-    return KnownAlert(bound.unit, all(each.per_model for each in alert.when.bounds), maximum)
+    return KnownAlert(bound.unit, all(each.per_model for each in alert.when.bounds), maximum, alert.lasts)

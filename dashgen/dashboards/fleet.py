@@ -59,7 +59,13 @@ def _energy(fleet: Fleet) -> tuple[Panel, ...]:
         return ()
     about = "Board power over the time range, sampled at each step. Hosts and cooling are not included."
     return tuple(
-        Table(title, about, by, (Column("Energy", fleet.power(*by).integral().in_unit(units.WATT_HOURS)),), width=8)
+        Table(
+            title,
+            about,
+            by,
+            (Column("Energy", fleet.power(*by).integral().in_unit(units.WATT_HOURS)),),
+            width=4 + 3 * len(by),
+        )
         for title, by in (
             ("Energy by vendor", ("vendor",)),
             ("Energy by model", ("vendor", "model")),

@@ -27,7 +27,7 @@ def counters_csv(fields: list[MetricFacts], version: Version) -> str:
     rows = []
     for metric in fields:
         # The exporter's reader takes no quoting after a space, so the help may hold no comma or quote.
-        summary = " ".join(metric.help.replace(",", ";").replace('"', "'").split())
+        summary = " ".join(metric.help.replace(",", "").replace('"', "'").split())
         newest_by_member = {exposed.member: exposed.name for exposed in metric.served_by(version)}
         rows += [f"{name}, {_TYPES.get(metric.kind, 'gauge')}, {summary}\n" for name in newest_by_member.values()]
     return "".join(rows)

@@ -12,6 +12,7 @@ from dashgen.dsl.document import Documents, Json
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import Site
 from dashgen.dsl.version import Version, parse_version
+from dashgen.metrics.dcgm import EXPORTER
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import resource
 
@@ -22,8 +23,6 @@ _COUNTERS_PATH = "/etc/dcgm-exporter/default-counters.csv"
 _POD_RESOURCES = "/var/lib/kubelet/pod-resources"
 _DRIVER_MOUNT = "/usr/local/nvidia"
 _UPSTREAM_TAG = re.compile(r":([2-9]\.\d{1,3}\.\d{1,3})(-[\w.-]+)?(@.*)?$")
-# Older tags are <DCGM>-<exporter>. These exporters ran on a DCGM before 4.6, but would be given 4.6's fields.
-_SECOND_HALVES = ((4, 7, 0), (4, 8, 2))
 
 
 def counters(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> Files:
@@ -82,11 +81,8 @@ def _version(site: Site) -> Version:
             "make them agree, since a field that the exporter does not know stops it"
         )
     if version := tagged or pinned:
-        if _SECOND_HALVES[0] <= version <= _SECOND_HALVES[1]:
-            raise UsageError(
-                f"outputs: {_dotted(version)} is only the second half of a dcgm-exporter tag, and counters for it "
-                "could stop the exporter; set catalogs.dcgm.version to the image's tag, such as 4.5.2-4.8.1"
-            )
+        if mistake := EXPORTER.mistake_in(tagged):
+            raise UsageError(f"dcgm_exporter.image: the tag of {image!r} {mistake}")
         return version
     if "dcgm-exporter" in site.outputs and not image:
         return PRESETS[site.exporter.preset].version

@@ -40,14 +40,13 @@ def read_server(client: Client, plan: Plan, at: float | None = None) -> Inventor
     inventory.foreign = set(plan.foreign.intersection(names))
 
     reader = _Reader(client, inventory, at)
+    reader.read_down()
     for watch in plan.watches:
         owned = [name for name in names if plan.owner(name) is watch]
         known = [name for name in owned if name in plan.known]
         if any(not watch.metrics[name].only_with for name in known):
             others = sorted(set(owned) - set(known), key=lambda name: (name not in plan.lookalikes, name))
             reader.read(watch, known, others[:MAX_UNKNOWN_NAMES])
-    if any(inventory.targets.values()):
-        reader.read_down()
     inventory.warnings = list(client.warnings)
     return inventory
 
@@ -62,30 +61,36 @@ class _Reader:
         targets = self._inventory.targets[watch]
         telling = [name for name in known if name in watch.markers]
         telling = telling or [name for name in known if not watch.metrics[name].only_with][:FEWEST_NAMES]
-        self._add([self._outline(name, watch) for name in telling])
+        self._add(watch, [self._outline(name, watch) for name in telling])
         if not targets:
             self._inventory.stale.add(watch)
-            self._add([self._outline(name, watch) for name in telling])
+            self._add(watch, [self._outline(name, watch) for name in telling])
             if not targets:
                 self._inventory.stale.remove(watch)
                 return
 
         detailed = _detailed(watch, known, self._plan)
         for name in detailed:
-            self._add(self._details(name, watch))
+            self._add(watch, self._details(name, watch))
         rest = [name for name in (*known, *others) if name not in detailed]
         size = max(FEWEST_NAMES, min(MOST_NAMES, ROWS_IN_REPLY // len(targets)))
         for start in range(0, len(rest), size):
-            self._add([self._outline(name, watch) for name in rest[start : start + size]])
+            self._add(watch, [self._outline(name, watch) for name in rest[start : start + size]])
         self._read_scrapes(watch, telling)
 
     def read_down(self) -> None:
         down, address = self._inventory.down, self._inventory.address
         self._client.query(_count(self._target, "up == 0"), self._at, lambda labels, _: down.add(address(labels)))
 
-    def _add(self, queries: Sequence[str]) -> None:
-        add = self._inventory.add
-        self._client.query(" or ".join(queries), self._at, lambda labels, _: add(labels.get(_NAME, ""), labels))
+    def _add(self, watch: Watch, queries: Sequence[str]) -> None:
+        """A dead target's series may linger while others have ended, and would make it look half configured."""
+        inventory = self._inventory
+
+        def add(labels: dict[str, str], _: object) -> None:
+            if watch in inventory.stale or inventory.address(labels) not in inventory.down:
+                inventory.add(labels.get(_NAME, ""), labels)
+
+        self._client.query(" or ".join(queries), self._at, add)
 
     def _recent(self, series: str, watch: Watch) -> str:
         return f"last_over_time({series}[{HISTORY}s])" if watch in self._inventory.stale else series

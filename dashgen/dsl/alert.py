@@ -46,6 +46,7 @@ class Alert:
     description: str  # what happened, and the first thing to do
     runbook: Runbook
     for_: str = "5m"
+    lasts: str = ""  # for an event: how long it keeps the condition true, which `for` must stay below
     words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by label, then by its value
     explains: tuple["Alert", ...] = ()  # mere symptoms of this one, for Alertmanager to hold back
     catalog: str = ""  # whose node page it links to; by default that of the first exporter it reads

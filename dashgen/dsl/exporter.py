@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
-from dashgen.dsl.version import require_versions
+from dashgen.dsl.version import Version, require_versions, within
 
 # Labels that Prometheus and the common operators put on every series of a target.
 TARGET_LABELS = ("job", "instance", "namespace", "pod", "container", "endpoint", "service")
@@ -60,6 +60,8 @@ class Exporter:
     device_labels: tuple[str, ...] = ("node", "device", "model")  # these describe one
     part_key: tuple[str, ...] = ()  # these tell the parts of one device apart
     versions: tuple[str, ...] = ()  # one version of each naming generation, oldest first
+    # Versions from the first up to the second that only look like this exporter's, and what to write instead.
+    mistaken_versions: tuple[str, str, str] | None = None
     prefixes: tuple[str, ...] = ()  # a name that starts so is this vendor's, catalogued or not
     lookalikes: tuple[str, ...] = ()  # other exporters' real names, which are no misspelling of ours
     repeats: str = ""  # why one device can have several series, for the double-counting check
@@ -72,6 +74,13 @@ class Exporter:
 
     def label(self, name: str) -> Label | None:
         return next((label for label in self.labels if label.name == name), None)
+
+    def mistake_in(self, version: Version | None) -> str:
+        """Why this is no version of the exporter; empty if it can be one."""
+        if version is None or self.mistaken_versions is None:
+            return ""
+        since, until, advice = self.mistaken_versions
+        return advice if within(version, since, until) else ""
 
     @property
     def label_schemes(self) -> tuple[str, ...]:

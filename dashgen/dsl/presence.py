@@ -28,7 +28,7 @@ def dead_targets(marker: Metric, carry: Labels = (), trust_selector: bool = True
         names_targets = any(m.label in _NAMES_TARGETS and "!" not in m.op for m in selector)
         return either_way if trust_selector and names_targets else seen
 
-    return seen.depending(choose)
+    return seen.depending(choose).top(1, "instance")  # once, even if two jobs scrape it
 
 
 def lost_devices(marker: Metric) -> Query:

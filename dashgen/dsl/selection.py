@@ -140,7 +140,7 @@ def _branch(
         texts.append(label_replace(text, metric.family.label, member.member) if metric.family else text)
     text = " or ".join(texts)
     if metric.only_with:
-        text = _gated(f"({text})" if len(texts) > 1 else text, metric.only_with, selection.offset, context)
+        text = _gated(f"({text})" if len(texts) > 1 else text, metric.only_with, selection, context)
 
     grouping = dict.fromkeys((*names, *(matcher.label for matcher in late)))
     stored = {name: _stored(metric.exporter, own, name, context.site) for name in grouping}
@@ -179,14 +179,15 @@ def _sampled(selection: Selection, text: str, context: Context) -> str:
     return f"{selection.function}({samples}{offset})"
 
 
-def _gated(text: str, marker: MetricFacts, offset: str, context: Context) -> str:
+def _gated(text: str, marker: MetricFacts, gated: Selection, context: Context) -> str:
     site = context.site
     node = marker.exporter.label("node")
     per_target = (CLUSTER, "node") if node and node.from_target else (CLUSTER,)
     narrowing = replace(context, filters=tuple(matcher for matcher in context.filters if matcher.label in per_target))
     matchers, _ = scope(marker.exporter, marker.exposed[0].labels, narrowing)
-    shift = f" offset {offset}" if offset else ""
-    markers = [selector(exposed.name, matchers) + shift for exposed in spellings(marker, site)]
+    # What was read over a window counts if the marker was there during it, though the target may have gone since.
+    seen = Selection(marker, (), "present_over_time" if gated.function else "", gated.window, gated.offset)
+    markers = [_sampled(seen, selector(exposed.name, matchers), context) for exposed in spellings(marker, site)]
     either_marker = markers[0] if len(markers) == 1 else f"({' or '.join(markers)})"
     return f"{text} and on ({site.cluster_label}, job, instance) {either_marker}"
 

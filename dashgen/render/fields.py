@@ -64,7 +64,7 @@ def no_value(panel: Panel, site: Site) -> str:
     if len(reasons) == 1 and (reason := reasons.pop()):
         return f"No data: normal when {reason}"
     hardware = {metric.hardware.text for metric in metrics}
-    return f"No data (hardware: {hardware.pop()})" if len(hardware) == 1 and hardware != {"all"} else "No data"
+    return f"No data; reported by: {hardware.pop()}" if len(hardware) == 1 and hardware != {"all"} else "No data"
 
 
 def _metrics(queries: Sequence[Query]) -> list[MetricFacts]:

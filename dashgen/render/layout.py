@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dashgen.dsl.document import Json
-from dashgen.dsl.panel import Panel, Stat
+from dashgen.dsl.panel import Note, Panel, Stat
 
 COLUMNS = 24
 
@@ -25,11 +25,15 @@ def _width(panel: Panel) -> int:
     return panel.width or panel.DEFAULT_SIZE[0]
 
 
+def _is_short(panel: Panel) -> bool:
+    return isinstance(panel, Stat | Note)
+
+
 def _lines(panels: Sequence[Panel]) -> Iterator[list[Panel]]:
     line: list[Panel] = []
     for panel in panels:
         full = sum(map(_width, (*line, panel))) > COLUMNS
-        if line and (full or isinstance(panel, Stat) != isinstance(line[0], Stat)):
+        if line and (full or _is_short(panel) != _is_short(line[0])):
             yield line
             line = []
         line.append(panel)

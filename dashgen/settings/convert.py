@@ -88,6 +88,8 @@ class Converter:
         if catalog.label_scheme and catalog.label_scheme not in schemes:
             fix = suggest(catalog.label_scheme, schemes) if schemes else "it has only one, so remove the key"
             self._problems.bad_value((*keys, "label_scheme"), f"is no label scheme of {name}; {fix}")
+        if mistake := self._known.exporters[name].mistake_in(catalog.version):
+            self._problems.bad_value((*keys, "version"), mistake)
         if catalog.node_label in (self._cluster_label, *ALERT_LABELS):
             self._problems.bad_value(
                 (*keys, "node_label"), "has another meaning; choose the label with the node's name"
@@ -105,7 +107,7 @@ class Converter:
         keys = ("alerts", name)
         known = self._known.alerts[name]
         threshold = partial(values.threshold, alert=known)
-        given = self._section(keys, threshold=threshold, **{"for": values.duration})
+        given = self._section(keys, threshold=threshold, **{"for": partial(values.wait, alert=known)})
         given["for_"] = given.pop("for", None)
         if given.get("models") and not known.per_model:
             self._problems.at_key((*keys, "models"), "this alert has no threshold per device model; remove 'models'")

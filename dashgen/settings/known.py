@@ -12,6 +12,7 @@ class KnownAlert:
     threshold_unit: Unit | None = None  # None: the alert has no threshold
     per_model: bool = False
     threshold_max: float | None = None
+    lasts: str = ""  # how long an event keeps its condition true
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,13 @@ def duration(text: str) -> str:
     return "".join(parts) or "0s"
 
 
+def wait(text: str, alert: KnownAlert) -> str:
+    normal = duration(text)
+    if alert.lasts and milliseconds(normal) >= milliseconds(alert.lasts):
+        raise ValueError(f"is too long: this alert's event lasts only {alert.lasts}, so it would never fire; use less")
+    return normal
+
+
 def scrape_interval(text: str) -> str:
     size = milliseconds(text)
     if not _MILLISECONDS["s"] <= size <= _MILLISECONDS["m"] or size % _MILLISECONDS["s"]:

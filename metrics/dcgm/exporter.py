@@ -30,6 +30,7 @@ EXPORTER = Exporter(
     device_key=("UUID", "uuid"),  # the physical GPU, also under MIG; lower case with --use-old-namespace
     part_key=("GPU_I_ID",),
     versions=("3.0.4", "3.3.9", "4.5.2", "4.8.4", "4.9.0"),
+    mistaken_versions=("4.7", "4.8.3", "is only the second half of a tag; give the whole tag, such as 4.5.2-4.8.1"),
     prefixes=("DCGM_FI_", "DCGM_EXP_"),
     repeats="a GPU has one series for each MIG instance, and for each pod or job that shares it",
 )

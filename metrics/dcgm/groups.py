@@ -12,7 +12,7 @@ _BEFORE_AMPERE = r"\b(T4|V100S?|P100|P40?|K80|M60)\b"
 _AMPERE_AND_LATER = r"\b(A\d+G?|H\d+|L\d+S?|G?B\d+|GH\d+)\b"
 _NO_NVLINK = r"\b(T4|L4|L40S?|A10G?|A2|A16)\b"
 
-NOT_VGPU = Hardware("not vGPU guests", _VGPU)
+NOT_VGPU = Hardware("all but vGPU guests", _VGPU)
 HBM = Hardware("boards with HBM", f"{_VGPU}|{_NO_NVLINK}")
 ROW_REMAPPING = Hardware("Ampere and later, without MIG", f"{_VGPU}|{_BEFORE_AMPERE}")
 PAGE_RETIREMENT = Hardware("before Ampere", _AMPERE_AND_LATER)

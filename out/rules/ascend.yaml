@@ -63,14 +63,14 @@ spec:
         description: The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.
         dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUExporterDown
-      expr: max by (cluster, job, instance, node) (label_replace(max by (cluster, job, instance) (present_over_time(machine_npu_nums[7h])) and max by (cluster, job, instance) (up) == 0, "node", "$1", "instance", "(.*)"))
+      expr: max by (cluster, job, instance, node) (label_replace(topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(machine_npu_nums[7h])) and max by (cluster, job, instance) (up) == 0), "node", "$1", "instance", "(.*)"))
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: NPU-Exporter at {{ $labels.instance }} is not answering.
-        description: No NPU alert can fire for this node ({{ $labels.node }}). Check that it is up, then the exporter's pod and log.
+        description: No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.
         dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUReadingsStale
       expr: max by (cluster, node) (label_replace(max by (cluster, instance) (machine_npu_nums) > 0 unless max by (cluster, instance) (npu_chip_info_health_status), "node", "$1", "instance", "(.*)"))

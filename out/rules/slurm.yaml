@@ -13,7 +13,7 @@ spec:
   - name: dashgen-slurm
     rules:
     - alert: SlurmSyncerDown
-      expr: max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) (max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue)
+      expr: max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue)
       for: "10m"
       labels:
         severity: warning
@@ -23,7 +23,7 @@ spec:
         description: No Slurm alert can fire for {{ $labels.namespace }}. Check the syncer's pod and log.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmMetricsMissing
-      expr: max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[7h])) unless max by (cluster, namespace) (slurm_nodes_idle and on (cluster, job, instance) slurm_scheduler_dbd_queue) unless max by (cluster, namespace) (max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) (max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue))
+      expr: max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[7h])) unless max by (cluster, namespace) (slurm_nodes_idle and on (cluster, job, instance) slurm_scheduler_dbd_queue) unless max by (cluster, namespace) (max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue))
       for: "10m"
       labels:
         severity: warning
@@ -63,13 +63,13 @@ spec:
         description: That is over 25%. Run sinfo -R and look for one reason, such as a failing prolog.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmNodeDrained
-      expr: max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0 or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_cpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0) unless max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))
+      expr: max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0 or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_cpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0) unless (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) or (max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0 unless max by (cluster, namespace) (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))))) * 0 + 1
       for: "25m"
       labels:
         severity: warning
         catalog: slurm
       annotations:
-        summary: Slurm node {{ $labels.node }} in {{ $labels.namespace }} is drained and empty.
+        summary: 'A Slurm node in {{ $labels.namespace }} stays drained: {{ $labels.node }}'
         description: It waits for a person. Read the reason with sinfo -R, then repair or resume it.
         dashboard_path: /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmAccountingBacklog
@@ -83,7 +83,7 @@ spec:
         description: That is over 5000, and at MaxDBDMsgs records are lost. Check slurmdbd and its database now.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmControllerThreadsHigh
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_threads[5m]) and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 230
+      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_threads[5m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[5m])) > 230
       for: "10m"
       labels:
         severity: warning
@@ -103,24 +103,24 @@ spec:
         description: That is over 9000. Submissions fail at MaxJobCount, which is 10000 by default.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmSchedulerSlow
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_cycle_last_seconds[10m]) and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 1.5
+      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_cycle_last_seconds[10m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])) > 1.5
       for: "10m"
       labels:
         severity: info
         catalog: slurm
       annotations:
         summary: Slurm's main scheduling pass takes {{ $value | humanizeDuration }} in {{ $labels.namespace }}.
-        description: That is over 1.5 seconds, and max_sched_time ends a pass at 2 s by default. Look at the queue's size.
+        description: That is over 1.5 s, and max_sched_time ends a pass at 2 s by default. Look at the queue's size.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmBackfillSlow
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_backfill_cycle_last_seconds[10m]) and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 20 and max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0
+      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_backfill_cycle_last_seconds[10m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])) > 20 and max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0
       for: "10m"
       labels:
         severity: info
         catalog: slurm
       annotations:
         summary: Slurm's backfill pass takes {{ $value | humanizeDuration }} in {{ $labels.namespace }}.
-        description: That is over 20 seconds, and bf_max_time ends a pass at 30 s by default, sleeps included.
+        description: That is over 20 s, and bf_max_time ends a pass at 30 s by default, sleeps included.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmBackfillDepthLimit
       expr: max by (cluster, namespace) (slurm_scheduler_backfill_depth_mean and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 450 <= max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)

@@ -29,7 +29,7 @@ LOST = Alert(
 
 EXPORTER_DOWN = Alert(
     "NPUExporterDown",
-    dead_targets(chip.CHIP_COUNT, carry=("node",)).max("instance", carry=("node",)),  # once, even if two jobs scrape it
+    dead_targets(chip.CHIP_COUNT, carry=("node",)),
     severity="warning",
     for_="10m",
     summary="NPU-Exporter at {instance} is not answering.",

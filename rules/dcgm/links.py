@@ -30,6 +30,7 @@ NVLINK_RETRIES = Alert(
     derived.nvlink_retries("15m") > Threshold(0),
     severity="warning",
     for_="0s",
+    lasts="15m",
     summary="An NVLink of GPU {device} on {node} had to replay or recover.",
     description="{value} replays or recoveries in 15 minutes. Check the job's speed and the link's counters.",
     runbook=Runbook(

@@ -29,6 +29,7 @@ UNCORRECTED_ECC = Alert(
     health.ECC_UNCORRECTED.growth("25m") > 0,
     severity="critical",
     for_="0s",
+    lasts="25m",
     summary="GPU {device} of {node} had an uncorrected memory error.",
     description="{value} new uncorrected ECC error(s). Its results may be wrong: drain the node and reset it.",
     explains=(RESET_PENDING,),

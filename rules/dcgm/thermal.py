@@ -3,6 +3,8 @@
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.dcgm import derived, usage
 
+# The last reading stands in during a failed scrape, which would otherwise start the wait again.
+_CORE = usage.TEMPERATURE.per_device().otherwise(usage.TEMPERATURE.over_time("last", "4m").per_device())
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
 _CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
 _COOL = (
@@ -46,7 +48,7 @@ MEMORY_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "GPUTemperatureHigh",
-    usage.TEMPERATURE.per_device() > Threshold(85),
+    _CORE > Threshold(85),
     severity="warning",
     summary="GPU {device} of {node} is close to thermal slowdown.",
     description="This {model} is at {value}, above {threshold}. Check the node's fans and airflow.",

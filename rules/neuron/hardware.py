@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from dashgen import Alert, Query, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.dsl.presence import MEMORY, TARGET
-from dashgen.dsl.series import Selectable
+from dashgen.dsl.presence import MEMORY
 from dashgen.dsl.units import NONE
 from dashgen.metrics.neuron import derived, host, runtime
 from dashgen.metrics.neuron.derived import MODEL, RUNTIME
@@ -16,23 +15,16 @@ _ON_THE_NODE = ("neuron-ls", "journalctl -k --since -2h | grep -i neuron")
 _REPLACE = "Drain the node, then terminate the instance, or stop and start it, which moves it to other hardware."
 _SYMPTOMS = (workloads.MOSTLY_FAILING, workloads.FAILING, workloads.ERRORS)
 
-# As declared, these count only while their monitor answers. A fault has to outlast a crash or a change of address.
+# As declared, these count only while their monitor answers. A lost device has to outlast a change of address.
 _ECC_EVENTS = replace(host.ECC_EVENTS, only_with=None)
-_ERRORS = replace(runtime.ERRORS, only_with=None)
-
-
-def _from_monitors(recent: Selectable, *key: str) -> Query:
-    """From targets that were a Neuron Monitor at some time in the window."""
-    monitors = host.HARDWARE.over_time("present", WINDOW).per(*TARGET)
-    return recent.per(*key, *TARGET, carry=MODEL).only(monitors).max(*key, carry=MODEL)
 
 
 def _new_hardware_errors() -> Query:
     """A runtime can fail before its first scrape, which increase() misses. An exited one may keep its count."""
-    errors = _ERRORS.where(error_type="hardware")
-    grown = _from_monitors(errors.increase(WINDOW), *RUNTIME) > 0
+    errors = runtime.ERRORS.where(error_type="hardware")
+    grown = errors.increase(WINDOW).per(*RUNTIME, carry=MODEL) > 0
     young = errors.over_time("count", WINDOW).per(*RUNTIME).equals(errors.over_time("count", "2h").per(*RUNTIME))
-    born_failing = (_from_monitors(errors.over_time("max", WINDOW), *RUNTIME) > 0).only(young)
+    born_failing = (errors.over_time("max", WINDOW).per(*RUNTIME, carry=MODEL) > 0).only(young)
     return grown.otherwise(born_failing).max("node", carry=MODEL)
 
 
@@ -41,6 +33,7 @@ HARDWARE_ERROR = Alert(
     _new_hardware_errors(),
     severity="critical",
     for_="0",
+    lasts=WINDOW,
     summary="A Neuron runtime on {node} has hit a hardware error.",
     description="Results from this node cannot be trusted. Drain it and read the kernel log.",
     explains=_SYMPTOMS,
@@ -56,12 +49,10 @@ HARDWARE_ERROR = Alert(
 
 UNCORRECTED_ECC = Alert(
     "NeuronUncorrectedECC",
-    _from_monitors(
-        _ECC_EVENTS.matching(event_type=derived.UNCORRECTED_KINDS).over_time("max", WINDOW), "node", "device"
-    )
-    > 0,
+    host.ECC_EVENTS.matching(event_type=derived.UNCORRECTED_KINDS).over_time("max", WINDOW).per_device() > 0,
     severity="critical",
     for_="0",
+    lasts=WINDOW,
     summary="Neuron device {device} of {node} has an uncorrected ECC error.",
     description="Results from this device may be wrong. Drain the node and replace the instance.",
     explains=(HARDWARE_ERROR, *_SYMPTOMS),
@@ -117,7 +108,7 @@ DEVICE_LOST = Alert(
 
 EXPORTER_DOWN = Alert(
     "NeuronExporterDown",
-    dead_targets(host.HARDWARE, carry=("node",)).max("instance", carry=("node",)),  # once, even if two jobs scrape it
+    dead_targets(host.HARDWARE, carry=("node",)),
     severity="warning",
     for_="10m",
     summary="Neuron Monitor at {instance} is not answering.",

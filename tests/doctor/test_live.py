@@ -10,6 +10,7 @@ from dashgen.demo import endpoints, servers
 from dashgen.demo.client import api
 from dashgen.demo.sim import gpu, neuron
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Fleet, Scrape
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.hami_names import Release
@@ -198,6 +199,15 @@ def test_what_init_writes_gives_the_same_numbers_under_better_names(tmp_path):
         assert numbers(site) == pytest.approx(default)
         assert not {"node-is-pod", "cluster-label"} & set(doctor(server(running.url, END), site).causes)
         assert {"node-is-pod", "cluster-label"} <= set(doctor(server(running.url, END), only("dcgm")).causes)
+
+
+@pytest.mark.parametrize("chips", [8, 16])
+def test_a_dead_exporter_whose_series_linger_is_not_called_half_configured(chips):
+    healthy = sized(chips, ["ascend"], end=END, span=900)
+    dead = healthy.with_faults(Fault("dead-exporter", "ascend", "npu-01", END - 120))
+    with prometheus(healthy) as before, prometheus(dead) as after:
+        expected, found = (doctor(server(each.url, END), only("ascend")).causes for each in (before, after))
+    assert set(found) - set(expected) - {"no-recent-samples"} == {"target-down"}
 
 
 @pytest.mark.parametrize(

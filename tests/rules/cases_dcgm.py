@@ -153,6 +153,12 @@ NAMED_JOB = only("dcgm", selector=(Matcher("job", "=", "gpus"),))
 HELD = {"exported_namespace": "team", "exported_pod": "notebook"}
 HOLDER = {**GPU_1, "namespace": "team", "pod": "notebook"}
 AVAILABILITY = [
+    fires(
+        availability.EXPORTER_DOWN,
+        "once for two jobs",
+        [each for job in "ab" for each in (up(1, (20, 0), job=job), field("SM_CLOCK", 1400, (20, None), job=job))],
+        {"node": "n1"},
+    ),
     Case(
         availability.GPU_LOST, "for over six hours", [up(1), PEER, GONE], {19: [], 30: [GPU_1], 400: [GPU_1], 445: []}
     ),
@@ -324,6 +330,7 @@ MODELS = [
 ]
 OWN_LABELS = replace(only("dcgm", node_label="kubernetes_node"), cluster_label="site", keep_labels=("rack",))
 THERMAL = [
+    fires(thermal.TEMPERATURE, "every fifth scrape fails", [field("GPU_TEMP", lambda m: 95 if m % 5 else None)], GPU_1),
     *both(thermal.TEMPERATURE, "GPU_TEMP", 85, 86, says="86 °C, above 85 °C"),
     quiet(thermal.TEMPERATURE, "one glitch", [field("GPU_TEMP", 60, (15, 82_505), (16, 60))]),
     fires(

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from dashgen.build.load import load
 from dashgen.dsl.errors import UsageError
 from tests.settings.reading import refusal, site
 from tests.settings.test_values import FULL
@@ -132,3 +133,9 @@ def test_damaged_files_never_crash():
             site(FULL[:start] + chance.choice(pieces) + FULL[start + chance.randrange(12) :])
             accepted += 1
     assert 0 < accepted < 600
+
+
+def test_a_wait_that_outlasts_the_event_is_refused(tmp_path):
+    (tmp_path / "dashgen.yaml").write_text("alerts:\n  GPUXidFatal: {for: 45m}\n")
+    with pytest.raises(UsageError, match=r"dashgen.yaml:2:.*45m.*never fire"):
+        load(tmp_path / "dashgen.yaml")

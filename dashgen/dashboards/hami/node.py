@@ -157,7 +157,11 @@ DASHBOARD = Dashboard(
         Row("Containers", _BY_CONTAINER, collapsed=True),
         Row("Models and MIG", _INVENTORY, collapsed=True),
     ),
-    variables=(Variable("node", scheduler.MEMORY_LIMIT, include_all=False),),
+    variables=(
+        Variable("node", scheduler.MEMORY_LIMIT, include_all=False),
+        # The monitor's series often lack a node, and would otherwise be read for the whole fleet.
+        Variable("device_uuid", scheduler.MEMORY_LIMIT, hidden=True),
+    ),
     # Info alerts too: a container at its cap is what these graphs are opened for.
     annotations=(Annotation("Alerts", firing_alerts("hami"), "{alertname} {node} {pod}"),),
     points=300,

@@ -50,7 +50,7 @@ _JOBS = Table(
 )
 
 # The picker holds a Slurm node's name, which to DCGM is a pod and not a node.
-_UTILIZATION = slurm_gpus.UTILIZATION.ignoring_variables("node").only(as_pod(derived.NODES))
+_UTILIZATION = slurm_gpus.UTILIZATION.narrowed(pod="$node").ignoring_variables("node").only(as_pod(derived.NODES))
 _HOST_AND_GPU = (LabelColumn("node", "Host"), LabelColumn("device", "GPU", width=60))
 _GPUS = Table(
     "GPU utilization",
