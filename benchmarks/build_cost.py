@@ -2,7 +2,6 @@
 
 import compileall
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -30,23 +29,23 @@ def measure(_devices: int) -> Iterator[Figure]:
     project = assemble(Site())
     panels = [sum(len(row.panels) for row in dashboard.rows) for dashboard in project.dashboards]
     dashgen = [sys.executable, "-m", "dashgen", "build", "-o", "out"]
-    bare, ours = _medians([[sys.executable, str(HERE / "bare_grafanalib.py"), *map(str, panels)], dashgen], ROUNDS)
+    bare, ours = _best([[sys.executable, str(HERE / "bare_grafanalib.py"), *map(str, panels)], dashgen], ROUNDS)
     detail = f"{ours.seconds:.2f} s against {bare.seconds:.2f} s for {sum(panels)} panels"
     yield Figure("build time over bare grafanalib's", ours.seconds / bare.seconds, 6, detail)
     yield Figure("build memory, MB", ours.megabytes, 150)
 
     metrics = sum(len(catalog.metrics) for catalog in project.catalogs)
     sizes = [f"SIZE={metrics * times},{sum(panels) * times},{len(project.alerts) * times}" for times in (1, 10)]
-    small, large = _medians([["env", size, *dashgen, "-c", str(HERE / "synthetic.yaml")] for size in sizes], 3)
+    small, large = _best([["env", size, *dashgen, "-c", str(HERE / "synthetic.yaml")] for size in sizes], 3)
     detail = f"{large.seconds:.1f} s against {small.seconds:.1f} s"
     yield Figure("ten times the declarations: time", large.seconds / small.seconds, 11, detail)
     yield Figure("ten times the declarations: memory", large.megabytes / small.megabytes, 11)
 
 
-def _medians(commands: Sequence[Sequence[str]], rounds: int) -> list[Run]:
-    """The commands take turns, so that a busy moment slows them alike."""
+def _best(commands: Sequence[Sequence[str]], rounds: int) -> list[Run]:
+    """The commands take turns, and each keeps its best round: other load on the machine can only add time."""
     runs = [[_run(command) for command in commands] for _ in range(rounds)]
-    return [Run(*map(statistics.median, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
+    return [Run(*map(min, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
 
 
 def _run(command: Sequence[str]) -> Run:

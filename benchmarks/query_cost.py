@@ -1,7 +1,6 @@
 """Opening the overviews and evaluating the rules on a large NVIDIA fleet, against NVIDIA's own dashboard."""
 
 import json
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,9 +15,9 @@ from dashgen.dsl.site import Site
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Prometheus, prometheus
 from tests.support.shared import ROOT, SHARED
-from tests.support.site import build, dashboard
+from tests.support.site import build, dashboard, shown
 
-ROUNDS = 3
+ROUNDS = 5
 OVERVIEWS = ("dcgm", "fleet")
 PEER = SHARED / "peers" / "nvidia-12239.json"
 
@@ -37,10 +36,19 @@ def _default_settings(devices: int) -> Iterator[Figure]:
     command += ["--rules", ROOT / "out" / "rules" / "dcgm.yaml"]
     runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
 
+    def quickest(index: int) -> float:
+        """Each query's best round. Other load on the machine can only add time."""
+        return float(
+            sum(
+                min(part["seconds"] for part in parts)
+                for parts in zip(*(run[index]["parts"] for run in runs), strict=True)
+            )
+        )
+
     def timed(what: str, index: int) -> Figure:
         ratios = sorted(run[index]["seconds"] / run[0]["seconds"] for run in runs)
-        peer = statistics.median(run[0]["seconds"] for run in runs)
-        return Figure(what, statistics.median(ratios), 1, f"{ratios[0]:.2f} to {ratios[-1]:.2f} of {peer:.1f} s")
+        detail = f"of {quickest(0):.1f} s; single rounds {ratios[0]:.2f} to {ratios[-1]:.2f}"
+        return Figure(what, quickest(index) / quickest(0), 1, detail)
 
     peer = runs[0][0]
     for index, name in enumerate(OVERVIEWS, 1):
@@ -58,6 +66,8 @@ def _recorded(devices: int) -> Iterator[Figure]:
         replay(server.url, groups, fleet.times[::2])  # once a minute
         peer = _open(server, json.loads(PEER.read_text("utf-8")))
         for name in OVERVIEWS:
+            if shown(server, dashboard(documents, name), "Devices") != devices:
+                raise RuntimeError("the recorded series are incomplete, and would be quick for the wrong reason")
             ours = _open(server, dashboard(documents, name))
             yield Figure(f"{name} with recording rules: time over NVIDIA's", ours / peer, 0.15, f"of {peer:.1f} s")
         any_query = queries(dashboard(documents, "dcgm"))[0]
@@ -69,4 +79,4 @@ def _open(server: Prometheus, model: Json) -> float:
     """Variables are left out: Grafana answers them from the index, in a hundredth of a second."""
     everything = {"instance": "$__all", "gpu": "$__all"}
     asked = [q for q in queries(model, everything, scrape_interval=30) if q.kind == "panel" and not q.collapsed]
-    return statistics.median(cost(server, asked).seconds for _ in range(ROUNDS))
+    return min(cost(server, asked).seconds for _ in range(3))

@@ -34,7 +34,9 @@ def measure(devices: int) -> Iterator[Figure]:
     for exporter in OVERVIEWS:
         (small, small_picker), (large, large_picker) = (_node_page(exporter, size) for size in (SMALL, LARGE))
         detail = f"{small:,} samples; the picker reads {small_picker} and {large_picker}"
-        yield Figure(f"{exporter} node page: samples at {LARGE} devices over {SMALL}", large / small, 1, detail)
+        yield Figure(
+            f"{exporter} node page: samples at {LARGE} devices over {SMALL}", round(large / small, 2), 1, detail
+        )
 
 
 def _node_page(exporter: str, size: int) -> tuple[int, int]:

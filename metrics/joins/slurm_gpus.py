@@ -4,7 +4,7 @@ from dashgen import Query, Threshold, units
 from dashgen.dsl.presence import MEMORY
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage, xid
-from dashgen.metrics.joins.slurmd import POD, as_node, as_pod, without_slurmd_pods
+from dashgen.metrics.joins.slurmd import POD, as_node, as_pod
 from dashgen.metrics.slurm import derived as slurm
 from dashgen.metrics.slurm import jobs
 from dashgen.metrics.slurm.derived import JOB, NODE, SLURM
@@ -51,7 +51,6 @@ def _share_of_peers(utilization: Query, *job: str) -> Query:
 # Without `hpc_job`, which GPU is a job's is known only if it has the whole node.
 _IN_JOBS = _RECENT.per_device(*_CLAIM) + _claims(_ONLY_JOBS.equals(slurm.GPUS) * 0).as_unit(units.RATIO)
 SHARE_OF_JOB_PEERS = _share_of_peers(_IN_JOBS.max(*dcgm.GPU, *POD, "id", carry=("user",)), *JOB)
-SHARE_OF_POD_PEERS = without_slurmd_pods(_share_of_peers(_RECENT.per_holder(), *POD))
 
 # A GPU that has fallen off the bus may have lost its other series, and its pod's name with them.
 _HOLDERS = usage.MEMORY_USED.over_time("present", dcgm.XID_WINDOW).per(*dcgm.GPU, *POD)

@@ -3,6 +3,6 @@
 from dashgen.rules.fleet import faults, waste
 
 ALERTS = (
-    *(faults.NOT_DRAINED, faults.STRAGGLER, faults.POD_STRAGGLER),
+    *(faults.NOT_DRAINED, faults.STRAGGLER),
     *(waste.SLURM_IDLE, waste.PENDING_WHILE_FREE, waste.HAMI_UNUSED),
 )

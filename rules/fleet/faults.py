@@ -1,6 +1,5 @@
 """GPUs that harm jobs. `node` is the host, as in DCGM's alerts, and `pod` the Slurm node."""
 
-from dataclasses import replace
 
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.dcgm.derived import XID_WINDOW
@@ -28,41 +27,27 @@ NOT_DRAINED = Alert(
     ),
 )
 
-_LAGGING = Threshold(0.5, maximum=1)
-_ALWAYS_BUSY = "A GPU that is slow but always busy does not show here; `GPUThrottled` finds the usual cause of that."
-_LAG_RUNBOOK = Runbook(
-    meaning="Over ten minutes this GPU was far less busy than the median GPU of its pod, which was over 50% busy. "
-    f"{_ALWAYS_BUSY}",
-    impact="A synchronous job runs at the pace of its slowest GPU. In any other job, this GPU is partly wasted.",
-    diagnose=("nvidia-smi -q -d CLOCK,PERFORMANCE -i <device>", *steps.NVLINK_COUNTERS),
-    remedy="If the same GPU lags in different jobs, drain its node and test it. Otherwise ask the owner about "
-    "uneven shards, a starved data loader, or ranks with different roles.",
-    source="The threshold and durations are this project's choice.",
-)
-
-POD_STRAGGLER = Alert(
-    "GPUStraggler",
-    slurm_gpus.SHARE_OF_POD_PEERS < _LAGGING,
-    severity="info",
-    for_="15m",
-    summary="GPU {device} of {node} lags the other GPUs of pod {namespace}/{pod}.",
-    description="It is {value} as busy as their median, which is below {threshold}. Check its clocks and links.",
-    runbook=_LAG_RUNBOOK,
-)
-
 STRAGGLER = Alert(
     "SlurmJobStraggler",
-    slurm_gpus.SHARE_OF_JOB_PEERS < _LAGGING,
+    slurm_gpus.SHARE_OF_JOB_PEERS < Threshold(0.5, maximum=1),
     severity="info",
     for_="15m",
     catalog="dcgm",
     summary="GPU {device} of {node} lags the other GPUs of Slurm job {id}.",
     description="It is {value} as busy as their median, which is below {threshold}. Check its clocks and links; "
     "the job is {user}'s, on {pod}.",
-    runbook=replace(
-        _LAG_RUNBOOK,
+    runbook=Runbook(
         meaning="Over ten minutes this GPU was far less busy than the median GPU of its job, which was over 50% busy. "
-        f"GPUs are matched to jobs by `hpc_job`, or where one job has the whole node. {_ALWAYS_BUSY}",
-        diagnose=("scontrol show job -d <id>", *_LAG_RUNBOOK.diagnose),
+        "GPUs are matched to jobs by `hpc_job`, or where one job has the whole node. A GPU that is slow but always "
+        "busy does not show here; `GPUThrottled` finds the usual cause of that.",
+        impact="A synchronous job runs at the pace of its slowest GPU. In any other job, this GPU is partly wasted.",
+        diagnose=(
+            "scontrol show job -d <id>",
+            "nvidia-smi -q -d CLOCK,PERFORMANCE -i <device>",
+            *steps.NVLINK_COUNTERS,
+        ),
+        remedy="If the same GPU lags in different jobs, drain its node and test it. Otherwise ask the owner about "
+        "uneven shards, a starved data loader, or ranks with different roles.",
+        source="The threshold and durations are this project's choice.",
     ),
 )

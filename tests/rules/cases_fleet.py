@@ -1,4 +1,4 @@
-from dashgen.rules.fleet.faults import NOT_DRAINED, POD_STRAGGLER, STRAGGLER
+from dashgen.rules.fleet.faults import NOT_DRAINED, STRAGGLER
 from dashgen.rules.fleet.waste import HAMI_UNUSED, PENDING_WHILE_FREE, SLURM_IDLE
 from tests.catalogs.slurm_series import NAMESPACE, gpu_labels, gpus, job, node, shared_gpu, syncer, waiting
 from tests.rules.slurm_inputs import inputs
@@ -57,8 +57,6 @@ def either_scheme(honor):
             GPU | {"id": "7"},
         ),
         quiet(STRAGGLER, f"an even job, {how}", inputs(four(4, *whole), seen(90, 70, 90, 95))),
-        fires(POD_STRAGGLER, how, inputs(seen(90, 30, 90, 90)), GPU, says="33.33%"),
-        quiet(POD_STRAGGLER, f"a slurmd pod is no job, {how}", inputs(four(3), seen(90, 0, 90, 90))),
         fires(PENDING_WHILE_FREE, how, inputs(free, idle), PARTITION, says="8 usable"),
         quiet(PENDING_WHILE_FREE, f"a faulty node, {how}", inputs(free, idle, remap_failure(honor=honor))),
         fires(HAMI_UNUSED, how, inputs(shared_gpu(0, 10_000, 1000, honor=honor)), SHARED, says="10%"),
@@ -92,8 +90,6 @@ CASES = [
     quiet(STRAGGLER, "two jobs, no hpc_job", inputs(four(4, *job(7, "ann", a=3), *job(8, "bo", a=1)), UNEVEN)),
     quiet(STRAGGLER, "the job has part of the node", inputs(four(3, *job(7, "ann", a=3)), UNEVEN)),
     quiet(STRAGGLER, "the whole job is slack", inputs(four(4, *job(7, "ann", a=4)), gpus("a", [20, 2, 20, 20]))),
-    quiet(POD_STRAGGLER, "not even while the syncer is down", inputs(ending(four(3)), UNEVEN), until=90),
-    quiet(POD_STRAGGLER, "an even pod", inputs(gpus("a", [90, 70, 90, 95]))),
     quiet(PENDING_WHILE_FREE, "a drained node", inputs(syncer(*node("a", states=("idle", "drain")), *waiting(3)))),
     quiet(PENDING_WHILE_FREE, "a reserved node", inputs(syncer(*node("a", states=["RESERVED"]), *waiting(3)))),
     quiet(PENDING_WHILE_FREE, "another partition", inputs(syncer(*node("a"), *waiting(3, "cpu")))),
