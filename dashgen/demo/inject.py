@@ -39,10 +39,11 @@ def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
     faults_on = Counter(fault.node for fault in active)
     dead = {(fault.exporter, fault.node) for fault in active if fault.kind == "dead-exporter"}
 
-    def preference(place: _Place) -> tuple[bool, int, int]:
+    def preference(place: _Place) -> tuple[bool, bool, int, int]:
         target = place.target
         return (
             (target.exporter, target.node) in dead,
+            kind == "straggler" and not in_slurm(fleet, place.node),
             faults_on[place.node],
             KINDS[kind].exporters.index(target.exporter),
         )
@@ -71,6 +72,10 @@ def _as_alerts_name_it(fleet: Fleet, node: str, device: str | None) -> tuple[str
             if machine.slurmd == node:
                 return machine.name, device
     return node, device
+
+
+def in_slurm(fleet: Fleet, node: str) -> bool:
+    return any(machine.slurmd for target in fleet.targets for machine in target.machines if machine.name == node)
 
 
 def describe(fault: Fault) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from dashgen.demo.inject import in_slurm
 from dashgen.demo.replay import seconds
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
@@ -53,8 +54,8 @@ def why_quiet(fault: Fault, fleet: Fleet) -> str:
             return f"The exporter on {target.node} is dead, which may hide this fault until that is repaired."
     backdate = f"To skip the wait, start the demo with --fault {fault.kind}@{fault.exporter}."
     match fault.kind, fault.exporter:
-        case "straggler", "ascend" | "neuron":
-            return "Only NVIDIA GPUs have an alert for this. Look at the node's dashboard."
+        case "straggler", _ if not in_slurm(fleet, fault.node):
+            return "Only NVIDIA GPUs in Slurm jobs have an alert for this. Look at the node's dashboard."
         case "lost-device", "ascend":
             return f"The chip's last samples stay visible for 5 minutes, and its alert comes after them. {backdate}"
         case "idle-allocation", "hami":

@@ -1,6 +1,5 @@
 """GPUs that harm jobs. `node` is the host, as in DCGM's alerts, and `pod` the Slurm node."""
 
-
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.dcgm.derived import XID_WINDOW
 from dashgen.metrics.joins import slurm_gpus

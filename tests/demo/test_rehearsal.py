@@ -14,7 +14,7 @@ from dashgen.dsl.site import Site
 from tests.support.prometheus import prometheus
 
 END = 1_800_000_000
-# Stragglers are alerted on for NVIDIA GPUs alone. A dead syncer would hide the other Slurm faults.
+# Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A dead syncer would hide the other Slurm faults.
 LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm")
 SPECS = [spec for name, kind in KINDS.items() for each in kind.exporters if (spec := f"{name}@{each}") not in LEFT_OUT]
 PREFIXES = {"dcgm": ("GPU", "DCGM"), "ascend": "NPU", "neuron": "Neuron", "slurm": "Slurm", "hami": "HAMi"}
@@ -37,7 +37,8 @@ def test_a_fault_raises_an_alert_of_its_exporter_on_its_node(rehearsed, spec):
     fault = fleet.faults[SPECS.index(spec)]
     names = faulty_nodes(replace(fleet, faults=(fault,)))
     raised = [alert["alertname"] for alert in alerts if {alert.get("node"), alert.get("instance")} & names]
-    assert any(name.startswith(PREFIXES[fault.exporter]) for name in raised), raised
+    expected = "SlurmJobStraggler" if fault.kind == "straggler" else PREFIXES[fault.exporter]
+    assert any(name.startswith(expected) for name in raised), raised
 
 
 def test_no_healthy_node_has_an_alert(rehearsed):
