@@ -38,7 +38,7 @@ _COST, _ABOUT_COST = "Cost of idle GPUs", "Idle GPU-hours in the time range, at 
 def _cost(site: Site) -> Panel:
     price, currency = site.cost.device_hour, site.cost.currency
     if price is None:
-        return Note(_COST, "Set `cost.device_hour` in dashgen.yaml to the price of a GPU-hour.")
+        return Note(_COST, "Set `cost.device_hour` in dashgen.yaml to the price of a GPU-hour.", width=5)
     cost = (_IDLE_HOURS * price).as_unit(units.Unit(currency, "money", f"suffix: {currency}"))
     return Stat(_COST, f"{_ABOUT_COST} That is {price:g} {currency}.", cost, decimals=2, no_value=_NO_MATCH, width=5)
 
