@@ -53,7 +53,7 @@ def _alerts(project: Project, _: str) -> str:
 def _alert_row(alert: Alert) -> tuple[str, ...]:
     bound = alert.bound
     threshold = f"`{bound.op}` {amount(bound.threshold.value, bound.unit)}" if bound else ""
-    wait = "" if alert.for_ in ("0", "0s") else alert.for_
+    wait = alert.for_at(Site())
     link = f"[{alert.name}](../out/runbooks/{alert.name}.md)"
     return link, alert.severity, wait, threshold, PLACEHOLDER.sub(_named, alert.summary)
 

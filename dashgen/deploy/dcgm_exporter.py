@@ -11,7 +11,7 @@ from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents, Json
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import Site
-from dashgen.dsl.version import Version, parse_version
+from dashgen.dsl.version import Version, dotted, parse_version
 from dashgen.metrics.dcgm import EXPORTER
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import resource
@@ -68,7 +68,7 @@ def _csv(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> tuple
     version = _version(site)
     fields = needed_fields(documents, next(catalog for catalog in catalogs if catalog.name == CATALOG))
     lacking = ", ".join(field.name for field in fields if not field.served_by(version))
-    notes = [f"left out what version {_dotted(version)} does not have: {lacking}"] if lacking else []
+    notes = [f"left out what version {dotted(version)} does not have: {lacking}"] if lacking else []
     return counters_csv(fields, version), notes
 
 
@@ -77,7 +77,7 @@ def _version(site: Site) -> Version:
     tagged = parse_version(found[1]) if (found := _UPSTREAM_TAG.search(image)) else None
     if pinned and tagged and pinned not in (tagged, (*tagged[:2], 0)):
         raise UsageError(
-            f"catalogs.dcgm.version is {_dotted(pinned)}, but dcgm_exporter.image {image!r} is {_dotted(tagged)}; "
+            f"catalogs.dcgm.version is {dotted(pinned)}, but dcgm_exporter.image {image!r} is {dotted(tagged)}; "
             "make them agree, since a field that the exporter does not know stops it"
         )
     if version := tagged or pinned:
@@ -96,14 +96,10 @@ def _image(site: Site) -> str:
     version = _version(site)
     if not site.exporter.image and version not in TAGS:
         raise UsageError(
-            f"outputs: dcgm-exporter knows no image for catalogs.dcgm.version {_dotted(version)}; "
-            f"set dcgm_exporter.image, or pin {' or '.join(map(_dotted, TAGS))}"
+            f"outputs: dcgm-exporter knows no image for catalogs.dcgm.version {dotted(version)}; "
+            f"set dcgm_exporter.image, or pin {' or '.join(map(dotted, TAGS))}"
         )
     return site.exporter.image or f"{REPOSITORY}:{TAGS[version]}"
-
-
-def _dotted(version: Version) -> str:
-    return ".".join(map(str, version))
 
 
 def _pod(name: str, target: Target, site: Site) -> Json:

@@ -11,9 +11,10 @@ from dashgen.doctor.finding import Affected, Finding, Level, severity_rank, some
 from dashgen.doctor.gaps import Cause, Gap, State
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
-from dashgen.doctor.versions import dotted, milestones, serving_span, span
+from dashgen.doctor.versions import milestones, serving_span, span
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.text import matcher_list
+from dashgen.dsl.version import dotted
 
 _WHOLLY = {
     State.BLIND: Status.BLIND,

@@ -10,8 +10,8 @@ import dashgen.settings
 from dashgen.doctor.finding import counted
 from dashgen.doctor.fit import CatalogFit, Fit
 from dashgen.doctor.report import version_words
-from dashgen.doctor.versions import dotted
 from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.version import dotted
 
 SCHEMA = Path(dashgen.settings.__file__).with_name("schema.json")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from dashgen.doctor.plan import Watch
 from dashgen.dsl.metric import MetricFacts
-from dashgen.dsl.version import Version, parse_version, within
+from dashgen.dsl.version import Version, dotted, parse_version, within
 
 UNKNOWN = "unknown"
 
@@ -45,10 +45,6 @@ def reads_all(watch: Watch, pin: Version, actual: Version) -> bool:
     return all(
         within(pin, source.since, source.until) for source in sources if within(actual, source.since, source.until)
     )
-
-
-def dotted(version: Version) -> str:
-    return ".".join(map(str, version))
 
 
 def span(possible: Collection[Version], watch: Watch) -> str:

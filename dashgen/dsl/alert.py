@@ -105,4 +105,6 @@ class Alert:
         return site.alert(self.name).severity or self.severity
 
     def for_at(self, site: Site) -> str:
-        return site.alert(self.name).for_ or self.for_
+        """Empty if it fires at once."""
+        wait = site.alert(self.name).for_ or self.for_
+        return "" if wait in ("0", "0s", "0m") else wait

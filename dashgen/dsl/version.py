@@ -29,3 +29,7 @@ def within(version: Version | None, since: str, until: str) -> bool:
     if version is None:
         return True
     return (not since or parse_version(since) <= version) and (not until or version < parse_version(until))
+
+
+def dotted(version: Version) -> str:
+    return ".".join(map(str, version))

@@ -3,16 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from dashgen.promql.functions import KEEP_VALUES
-from dashgen.promql.tree import Aggregate, Binary, Call, Node, Selector, Subquery, children
-
-
-def selectors_under(root: Node) -> Iterator[Selector]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Selector):
-            yield node
-        pending += reversed(children(node))
+from dashgen.promql.tree import Aggregate, Binary, Call, Node, Selector, Subquery
 
 
 def readings(

@@ -42,7 +42,7 @@ def _rule(alert: Alert, dashboards: Collection[str], site: Site) -> Json:
     return {
         "alert": alert.name,
         "expr": expression(alert, site),
-        **({} if wait in ("0", "0s", "0m") else {"for": wait}),
+        **({"for": wait} if wait else {}),
         "labels": {"severity": alert.severity_at(site), "catalog": alert.catalog, **own},
         "annotations": annotations,
     }

@@ -12,7 +12,7 @@ def render_runbook(alert: Alert, site: Site) -> str:
     book, wait = alert.runbook, alert.for_at(site)
     facts = [
         f"- Severity: {alert.severity_at(site)}",
-        f"- Fires: {'at once' if wait in ('0', '0s', '0m') else f'after {wait}'}",
+        f"- Fires: {f'after {wait}' if wait else 'at once'}",
         *_threshold_lines(alert, site),
         f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *alert.labels) if label.islower())}",
     ]

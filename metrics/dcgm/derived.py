@@ -1,6 +1,7 @@
 """Queries that several fields make up, shared by the signals, alerts and dashboards."""
 
 from dashgen import Query, Signals
+from dashgen.dsl.query import first_of
 from dashgen.dsl.series import Selectable
 from dashgen.dsl.units import COUNT, RATIO
 from dashgen.metrics.dcgm import health, usage, xid
@@ -92,8 +93,7 @@ _RETRIES = (
 
 
 def _highest(queries: list[Query]) -> Query:
-    first, *rest = (query.with_label("field", str(index)) for index, query in enumerate(queries))
-    return first.otherwise(*rest).max(*GPU)
+    return first_of([query.with_label("field", str(index)) for index, query in enumerate(queries)]).max(*GPU)
 
 
 NVLINK_CRC_RATE = _highest([metric.device_rate() for metric in _CRC])
@@ -110,7 +110,6 @@ FAULTS = {
     "uncorrected ECC": health.ECC_UNCORRECTED.nonzero().per_device(),
     "SRAM errors": health.SRAM_THRESHOLD_PASSED.nonzero().per_device(),
 }
-_FIRST_FAULT, *_OTHER_FAULTS = FAULTS.values()
 
 SIGNALS = Signals(
     devices=DEVICES,
@@ -119,5 +118,5 @@ SIGNALS = Signals(
     memory_free=usage.MEMORY_FREE.per_device(),
     power=usage.POWER.per_device(),
     temperature=usage.TEMPERATURE.per_device(),
-    faulty=_FIRST_FAULT.otherwise(*_OTHER_FAULTS),
+    faulty=first_of(list(FAULTS.values())),
 )

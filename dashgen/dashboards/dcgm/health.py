@@ -3,13 +3,14 @@
 from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, lost_devices, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
+from dashgen.dsl.query import first_of
 from dashgen.metrics.dcgm import derived, health, inventory, usage
 from dashgen.rules.dcgm import availability, links, memory, thermal
 
 _WORST = 20
 _ANY = (Level(1, "orange"),)
 _LOST = lost_devices(usage.SM_CLOCK)
-_FIRST, *_OTHERS = (query.with_label("fault", name) for name, query in derived.FAULTS.items())
+_FAULTS = [query.with_label("fault", name) for name, query in {**derived.FAULTS, "lost": _LOST}.items()]
 
 
 def _count(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
@@ -72,7 +73,7 @@ _NOW = (
         "Faulty and lost GPUs",
         "From the GPUs' own metrics. A fatal XID stays here after a reset, until the exporter restarts.",
         ("node", GPU, "fault"),
-        (Column("Faults", _FIRST.otherwise(*_OTHERS, _LOST.with_label("fault", "lost")), hidden=True),),
+        (Column("Faults", first_of(_FAULTS), hidden=True),),
         limit=100,
         no_value="No GPU reports a fault",
     ),
