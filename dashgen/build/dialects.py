@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from dashgen.dsl.document import Json
+from dashgen.dsl.duration import milliseconds
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import matcher_list
 from dashgen.promql.errors import PromqlError
@@ -13,7 +14,6 @@ from dashgen.promql.strings import STRING
 from dashgen.promql.tree import Call, Node, Selector, children
 from dashgen.render.formats.adapting import Adapted, Unsupported
 from dashgen.render.formats.cluster_rules import SCOPE_LABELS
-from dashgen.settings.values import milliseconds
 
 _NOT_IN_METRICSQL = ("day_of_year", "histogram_count", "histogram_fraction", "histogram_sum")
 _FOR_COUNTERS = ("rate", "increase", "irate", "resets")

@@ -1,12 +1,12 @@
 """A label that the metric does not have."""
 
-import difflib
 from collections.abc import Iterator
 
 from dashgen.checks.context import Context, Facts
 from dashgen.checks.finding import Check, Problem, Where
 from dashgen.checks.label_uses import label_uses
 from dashgen.checks.pieces import Query
+from dashgen.dsl.suggest import nearest
 from dashgen.promql.labels import Labels
 from dashgen.promql.selector import LABEL_NAME
 
@@ -60,13 +60,8 @@ def _in_query(facts: Facts, context: Context) -> Iterator[_Use]:
 def _explain(label: str, user: str, labels: Labels) -> tuple[str, str]:
     if label not in labels.possible:
         return f"{user} names the label {label}, which is already gone there", f"keep {label} in the inner by() or on()"
-    names = {name.lower(): name for name in sorted(() if labels.expected.inverted else labels.expected.names)}
-    close = difflib.get_close_matches(label[:100].lower(), names, 1, 0.75)
-    fix = (
-        f"did you mean {names[close[0]]}?"
-        if close
-        else "if your site adds it, list it under keep_labels in dashgen.yaml"
-    )
+    close = nearest(label, () if labels.expected.inverted else labels.expected.names, 0.75)
+    fix = f"did you mean {close}?" if close else "if your site adds it, list it under keep_labels in dashgen.yaml"
     return f"{user} names the label {label}, which the metric is not known to have", fix
 
 

@@ -1,6 +1,5 @@
 """A metric name that no exporter serves."""
 
-import difflib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from dashgen.checks.finding import Check, Problem
 from dashgen.checks.near_miss import differs_by_plural, near_miss
 from dashgen.checks.shapes import text
 from dashgen.dsl.metric import Kind
+from dashgen.dsl.suggest import nearest
 
 
 class _Verdict(NamedTuple):
@@ -41,8 +41,8 @@ def _judge(name: str, context: Context, recorded: list[str]) -> _Verdict | None:
     vendor = next((exporter for exporter in context.knowledge.exporters if name.startswith(exporter.prefixes)), None)
     if context.linting or vendor is None or ":" in name:
         return None
-    close = difflib.get_close_matches(name, metrics, 1, 0.8)
-    fix = f"did you mean {close[0]}? If not, declare it" if close else "declare it"
+    close = nearest(name, metrics, 0.8)
+    fix = f"did you mean {close}? If not, declare it" if close else "declare it"
     return _Verdict(f"{name} is not in the {vendor.name} catalog", f"{fix} in a catalog of your own")
 
 

@@ -1,11 +1,11 @@
 """dashgen lint"""
 
 import argparse
-import difflib
 
 from dashgen.build.load import load
 from dashgen.cli.options import add_config
 from dashgen.dsl.errors import UsageError
+from dashgen.dsl.suggest import suggest
 from dashgen.lint import formats
 from dashgen.lint.contents import INPUT_CHECK
 from dashgen.lint.files import find_inputs
@@ -46,7 +46,5 @@ def run(args: argparse.Namespace) -> int:
 def _check_ids(lists: list[str]) -> set[str]:
     ids = {name for names in lists for name in names.replace(",", " ").split()}
     for name in sorted(ids.difference(CHECK_IDS)):
-        close = difflib.get_close_matches(name, CHECK_IDS, 1)
-        hint = f"did you mean {close[0]}?" if close else f"the checks are {', '.join(CHECK_IDS)}"
-        raise UsageError(f"--ignore: there is no check {name!r}; {hint}")
+        raise UsageError(f"--ignore: there is no check {name!r}; {suggest(name, CHECK_IDS)}")
     return ids

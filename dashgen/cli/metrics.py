@@ -3,7 +3,6 @@
 import argparse
 import json
 from collections.abc import Sequence
-from difflib import get_close_matches
 from itertools import groupby
 
 from dashgen.build.load import load
@@ -12,6 +11,7 @@ from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.metric import Exposed, MetricFacts
+from dashgen.dsl.suggest import suggest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,9 +34,7 @@ def _chosen(catalogs: Sequence[Catalog], name: str | None) -> Sequence[Catalog]:
     names = [catalog.name for catalog in catalogs]
     if name is None or name in names:
         return [catalog for catalog in catalogs if name in (None, catalog.name)]
-    near = get_close_matches(name.lower(), names, 1)
-    hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(names)}."
-    raise UsageError(f"there is no catalog {name!r}. {hint}")
+    raise UsageError(f"there is no catalog {name!r}; {suggest(name, names)}")
 
 
 def _entry(metric: MetricFacts, exposed: Exposed) -> Json:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dashgen.demo.sim.faults import KINDS, Fault
 from dashgen.demo.sim.fleet import Fleet, Target
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.errors import UsageError
+from dashgen.dsl.suggest import suggest
 
 _SPEC = re.compile(r"([\w-]{1,40})(?:@(?:(\w{1,20})/)?([\w.-]{1,80})(?::(\d{1,4}))?)?", re.ASCII)
 
@@ -29,7 +29,7 @@ def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
         )
     kind, exporter, node, device = found.groups()
     if kind not in KINDS:
-        raise UsageError(f"there is no fault {kind!r}. {_suggest(kind, KINDS)}")
+        raise UsageError(f"there is no fault {kind!r}; {suggest(kind, KINDS)}")
     if node in VERSIONS and not exporter:
         exporter, node = node, None
     elif node:
@@ -105,17 +105,10 @@ def _narrow(kind: str, places: list[_Place], exporter: str | None, node: str | N
         names = [place.node for place in places]
         places = [place for place in places if place.node == node]
         if not places:
-            raise UsageError(f"no node {node!r} can have {kind}. {_suggest(node, names)}")
+            raise UsageError(f"no node {node!r} can have {kind}; {suggest(node, names)}")
     if showing := [place for place in places if place.target.shows(kind)]:
         return showing
     raise UsageError(
         f"{node or 'this fleet'} would not show {kind}: its hardware or fields lack the metric. "
         "Choose another node, or start with --fields all"
     )
-
-
-def _suggest(word: str, choices: Iterable[str]) -> str:
-    names = list(dict.fromkeys(choices))
-    if near := get_close_matches(word, names, 1):
-        return f"Did you mean {near[0]}?"
-    return f"Choose from {', '.join(names[:25])}"

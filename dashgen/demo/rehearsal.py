@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from dashgen.demo.inject import in_slurm
-from dashgen.demo.replay import seconds
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.document import Json
+from dashgen.dsl.duration import seconds
 from dashgen.dsl.site import Matcher, Site
 from dashgen.dsl.version import Version, parse_version
 

@@ -9,14 +9,10 @@ from dashgen.demo.backfill import write_blocks
 from dashgen.demo.client import api
 from dashgen.demo.sim.fleet import Block
 from dashgen.dsl.document import Json
+from dashgen.dsl.duration import seconds
 
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
 _LABEL_TEMPLATE = re.compile(r"\{\{\s*\$labels\.(\w+)\s*\}\}")
 MOST_POINTS = 10_000  # Prometheus refuses a range query of over 11,000
-
-
-def seconds(duration: str) -> float:
-    return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(ms|[smhdwy])", duration))
 
 
 def replay(

@@ -9,7 +9,7 @@ from dashgen.doctor.finding import Finding, counted, some, which
 from dashgen.doctor.inventory import Inventory, Target
 from dashgen.doctor.plan import CLUSTER_LABELS
 from dashgen.doctor.queries import Item
-from dashgen.promql.masking import duration_seconds
+from dashgen.dsl.duration import parse_milliseconds
 
 DASHBOARD_WINDOW = 240  # seconds; the least that $__rate_interval comes to on our panels
 SAMPLES_IN_WINDOW = 4  # a rate needs two, and must survive a late and a failed scrape
@@ -72,8 +72,8 @@ def _double_scrapes(found: Found, inventory: Inventory) -> Iterator[Finding]:
 
 def _slow_scrapes(found: Found, inventory: Inventory, items: Sequence[Item]) -> Iterator[Finding]:
     readings = (r for item in items for r in item.readings if not r.names.isdisjoint(found.watch.metrics))
-    windows = (duration_seconds(text) for reading in readings for text in _WINDOW.findall(reading.text))
-    shortest = min([DASHBOARD_WINDOW, *filter(None, windows)])
+    windows = (parse_milliseconds(text) for reading in readings for text in _WINDOW.findall(reading.text))
+    shortest = min([DASHBOARD_WINDOW, *(window / 1000 for window in windows if window)])
     limit = shortest / SAMPLES_IN_WINDOW
     timed = {t.address.job: inventory.intervals[t.address] for t in found.targets if t.address in inventory.intervals}
     if slow := {job: seconds for job, seconds in sorted(timed.items()) if seconds > limit * _JITTER}:

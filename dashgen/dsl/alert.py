@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import get_args
 
 from dashgen.dsl.arguments import check_fields, require
+from dashgen.dsl.duration import parse_milliseconds
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.query import Labels, Query, distinct
@@ -15,7 +16,6 @@ from dashgen.dsl.threshold import Bound
 PLACEHOLDER = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)(:words)?\}(?!\})")
 _NO_PLACEHOLDER = re.compile(r"\{\{ *\$(labels\.|value)[^{}]*\}\}|\{(value|threshold)[:!][^{}]*\}")
 _PLACE = ("node", "device", "instance", "namespace", "pod")
-_DURATION = re.compile(r"0|(?=.)(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +68,7 @@ class Alert:
             return "the condition is no query. Reduce a metric with .per_device(), or wrap PromQL in raw()."
         if self.severity not in get_args(Severity):
             return f"severity {self.severity!r} is unknown. Use critical, warning or info."
-        if not _DURATION.fullmatch(self.for_):
+        if parse_milliseconds(self.for_) is None:
             return f"for_={self.for_!r} is no duration. Write it like 5m or 1h30m."
         if len({bound.threshold for bound in self.when.bounds}) > 1:
             return "it has two Thresholds, and settings can override just one. Make the other a plain number."

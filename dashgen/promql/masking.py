@@ -7,6 +7,7 @@ since these are where the library disagrees with Prometheus, panics, or spends i
 import math
 import re
 
+from dashgen.dsl.duration import parse_milliseconds
 from dashgen.promql.errors import PromqlError, excerpt
 from dashgen.promql.selector import Block, read_block
 from dashgen.promql.strings import STRING, VARIABLE, VARIABLE_PATTERN, unquote
@@ -15,9 +16,6 @@ VARIABLE_NAME = "__variable__"
 VARIABLE_NUMBER = 7.000000123
 KEYWORD_PREFIX = "__keyword__"
 
-_SECONDS = {"y": 31536000, "w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
-_DURATION = re.compile("".join(rf"(?:([0-9]{{1,18}}){unit})?" for unit in _SECONDS))
-_MAX_SECONDS = 2**63 / 1e9
 _DURATION_ARITHMETIC = re.compile(
     r"(?:[-+*/%^(),\s]|\d++(?:\.\d++)?(?:ms|[ywdhms])?+(?![\s.]*\d)|step|range|min|max)++"
 )
@@ -38,15 +36,6 @@ _PIECE = re.compile(
 _LABEL_LIST = re.compile(r"\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^()]*\Z", re.IGNORECASE)
 _NAME_FOLLOWS = re.compile(r"\s*[{\[]")
 _UNCLOSED = {"{": "a { is not closed", "[": "a [ is not closed", **dict.fromkeys("\"'`", "a string is not closed")}
-
-
-def duration_seconds(text: str) -> float | None:
-    """The length of a duration such as `1h30m`, or None if it is none."""
-    found = _DURATION.fullmatch(text)
-    if not text or not found:
-        return None
-    seconds = sum(int(count or 0) * size for count, size in zip(found.groups(), _SECONDS.values(), strict=True))
-    return seconds if seconds < _MAX_SECONDS else None
 
 
 class Masked:
@@ -99,20 +88,20 @@ class Masked:
 
     def _duration(self, text: str, zero_is_newer: bool = False) -> str:
         text = text.strip()
-        seconds = duration_seconds(text)
+        length = parse_milliseconds(text) if text != "0" else None  # in a query, a bare 0 is a number
         if "$" in text or "[[" in text:
             self.variables += VARIABLE_PATTERN.findall(text)
-        elif (seconds == 0 and zero_is_newer) or (seconds is None and _DURATION_ARITHMETIC.fullmatch(text)):
+        elif (length == 0 and zero_is_newer) or (length is None and _DURATION_ARITHMETIC.fullmatch(text)):
             self.newer.append(f"the duration {excerpt(text)}")
-        elif not seconds:
+        elif not length:
             raise PromqlError(f"{excerpt(text)} is no duration between 1ms and 292y, such as 5m or 1h30m")
         return "5m"
 
     def _number(self, text: str) -> str:
-        seconds = duration_seconds(text)
-        if seconds is not None or "_" in text:
+        length = None if text.isdigit() else parse_milliseconds(text)
+        if length is not None or "_" in text:
             self.newer.append(f"{excerpt(text)} as a number")
-            return text.replace("_", "") if seconds is None else str(seconds)
+            return text.replace("_", "") if length is None else str(length / 1000)
         try:
             value = float.fromhex(text) if text[1:2] in ("x", "X") else float(text)
         except (ValueError, OverflowError):

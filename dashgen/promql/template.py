@@ -1,10 +1,10 @@
 """Go templates as Prometheus reads them in an alert's labels and annotations."""
 
-import difflib
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from dashgen.dsl.suggest import nearest
 from dashgen.promql.errors import PromqlError, excerpt
 
 _GO = "and call html index slice js len not or print printf println urlquery eq ge gt le lt ne true false nil"
@@ -101,8 +101,8 @@ def _check_names(words: list[str], variables: set[str]) -> None:
             raise PromqlError(f"{name} is not defined (did you mean {meant}?)", name not in _VMALERT_VARIABLES)
         if (word[0].isalpha() or word[0] == "_") and name not in _FUNCTIONS and name not in _KEYWORDS:
             # Later versions and other rulers have more functions, so only a near miss or a bare word is certain.
-            close = difflib.get_close_matches(name[:100], _FUNCTIONS, 1, 0.85)
-            hint = f" (did you mean {close[0]}?)" if close else ""
+            close = nearest(name, _FUNCTIONS, 0.85)
+            hint = f" (did you mean {close}?)" if close else ""
             certain = bool(close) or (len(words) == 1 and name != "now")
             raise PromqlError(f"Prometheus 2.42 has no template function {name}{hint}", certain)
 

@@ -2,9 +2,9 @@
 
 import copy
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from dashgen.dsl.document import Json
+from dashgen.dsl.suggest import suggest
 from dashgen.push.errors import PushError
 from dashgen.push.grafana import Grafana
 
@@ -28,8 +28,7 @@ def find_uid(grafana: Grafana, name: str, stored: Iterable[Json]) -> str | None:
                 )
             return str(source.get("uid"))
     names = sorted(str(source.get("name")) for source in sources if source.get("type") == "prometheus")
-    choices = " or ".join(f'"{other}"' for other in get_close_matches(name, names, 1) or names[:10])
-    fix = f"did you mean {choices}?" if choices else "add it in Grafana, or remove the setting"
+    fix = suggest(name, names) if names else "add it in Grafana, or remove the setting"
     raise PushError(f'grafana.datasource: {grafana.url} has no data source named "{name}": {fix}')
 
 

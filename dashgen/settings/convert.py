@@ -18,9 +18,10 @@ from dashgen.dsl.site import (
     ScrapeSettings,
     Site,
 )
+from dashgen.dsl.suggest import suggest
 from dashgen.settings import values
 from dashgen.settings.known import Known
-from dashgen.settings.problems import Keys, Problems, quote, suggest
+from dashgen.settings.problems import Keys, Problems, quote
 
 ALERT_LABELS = ("severity", "catalog", "alertname")
 NEUTRAL_LABELS = ("cluster", "node", "device", "model", "namespace", "pod", *ALERT_LABELS)

@@ -1,8 +1,6 @@
 """What is wrong with a settings file. Problems are collected, so that one run shows them all."""
 
-import difflib
 import re
-from collections.abc import Iterable
 
 from dashgen.dsl.errors import UsageError
 from dashgen.settings.tree import Node, Position
@@ -11,7 +9,6 @@ Keys = tuple[str | int, ...]
 
 MAX_SHOWN = 20
 _MAX_QUOTED = 80
-_MAX_LISTED = 20
 _URL_SECRETS = re.compile(r"(?<=://).*(?=@)|(?<=[?&])[\w-]+=\S*|^[^\s/:=]+:[^\s/]*(?=@(?!sha256:))")
 
 
@@ -46,16 +43,6 @@ def quote(text: str) -> str:
     """Text for a message: short, on one line, and without the credentials that a URL may hold."""
     safe = _URL_SECRETS.sub("***", text[:2000])
     return repr(safe if len(safe) <= _MAX_QUOTED else safe[:_MAX_QUOTED] + "...")
-
-
-def suggest(name: str, choices: Iterable[str]) -> str:
-    """The nearest choice, or else the choices."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    if near := difflib.get_close_matches(name[:_MAX_QUOTED].lower(), by_lower, n=1):
-        return f"did you mean {by_lower[near[0]]!r}?"
-    listed = list(by_lower.values())
-    more = f" and {len(listed) - _MAX_LISTED} more" if len(listed) > _MAX_LISTED else ""
-    return f"choose from {', '.join(listed[:_MAX_LISTED])}{more}"
 
 
 def _plain(key: str) -> str:

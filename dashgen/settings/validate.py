@@ -11,7 +11,8 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from dashgen.dsl.document import Json
-from dashgen.settings.problems import Keys, Problems, quote, suggest
+from dashgen.dsl.suggest import suggest
+from dashgen.settings.problems import Keys, Problems, quote
 from dashgen.settings.tree import Node
 
 SCHEMA: Json = json.loads(files("dashgen.settings").joinpath("schema.json").read_text(encoding="utf-8"))

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote, urlsplit, urlunsplit
 
+from dashgen.dsl.duration import MILLISECONDS, format_duration, milliseconds, parse_milliseconds
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.version import Version, parse_version
@@ -10,27 +11,15 @@ from dashgen.settings.known import KnownAlert
 
 MAX_FOLDER_DEPTH = 4
 
-_MILLISECONDS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
-_LONG_UNITS = {"y": 365 * _MILLISECONDS["d"], "w": 7 * _MILLISECONDS["d"]}
 _GRAFANA_VARIABLE = re.compile(r"\$[\w{]\w*|\[\[\w+(:\w+)?\]\]", re.ASCII)
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?")
 
 
-def milliseconds(text: str) -> int:
-    units = _MILLISECONDS | _LONG_UNITS
-    return sum(int(count) * units[unit] for count, unit in re.findall(r"(\d+)(ms|[a-z])", text))
-
-
 def duration(text: str) -> str:
-    left = milliseconds(text)
-    if left > _LONG_UNITS["y"]:
+    length = parse_milliseconds(text)  # the schema has checked its form, so None means too long
+    if length is None or length > MILLISECONDS["y"]:
         raise ValueError("is longer than the limit of 1y")
-    parts = []
-    for unit, size in _MILLISECONDS.items():
-        count, left = divmod(left, size)
-        if count:
-            parts.append(f"{count}{unit}")
-    return "".join(parts) or "0s"
+    return format_duration(length)
 
 
 def wait(text: str, alert: KnownAlert) -> str:
@@ -41,8 +30,8 @@ def wait(text: str, alert: KnownAlert) -> str:
 
 
 def scrape_interval(text: str) -> str:
-    size = milliseconds(text)
-    if not _MILLISECONDS["s"] <= size <= _MILLISECONDS["m"] or size % _MILLISECONDS["s"]:
+    size = parse_milliseconds(text) or 0
+    if not MILLISECONDS["s"] <= size <= MILLISECONDS["m"] or size % MILLISECONDS["s"]:
         raise ValueError("is not whole seconds from 1s to 1m; alerts need several samples in each window")
     return duration(text)
 

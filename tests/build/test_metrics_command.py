@@ -53,7 +53,7 @@ def test_the_listing_shortens_a_family_that_json_spells_out(metrics):
 
 
 @pytest.mark.parametrize(
-    ("name", "hint"), [("DCGM", "Did you mean 'dcgm'?"), ("slrum", "Did you mean 'slurm'?"), ("tpu", "Choose from")]
+    ("name", "hint"), [("DCGM", "did you mean 'dcgm'?"), ("slrum", "did you mean 'slurm'?"), ("tpu", "choose from")]
 )
 def test_an_unknown_catalog_is_bad_usage(metrics, name, hint):
     message = metrics(name, status=2)

@@ -95,7 +95,7 @@ def test_an_injected_fault_reaches_alertmanager_and_its_repair_resolves_it(tmp_p
             return [labels for labels in alerts if (labels.get("node"), labels.get("device")) == ("gpu-01", device)]
 
         run.type(b"overheatin")
-        run.says("Did you mean overheating")
+        run.says("did you mean 'overheating'")
         run.type(b"\xff\x1b[2J")
         run.type(b"overheating@gpu-01:3\r")
         run.type(b"idle-allocation@gpu-01:6")

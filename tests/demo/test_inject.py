@@ -40,10 +40,10 @@ def test_every_kind_finds_a_place_and_faults_spread_over_nodes():
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("xid79", "Did you mean xid-79?"),
+        ("xid79", "did you mean 'xid-79'?"),
         ("xid-79@", "is no fault"),
         ("x" * 100_000, "is no fault"),
-        ("xid-79@gpu-1", "Did you mean gpu-01?"),
+        ("xid-79@gpu-1", "did you mean 'gpu-01'?"),
         ("xid-79@gpu-01:8", "Its devices are 0 to 7"),
         ("xid-79@ascend", "a fault of dcgm, not of ascend"),
         ("dead-exporter@gpu-01:1", "Leave out :1"),

@@ -100,7 +100,7 @@ def test_checks_are_silenced_by_id(found):
 
 @pytest.mark.parametrize(
     ("arguments", "says"),
-    [(["absent"], "no such file"), (["a"], "no dashboard or rule"), (["a", "--ignore", "rat"], "did you mean rate?")],
+    [(["absent"], "no such file"), (["a"], "no dashboard or rule"), (["a", "--ignore", "rat"], "did you mean 'rate'?")],
 )
 def test_bad_usage(run_lint, arguments, says):
     status, printed = run_lint({"a/other.yaml": "a: b"}, *arguments)

@@ -145,7 +145,7 @@ def test_a_token_that_cannot_read_data_sources_uses_the_name_and_undoes_nothing(
     assert current(world)["value"] == "prom-main"
 
 
-@pytest.mark.parametrize(("name", "message"), [("prometheus", 'did you mean "Prometheus"'), ("Logs", "type loki")])
+@pytest.mark.parametrize(("name", "message"), [("prometheus", "did you mean 'Prometheus'"), ("Logs", "type loki")])
 def test_a_wrong_data_source_stops_the_push_before_any_write(world, name, message):
     world.configure(datasource=name)
     with pytest.raises(DashgenError, match=message):

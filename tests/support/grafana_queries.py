@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from dashgen.demo.replay import seconds
+from dashgen.dsl.duration import seconds
 
 ALL = "$__all"
 PANEL_WIDTH = 1000  # pixels, which is Grafana's default for maxDataPoints
