@@ -1,6 +1,6 @@
 """Monitoring as code for AI accelerator fleets. These names are the DSL; docs/dsl.md is its guide."""
 
-from dashgen.dsl import units
+from dashgen import signals, units
 from dashgen.dsl.alert import Alert, Runbook
 from dashgen.dsl.catalog import Catalog, metrics_in
 from dashgen.dsl.dashboard import Annotation, Dashboard, Row, Variable
@@ -18,23 +18,27 @@ from dashgen.dsl.panel import (
     Level,
     Line,
     Note,
+    Panel,
     Stat,
     State,
     Table,
     Timeline,
 )
-from dashgen.dsl.presence import dead_targets, lost_devices
-from dashgen.dsl.query import Query
+from dashgen.dsl.presence import LOOKBACK, TARGET_KEY, dead_targets, lost_devices
+from dashgen.dsl.query import Query, first_of
 from dashgen.dsl.raw import raw
 from dashgen.dsl.samples import by_name, sample_time
-from dashgen.dsl.series import Metric
-from dashgen.dsl.signals import Signals
+from dashgen.dsl.series import Metric, Selectable
+from dashgen.dsl.signals import Signal, Signals
+from dashgen.dsl.site import Site
 from dashgen.dsl.site_panel import SitePanel
 from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.threshold import Threshold
 
 __all__ = [
+    "LOOKBACK",
+    "TARGET_KEY",
     "Alert",
     "Annotation",
     "Catalog",
@@ -53,10 +57,14 @@ __all__ = [
     "Metric",
     "Metrics",
     "Note",
+    "Panel",
     "Query",
     "Row",
     "Runbook",
+    "Selectable",
+    "Signal",
     "Signals",
+    "Site",
     "SitePanel",
     "Source",
     "Spelling",
@@ -69,12 +77,14 @@ __all__ = [
     "by_name",
     "dead_targets",
     "firing_alerts",
+    "first_of",
     "hex_text",
     "label",
     "lost_devices",
     "metrics_in",
     "raw",
     "sample_time",
+    "signals",
     "units",
     "up",
     "value_as_hex",

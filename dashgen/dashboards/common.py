@@ -12,15 +12,15 @@ from dashgen import (
     LabelColumn,
     Level,
     Line,
+    Panel,
     Query,
+    Signal,
     Stat,
     State,
     Table,
     firing_alerts,
+    signals,
 )
-from dashgen.dsl import signals
-from dashgen.dsl.panel import Panel
-from dashgen.dsl.signals import Signal
 
 BAD = (Level(1, "red"),)  # for counts that should be 0
 _VENDOR_COLORS = ("blue", "yellow", "purple", "super-light-blue", "dark-orange", "super-light-purple")

@@ -1,9 +1,7 @@
 """The whole fleet, and a plain node page for a catalog that brings none. Both are derived from signals alone."""
 
-from dashgen import Catalog, Column, Dashboard, Fleet, Graph, Line, Note, Row, Table, Variable, units
+from dashgen import Catalog, Column, Dashboard, Fleet, Graph, Line, Note, Panel, Row, Table, Variable, signals, units
 from dashgen.dashboards import common
-from dashgen.dsl import signals
-from dashgen.dsl.panel import Panel
 
 _NAMES = {
     signals.UTILIZATION: "utilization",

@@ -1,8 +1,8 @@
 """The UB ports of A5 chips, as named from 26.1. No dashboard or alert reads these."""
 
-from dashgen.dsl.units import BYTES, COUNT, GIGABITS_PER_SECOND, MILLIWATTS, NONE
 from dashgen.metrics.ascend.exporter import PORT_LABELS
 from dashgen.metrics.ascend.groups import LANES, found_on, later_of_chip
+from dashgen.units import BYTES, COUNT, GIGABITS_PER_SECOND, MILLIWATTS, NONE
 
 _port = later_of_chip.but(group="a5-only", labels=PORT_LABELS, since="26.1", hardware=found_on("A5"))
 _ethernet = _port.but(absent_when="no port runs UB over Ethernet")

@@ -1,10 +1,10 @@
 """The node's inventory, and each chip's health, load and power."""
 
 from dashgen import Family
-from dashgen.dsl.units import CELSIUS, COUNT, MEGAHERTZ, PERCENT, VOLTS, WATTS
 from dashgen.metrics.ascend.codes import CODES
 from dashgen.metrics.ascend.exporter import HOLDER_LABELS
 from dashgen.metrics.ascend.groups import UNRELEASED, found_on, later, later_of_chip, of_chip, recon73
+from dashgen.units import CELSIUS, COUNT, MEGAHERTZ, PERCENT, VOLTS, WATTS
 
 _CODES = {0: "none", **{code.value: code.text for code in CODES}}
 _NO_FAULT = "no fault is active"

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from dashgen import Metric, Query, Signals, by_name, sample_time, value_as_hex
-from dashgen.dsl.presence import MEMORY, lost_devices
-from dashgen.dsl.query import first_of
-from dashgen.dsl.units import COUNT
+from dashgen import LOOKBACK, Metric, Query, Signals, by_name, first_of, lost_devices, sample_time, value_as_hex
 from dashgen.metrics.ascend import chip, codes, memory, port, workload
 from dashgen.metrics.ascend.exporter import EXPORTER, PORT_LABELS
+from dashgen.units import COUNT
 
 CHIP = EXPORTER.device_key
 POD = ("namespace", "pod")
@@ -64,7 +62,7 @@ FAULTS = {
 }
 
 # A port that was never up is not cabled. The counter remembers since boot, and the history across one.
-_UP_LATELY = port.LINK.over_time("max", MEMORY).per_device(*PORT_LABELS).equals(1)
+_UP_LATELY = port.LINK.over_time("max", LOOKBACK).per_device(*PORT_LABELS).equals(1)
 _UP_SINCE_BOOT = port.LINK_UPS.per_device() > 0
 _DOWN = port.LINK.per_device(*PORT_LABELS).equals(0)
 LINKS_DOWN = live(_DOWN.only(_UP_SINCE_BOOT).otherwise(_DOWN.only(_UP_LATELY)))

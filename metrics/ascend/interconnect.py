@@ -1,7 +1,7 @@
 """Links inside a node: PCIe to the host, HCCS between chips, and SIO between the dies of a module."""
 
-from dashgen.dsl.units import COUNT, GIGABYTES_PER_SECOND, MILLISECONDS
 from dashgen.metrics.ascend.groups import HCCS, LINKS, found_on, later_of_chip, of_chip
+from dashgen.units import COUNT, GIGABYTES_PER_SECOND, MILLISECONDS
 
 # The exporter's MB/ms is GB/s. `pcie_bw_type` is minPcieBw, avgPcieBw or maxPcieBw: choose one.
 _pcie = of_chip.but(labels=("pcie_bw_type",), hardware=found_on("910B"))

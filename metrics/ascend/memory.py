@@ -1,7 +1,7 @@
 """HBM, DDR and ECC. What the exporter calls MB is MiB."""
 
-from dashgen.dsl.units import CELSIUS, COUNT, MEBIBYTES, PERCENT
 from dashgen.metrics.ascend.groups import DDR, HBM, later_of_chip, of_chip
+from dashgen.units import CELSIUS, COUNT, MEBIBYTES, PERCENT
 
 _ddr = of_chip.but(hardware=DDR)
 DDR_USED = _ddr.gauge("npu_chip_info_used_memory", MEBIBYTES, "DDR in use.")

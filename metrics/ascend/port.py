@@ -1,8 +1,8 @@
 """Each chip's RoCE port and its optical module. The counters are all declared as gauges."""
 
-from dashgen.dsl.units import BYTES, CELSIUS, COUNT, MEGABITS_PER_SECOND, MEGABYTES_PER_SECOND, MILLIVOLTS, MILLIWATTS
 from dashgen.metrics.ascend.exporter import PORT_LABELS
 from dashgen.metrics.ascend.groups import HBM, LANES, ROCE, of_chip
+from dashgen.units import BYTES, CELSIUS, COUNT, MEGABITS_PER_SECOND, MEGABYTES_PER_SECOND, MILLIVOLTS, MILLIWATTS
 
 _roce = of_chip.but(hardware=ROCE)
 _any_port = of_chip.but(hardware=HBM, labels=PORT_LABELS)

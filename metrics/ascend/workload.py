@@ -1,8 +1,8 @@
 """Containers, processes and virtual NPUs."""
 
-from dashgen.dsl.units import COUNT, KIBIBYTES, MEBIBYTES, PERCENT
 from dashgen.metrics.ascend.exporter import HOLDER_LABELS
 from dashgen.metrics.ascend.groups import found_on, later_of_chip, of_chip, recon73
+from dashgen.units import COUNT, KIBIBYTES, MEBIBYTES, PERCENT
 
 _FREE = "no container holds a whole chip"
 

@@ -1,11 +1,9 @@
 """Queries that several fields make up, shared by the signals, alerts and dashboards."""
 
-from dashgen import Query, Signals
-from dashgen.dsl.query import first_of
-from dashgen.dsl.series import Selectable
-from dashgen.dsl.units import COUNT, RATIO
+from dashgen import Query, Selectable, Signals, first_of
 from dashgen.metrics.dcgm import health, usage, xid
 from dashgen.metrics.dcgm.exporter import EXPORTER
+from dashgen.units import COUNT, RATIO
 
 GPU = EXPORTER.device_key
 PART = (*GPU, *EXPORTER.part_key)

@@ -1,8 +1,8 @@
 """What DCGM's fields have in common."""
 
 from dashgen import Hardware, Metrics, Spelling
-from dashgen.dsl.units import Unit
 from dashgen.metrics.dcgm.exporter import EXPORTER, LABELS, RENAME
+from dashgen.units import Unit
 
 # Unknown to DCGM 3.0.4 and valid in 4.5. The release between that added each was not found, so this errs late.
 RECENT = "4.5"

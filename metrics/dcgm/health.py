@@ -1,11 +1,11 @@
 """Fields about faults: XIDs, memory errors, links and throttling."""
 
 from dashgen import Hardware, Spelling
-from dashgen.dsl.units import COUNT, NANOSECONDS, SECONDS
 from dashgen.metrics.dcgm import groups
 from dashgen.metrics.dcgm.exporter import RENAME
 from dashgen.metrics.dcgm.groups import RECENT, computed, default, extra, now, optional
 from dashgen.metrics.dcgm.xid import XIDS
+from dashgen.units import COUNT, NANOSECONDS, SECONDS
 
 _FLAG = {0: "no", 1: "yes"}
 

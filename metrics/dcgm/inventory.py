@@ -1,9 +1,9 @@
 """Fields about what a GPU is. A label field makes no series: it adds a label to all the others."""
 
 from dashgen import Hardware
-from dashgen.dsl.units import COUNT
 from dashgen.metrics.dcgm.exporter import RENAME
 from dashgen.metrics.dcgm.groups import default, extra, now, optional
+from dashgen.units import COUNT
 
 GPUS_ON_NODE = extra.gauge("DCGM_FI_DEV_COUNT", COUNT, "GPUs on the node, repeated on each one's series.")
 MIG_MODE = extra.enum(

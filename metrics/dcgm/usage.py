@@ -1,7 +1,9 @@
 """Fields about how a GPU is used: load, memory, power, heat and traffic."""
 
 from dashgen import Family, Hardware
-from dashgen.dsl.units import (
+from dashgen.metrics.dcgm.exporter import RENAME
+from dashgen.metrics.dcgm.groups import HBM, NOT_VGPU, NVLINK, PROFILING, RECENT, default, extra, now, optional
+from dashgen.units import (
     BYTES,
     BYTES_PER_SECOND,
     CELSIUS,
@@ -16,8 +18,6 @@ from dashgen.dsl.units import (
     WATTS,
     Unit,
 )
-from dashgen.metrics.dcgm.exporter import RENAME
-from dashgen.metrics.dcgm.groups import HBM, NOT_VGPU, NVLINK, PROFILING, RECENT, default, extra, now, optional
 
 # DCGM's "MB/s" is KiB/s divided by 1000.
 _NVLINK_MEGABYTES = Unit("1000 KiB/s", BYTES_PER_SECOND.dimension, "MBs", 1_024_000)

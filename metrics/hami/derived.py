@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from dashgen import Query
-from dashgen.dsl.series import Selectable
-from dashgen.dsl.units import NONE, RATIO
+from dashgen import Query, Selectable
 from dashgen.metrics.hami import monitor, scheduler
 from dashgen.metrics.hami.exporter import EXPORTER
+from dashgen.units import NONE, RATIO
 
 DEVICE = EXPORTER.device_key
 POD = ("namespace", "pod")

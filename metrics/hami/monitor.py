@@ -1,8 +1,8 @@
 """What the vGPU monitor measures. Only the host series have a node, and only from 2.10."""
 
 from dashgen import Hardware, Metrics
-from dashgen.dsl.units import BYTES, PERCENT, SECONDS
 from dashgen.metrics.hami.exporter import EXPORTER, RENAME, now
+from dashgen.units import BYTES, PERCENT, SECONDS
 
 NVIDIA = Hardware("NVIDIA")
 

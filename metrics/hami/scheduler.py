@@ -1,8 +1,8 @@
 """What the scheduler has promised. It has one series for each device of every vendor in the cluster."""
 
 from dashgen import Hardware, Metrics, Spelling
-from dashgen.dsl.units import BYTES, COUNT, NONE, PERCENT, RATIO
 from dashgen.metrics.hami.exporter import EXPORTER, RENAME, now
+from dashgen.units import BYTES, COUNT, NONE, PERCENT, RATIO
 
 _PLACE, _OLD_PLACE = ("node", "device_uuid", "device_index"), ("nodeid", "deviceuuid", "deviceidx")
 _DEVICE = (*_PLACE, "device_type")

@@ -1,9 +1,9 @@
 """Names that follow 2.10 and were in no release that could be read. No panel depends on them."""
 
 from dashgen import Metrics
-from dashgen.dsl.units import CELSIUS, COUNT, WATTS
 from dashgen.metrics.hami import monitor
 from dashgen.metrics.hami.exporter import EXPORTER
+from dashgen.units import CELSIUS, COUNT, WATTS
 
 _later = Metrics(EXPORTER, group="unconfirmed", since="2.11", source="descriptions of Project-HAMi/HAMi after 2.10.0")
 _placing = _later.but(

@@ -1,7 +1,6 @@
 """What Slurm has allocated, against what DCGM sees."""
 
-from dashgen import Query, Threshold, units
-from dashgen.dsl.presence import MEMORY
+from dashgen import LOOKBACK, Query, Threshold, units
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage, xid
 from dashgen.metrics.joins.slurmd import POD, as_node, as_pod
@@ -62,7 +61,7 @@ _NEWLY_FAULTY = _NEW_FATAL_XID.otherwise(*_FLAGS)
 
 # A GPU that was replaced, or taken out of Slurm, leaves its pod with as many as Slurm expects.
 _SHORT_PODS = usage.MEMORY_USED.per_part(*POD).count(*POD) < as_pod(slurm.GPUS)
-_ONCE_HELD = usage.MEMORY_USED.over_time("present", MEMORY).per(*dcgm.GPU, *POD)
+_ONCE_HELD = usage.MEMORY_USED.over_time("present", LOOKBACK).per(*dcgm.GPU, *POD)
 _LOST = _ONCE_HELD.unless(dcgm.DEVICES, on=dcgm.GPU).only(_SHORT_PODS)
 
 

@@ -1,7 +1,6 @@
 """A Slurm node is a slurmd pod of the same name, which is how a device's exporter knows it."""
 
-from dashgen import Query
-from dashgen.dsl.presence import MEMORY
+from dashgen import LOOKBACK, Query
 from dashgen.metrics.slurm import EXPORTER, derived
 
 POD = ("namespace", "pod")
@@ -18,7 +17,7 @@ def as_node(per_pod: Query) -> Query:
 
 
 # The past keeps them known while the syncer is down.
-SLURMD_PODS = as_pod(derived.GPUS.otherwise(derived.GPUS.over_time("last", MEMORY, step="15m")))
+SLURMD_PODS = as_pod(derived.GPUS.otherwise(derived.GPUS.over_time("last", LOOKBACK, step="15m")))
 
 
 def without_slurmd_pods(held: Query) -> Query:

@@ -1,11 +1,9 @@
 """Queries that several metrics make up, shared by the signals, alerts and dashboards."""
 
-from dashgen import Query, Signals, with_subtotals
-from dashgen.dsl.query import first_of
-from dashgen.dsl.series import Selectable
-from dashgen.dsl.units import BYTES, COUNT, NONE, RATIO
+from dashgen import Query, Selectable, Signals, first_of, with_subtotals
 from dashgen.metrics.neuron import host, runtime
 from dashgen.metrics.neuron.chips import CHIPS, DEVICE_OF_CORE
+from dashgen.units import BYTES, COUNT, NONE, RATIO
 
 MODEL = ("model",)
 CORE = ("node", "neuroncore")

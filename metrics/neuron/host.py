@@ -1,8 +1,8 @@
 """What a node reports with or without a runtime."""
 
 from dashgen import Metrics
-from dashgen.dsl.units import BYTES, COUNT, RATIO, SECONDS
 from dashgen.metrics.neuron.exporter import EC2_LABELS, EXPORTER
+from dashgen.units import BYTES, COUNT, RATIO, SECONDS
 
 SCRIPT = "aws/amazon-cloudwatch-agent-test dummy_neuron_monitor.py"
 CAPTURE = "DataDog/integrations-core aws_neuron/tests/fixtures/aws_neuron_metrics.txt"

@@ -1,9 +1,9 @@
 """What each Neuron runtime reports. An idle node has none of these series."""
 
 from dashgen import Family, Metrics, Spelling
-from dashgen.dsl.units import BYTES, COUNT, RATIO, SECONDS
 from dashgen.metrics.neuron import host
 from dashgen.metrics.neuron.exporter import EC2_LABELS, EXPORTER, POD_LABELS, RENAME
+from dashgen.units import BYTES, COUNT, RATIO, SECONDS
 
 MEMORY_KINDS = Family("kind", ("constants", "model_code", "model_shared_scratchpad", "runtime_memory", "tensors"))
 

@@ -1,7 +1,7 @@
 """The queue, in total, by owner and job by job."""
 
-from dashgen.dsl.units import COUNT, SECONDS
 from dashgen.metrics.slurm.exporter import core, documented
+from dashgen.units import COUNT, SECONDS
 
 PENDING = core.gauge("slurm_queue_pending", COUNT, "Jobs that wait.")
 RUNNING = core.gauge("slurm_queue_running", COUNT, "Jobs that run.")

@@ -1,7 +1,7 @@
 """Nodes and partitions, and what Slurm has allocated of them. Allocated is not busy."""
 
-from dashgen.dsl.units import COUNT, MEBIBYTES, NONE
 from dashgen.metrics.slurm.exporter import core, documented
+from dashgen.units import COUNT, MEBIBYTES, NONE
 
 STATE = core.info(
     "slurm_node_state",

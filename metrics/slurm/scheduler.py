@@ -1,7 +1,7 @@
 """slurmctld's own statistics, as `sdiag` prints them. Slurm resets most at midnight UTC."""
 
-from dashgen.dsl.units import COUNT, PER_MINUTE, SECONDS
 from dashgen.metrics.slurm.exporter import MARKER, core, documented
+from dashgen.units import COUNT, PER_MINUTE, SECONDS
 
 # Declared as gauges, but they only rise until the reset, which rate() takes in its stride.
 SUBMITTED = core.counter("slurm_scheduler_jobs_submitted", COUNT, "Jobs submitted since the daily reset.")

@@ -1,7 +1,6 @@
 """Chips and exporters that have gone, and chips that are held for nothing."""
 
-from dashgen import Alert, Runbook, Threshold, dead_targets
-from dashgen.dsl.presence import MEMORY
+from dashgen import LOOKBACK, Alert, Runbook, Threshold, dead_targets
 from dashgen.metrics.ascend import chip, derived, workload
 from dashgen.metrics.ascend.exporter import SEVERAL_PODS
 from dashgen.rules.ascend import steps
@@ -15,8 +14,8 @@ LOST = Alert(
     summary="NPU {device} of {node} has disappeared.",
     description="The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.",
     runbook=Runbook(
-        meaning=f"The chip was reported within the last {MEMORY} and is not now, though its exporter answers. The "
-        f"alert ends when the chip or a replacement appears, or {MEMORY} after it was last seen. Without a "
+        meaning=f"The chip was reported within the last {LOOKBACK} and is not now, though its exporter answers. The "
+        f"alert ends when the chip or a replacement appears, or {LOOKBACK} after it was last seen. Without a "
         "`node_label` it also ends if the exporter restarts under a new address.",
         impact="Jobs on this chip have failed, and the node cannot run one that needs all its chips.",
         diagnose=(steps.FIND_NODE, "npu-smi info", "lspci -d 19e5:", "journalctl -k --since -2h | grep -i ascend"),
@@ -35,7 +34,7 @@ EXPORTER_DOWN = Alert(
     summary="NPU-Exporter at {instance} is not answering.",
     description="No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.",
     runbook=Runbook(
-        meaning=f"Scrapes of a target that served NPU metrics within the last {MEMORY} are failing. The alert lasts "
+        meaning=f"Scrapes of a target that served NPU metrics within the last {LOOKBACK} are failing. The alert lasts "
         "that long, or for good if the catalog's `selector` names the exporter's job.",
         impact="The node's chips are missing from all totals and alerts. The node itself may be down.",
         diagnose=(

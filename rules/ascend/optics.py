@@ -1,7 +1,6 @@
 """Optical modules. One alert stands for all four lanes of a port."""
 
-from dashgen import Alert, Query, Runbook, Threshold, units
-from dashgen.dsl.presence import MEMORY
+from dashgen import LOOKBACK, Alert, Query, Runbook, Threshold, units
 from dashgen.metrics.ascend import derived, port
 from dashgen.rules.ascend import steps
 
@@ -72,13 +71,13 @@ SEND_HIGH = _light(
 
 MODULE_MISSING = Alert(
     "NPUOpticalModuleMissing",
-    port.MODULE.per_device().equals(0).only(port.MODULE.over_time("max", MEMORY).per_device().equals(1)),
+    port.MODULE.per_device().equals(0).only(port.MODULE.over_time("max", LOOKBACK).per_device().equals(1)),
     severity="warning",
     for_="10m",
     summary="The optical module of NPU {device} on {node} has gone.",
     description="It was pulled or has failed. Reseat or replace it.",
     runbook=Runbook(
-        meaning=f"The port had a module within the last {MEMORY} and has none now. One that never had any, as with a "
+        meaning=f"The port had a module within the last {LOOKBACK} and has none now. One that never had any, as with a "
         "copper cable, does not count.",
         impact="The port is down, unless it was moved to a copper cable.",
         diagnose=_DIAGNOSE,

@@ -1,7 +1,6 @@
 """GPUs and exporters that have gone, and GPUs that are held for nothing."""
 
-from dashgen import Alert, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.dsl.presence import MEMORY
+from dashgen import LOOKBACK, Alert, Runbook, Threshold, dead_targets, lost_devices
 from dashgen.metrics.dcgm import derived, usage
 from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules.dcgm import steps
@@ -15,8 +14,8 @@ GPU_LOST = Alert(
     summary="GPU {device} of {node} has disappeared.",
     description="The exporter answers but no longer reports this {model}. Drain the node and run nvidia-smi -L.",
     runbook=Runbook(
-        meaning=f"The GPU was reported within the last {MEMORY} and is not now, though its exporter answers. The "
-        f"alert ends when the GPU or a replacement appears, or {MEMORY} after it was last seen. If all of a node's "
+        meaning=f"The GPU was reported within the last {LOOKBACK} and is not now, though its exporter answers. The "
+        f"alert ends when the GPU or a replacement appears, or {LOOKBACK} after it was last seen. If all of a node's "
         "GPUs went at once, the driver may hang: DCGM 3.3.9 and later stop asking it after XID 119.",
         impact="Jobs on this GPU have failed, and the scheduler may still offer it.",
         diagnose=(
@@ -39,7 +38,7 @@ EXPORTER_DOWN = Alert(
     summary="dcgm-exporter at {instance} is not answering.",
     description="No GPU alert can fire for this node ({node}). Check that it is up, then the exporter's pod and log.",
     runbook=Runbook(
-        meaning=f"Scrapes of a target that served GPU metrics within the last {MEMORY} are failing. The alert lasts "
+        meaning=f"Scrapes of a target that served GPU metrics within the last {LOOKBACK} are failing. The alert lasts "
         "that long, or for good if the catalog's `selector` names the exporter's job.",
         impact="The node's GPUs are missing from all totals and alerts. The node itself may be down.",
         diagnose=(

@@ -1,10 +1,9 @@
 """Schedulers, monitors and devices that have gone. HAMi has no health metric, so all of these read absence."""
 
-from dashgen import Alert, Query, Runbook, dead_targets, up
-from dashgen.dsl.presence import MEMORY, TARGET
-from dashgen.dsl.units import NONE
+from dashgen import LOOKBACK, TARGET_KEY, Alert, Query, Runbook, dead_targets, up
 from dashgen.metrics.hami import monitor, scheduler, unreleased
 from dashgen.metrics.hami.derived import DEVICE, MEMORY_LIMIT, MONITORED
+from dashgen.units import NONE
 
 _PLUGIN_LOGS = (
     "kubectl get pods -A -o wide -l app.kubernetes.io/component=hami-device-plugin",
@@ -14,22 +13,22 @@ _PLUGIN_LOGS = (
 _REGISTERED = "kubectl get node <node> -o yaml | grep 'hami.io/'  # what the plugin has registered"
 _OURS = "No threshold. The durations are this project's choice."
 
-_ONCE_LISTED = scheduler.MEMORY_LIMIT.over_time("present", MEMORY)
-_ONCE_MEASURED = monitor.UTILIZATION.over_time("present", MEMORY)
+_ONCE_LISTED = scheduler.MEMORY_LIMIT.over_time("present", LOOKBACK)
+_ONCE_MEASURED = monitor.UTILIZATION.over_time("present", LOOKBACK)
 _ANSWERING = up().equals(1)
-_SCHEDULER_ANSWERS = _ONCE_LISTED.per(*TARGET).only(_ANSWERING).count()
+_SCHEDULER_ANSWERS = _ONCE_LISTED.per(*TARGET_KEY).only(_ANSWERING).count()
 _DEAD_SCHEDULERS = dead_targets(scheduler.MEMORY_LIMIT, trust_selector=False)
 _LAST_SCHEDULERS_DEAD = _DEAD_SCHEDULERS.unless(_SCHEDULER_ANSWERS, on=())
 
 
 def _no_scheduler() -> Query:
     """A pod that is not ready leaves its Service, so a lost scheduler may have no `up` series at all."""
-    vanished = _ONCE_LISTED.per(*TARGET).count().unless(_DEAD_SCHEDULERS.count())
+    vanished = _ONCE_LISTED.per(*TARGET_KEY).count().unless(_DEAD_SCHEDULERS.count())
     # In a cluster whose GPU nodes are scaled to zero, a restarted scheduler serves nothing but its version.
     # So does a monitor whose driver fails, which is why no other monitor may see a GPU.
-    only_version = scheduler.BUILD.per(*TARGET).unless(_ONCE_MEASURED.per(*TARGET)).count()
+    only_version = scheduler.BUILD.per(*TARGET_KEY).unless(_ONCE_MEASURED.per(*TARGET_KEY)).count()
     without_devices = only_version.unless(MONITORED.count())
-    leaderless = unreleased.LEADER.per(*TARGET).max().equals(0)
+    leaderless = unreleased.LEADER.per(*TARGET_KEY).max().equals(0)
     without_target = vanished.unless(_SCHEDULER_ANSWERS).unless(without_devices).otherwise(leaderless)
     return _LAST_SCHEDULERS_DEAD.otherwise(without_target).as_unit(NONE)
 
@@ -41,7 +40,7 @@ SCHEDULER_DOWN = Alert(
     summary="No HAMi scheduler is working.",
     description="New pods that ask for a shared device stay pending. Check the hami-scheduler pods and their logs.",
     runbook=Runbook(
-        meaning=f"A scheduler listed devices within the last {MEMORY}, and now no replica answers, or a new one "
+        meaning=f"A scheduler listed devices within the last {LOOKBACK}, and now no replica answers, or a new one "
         "lists none although monitors see GPUs. The alert lasts that long, and has an `instance` if Prometheus still "
         "has the target. Releases after 2.10 that report leadership also raise it when no replica leads.",
         impact="Running pods go on. New ones cannot be placed, and the dashboards show no promises.",
@@ -66,7 +65,7 @@ EXPORTER_DOWN = Alert(
     description="Find the pod with this address, and check its node and log. Port 9394 is a monitor, 9395 a scheduler.",
     runbook=Runbook(
         meaning="Scrapes of a monitor are failing, or of one scheduler replica while another answers. It served "
-        f"HAMi's metrics within the last {MEMORY}. The alert lasts that long, or for good if the catalog's "
+        f"HAMi's metrics within the last {LOOKBACK}. The alert lasts that long, or for good if the catalog's "
         "`selector` names HAMi's jobs.",
         impact="Without its monitor a node's GPU use is unknown, and its containers raise no alert. Without a "
         "replica the scheduler has less redundancy.",
@@ -80,12 +79,12 @@ EXPORTER_DOWN = Alert(
     ),
 )
 
-_ON_MONITORS = monitor.UTILIZATION.per(*TARGET, *DEVICE)
+_ON_MONITORS = monitor.UTILIZATION.per(*TARGET_KEY, *DEVICE)
 
 NODE_UNREGISTERED = Alert(
     "HAMiNodeUnregistered",
-    _ON_MONITORS.count(*TARGET, carry=("node",))
-    .unless(_ON_MONITORS.only(MEMORY_LIMIT).count(*TARGET))
+    _ON_MONITORS.count(*TARGET_KEY, carry=("node",))
+    .unless(_ON_MONITORS.only(MEMORY_LIMIT).count(*TARGET_KEY))
     .only(_SCHEDULER_ANSWERS, on=()),
     severity="warning",
     for_="15m",
@@ -107,9 +106,9 @@ def _lost() -> Query:
     """A whole node that goes with its monitor has been removed, and one that keeps its monitor is unregistered."""
     gone = _ONCE_LISTED.per(*DEVICE, "node", "device").unless(MEMORY_LIMIT, on=DEVICE)
     unreplaced = gone.unless(MEMORY_LIMIT, on=("node", "device"))
-    unseen = _ONCE_MEASURED.per(*TARGET, *DEVICE).only(_ANSWERING).unless(MONITORED, on=DEVICE)
+    unseen = _ONCE_MEASURED.per(*TARGET_KEY, *DEVICE).only(_ANSWERING).unless(MONITORED, on=DEVICE)
     # An address that now reports other GPUs belongs to another node.
-    blind = unseen.unless(monitor.UTILIZATION.per(*TARGET)).max(*DEVICE)
+    blind = unseen.unless(monitor.UTILIZATION.per(*TARGET_KEY)).max(*DEVICE)
     with_peers = unreplaced.only(MEMORY_LIMIT.count("node"))
     return with_peers.otherwise(gone.only(blind, on=DEVICE)).max("node", "device").as_unit(NONE)
 
@@ -122,9 +121,9 @@ DEVICE_LOST = Alert(
     summary="HAMi's scheduler no longer lists device {device} of {node}.",
     description="The node is still there. Check that the driver sees the device, then the device plugin's log.",
     runbook=Runbook(
-        meaning=f"The device was listed within the last {MEMORY} and is not now, while the node's other devices "
+        meaning=f"The device was listed within the last {LOOKBACK} and is not now, while the node's other devices "
         "are, or while its monitor answers and sees no GPU. The alert ends when the device or a replacement appears, "
-        f"or {MEMORY} after it was last seen. It is a warning because HAMi cannot tell a failed device from one "
+        f"or {LOOKBACK} after it was last seen. It is a warning because HAMi cannot tell a failed device from one "
         "that was configured away.",
         impact="The device takes no new pods, and those on it may have failed.",
         diagnose=(*_PLUGIN_LOGS, _REGISTERED),
@@ -134,7 +133,7 @@ DEVICE_LOST = Alert(
     ),
 )
 
-_BEHIND_DEAD_MONITOR = _ONCE_MEASURED.per(*TARGET, *DEVICE).only(up().equals(0))
+_BEHIND_DEAD_MONITOR = _ONCE_MEASURED.per(*TARGET_KEY, *DEVICE).only(up().equals(0))
 
 USAGE_MISSING = Alert(
     "HAMiUsageMissing",
@@ -147,7 +146,7 @@ USAGE_MISSING = Alert(
     summary="HAMi's monitor has stopped reporting GPUs of {node}.",
     description="The scheduler still offers {value} GPUs whose use is unknown. Run nvidia-smi on the node.",
     runbook=Runbook(
-        meaning=f"GPUs that a monitor reported within the last {MEMORY} have no host series now, and no scrape is "
+        meaning=f"GPUs that a monitor reported within the last {LOOKBACK} have no host series now, and no scrape is "
         "failing. The monitor answers without them when NVML fails; or its pod is no longer scraped.",
         impact="Pods may be placed on GPUs that do not work. Used totals leave these GPUs out.",
         diagnose=_PLUGIN_LOGS,

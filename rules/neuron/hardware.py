@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from dashgen import Alert, Query, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.dsl.presence import MEMORY
-from dashgen.dsl.units import NONE
+from dashgen import LOOKBACK, Alert, Query, Runbook, Threshold, dead_targets, lost_devices
 from dashgen.metrics.neuron import derived, host, runtime
 from dashgen.metrics.neuron.derived import MODEL, RUNTIME
 from dashgen.rules.neuron import workloads
+from dashgen.units import NONE
 
 WINDOW = "20m"  # how long an event counts as new
 
@@ -85,7 +84,7 @@ CORRECTED_ECC = Alert(
 
 # An address may pass to a smaller instance, which has lost nothing.
 _ON_THIS_INSTANCE = (
-    _ECC_EVENTS.over_time("present", MEMORY).per_device("instance_id").only(host.HARDWARE.per("node", "instance_id"))
+    _ECC_EVENTS.over_time("present", LOOKBACK).per_device("instance_id").only(host.HARDWARE.per("node", "instance_id"))
 )
 
 DEVICE_LOST = Alert(
@@ -96,8 +95,8 @@ DEVICE_LOST = Alert(
     description="The monitor answers but no longer reports this device. Drain the node and run neuron-ls.",
     explains=_SYMPTOMS,
     runbook=Runbook(
-        meaning=f"The device had ECC series within the last {MEMORY} and has none now, though the monitor on the "
-        f"same instance answers. The alert ends when it is back, or {MEMORY} after it was last seen. Without a "
+        meaning=f"The device had ECC series within the last {LOOKBACK} and has none now, though the monitor on the "
+        f"same instance answers. The alert ends when it is back, or {LOOKBACK} after it was last seen. Without a "
         "`node_label` it also ends if the monitor restarts under a new address.",
         impact="Workloads on the device have failed, and those that need the whole instance cannot start.",
         diagnose=(*_ON_THE_NODE, "ls /dev/neuron*"),
@@ -114,7 +113,7 @@ EXPORTER_DOWN = Alert(
     summary="Neuron Monitor at {instance} is not answering.",
     description="No Neuron alert can fire for this node. Check that it is up, then the monitor's pod and log.",
     runbook=Runbook(
-        meaning=f"Scrapes of a target that served `neuron_hardware_info` within the last {MEMORY} are failing. The "
+        meaning=f"Scrapes of a target that served `neuron_hardware_info` within the last {LOOKBACK} are failing. The "
         "alert lasts that long, or for good if the catalog's `selector` names the monitor's job.",
         impact="The node's devices are missing from all totals and alerts. The node itself may be down.",
         diagnose=(

@@ -1,7 +1,6 @@
 """Executions that fail or are slow, and cores that are held for nothing."""
 
-from dashgen import Alert, Query, Runbook, Threshold
-from dashgen.dsl.series import Selectable
+from dashgen import Alert, Query, Runbook, Selectable, Threshold
 from dashgen.metrics.neuron import derived, runtime
 from dashgen.metrics.neuron.derived import MODEL, OWNER, RUNTIME
 

@@ -1,10 +1,9 @@
 """Which chips are failing, and which are about to."""
 
-from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Row, Stat, Table
+from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Row, Stat, Table, first_of
 from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import MODEL, NPU, NPUS, tally, worst
-from dashgen.dsl.query import first_of
 from dashgen.metrics.ascend import chip, derived, memory
 from dashgen.rules.ascend import availability, faults, thermal
 

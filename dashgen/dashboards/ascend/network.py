@@ -1,9 +1,8 @@
 """The fleet's RoCE ports, optics and links between chips."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Table
+from dashgen import Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Table, first_of
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import MODEL, NPU, tally, worst
-from dashgen.dsl.query import first_of
 from dashgen.metrics.ascend import derived, interconnect, port
 from dashgen.rules.ascend import links, optics
 

@@ -17,10 +17,10 @@ from dashgen import (
     State,
     Table,
     Variable,
+    first_of,
     units,
 )
 from dashgen.dashboards import common
-from dashgen.dsl.query import first_of
 from dashgen.metrics.ascend import CATALOG, chip, codes, derived, memory
 from dashgen.rules.ascend import memory as memory_alerts
 from dashgen.rules.ascend import optics

@@ -1,9 +1,8 @@
 """Which GPUs are failing, and which are about to."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, lost_devices, units
+from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, first_of, lost_devices, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
-from dashgen.dsl.query import first_of
 from dashgen.metrics.dcgm import derived, health, inventory, usage
 from dashgen.rules.dcgm import availability, links, memory, thermal
 

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-from dashgen import Column, Graph, Level, Line, Note, Query, Row, SitePanel, Stat, Table, units
+from dashgen import Column, Graph, Level, Line, Note, Panel, Query, Row, Site, SitePanel, Stat, Table, units
 from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_NODE
-from dashgen.dsl.panel import Panel
-from dashgen.dsl.site import Site
 from dashgen.metrics.joins import slurm_gpus
 from dashgen.metrics.slurm import derived as slurm
 from dashgen.rules.fleet.waste import SLURM_IDLE

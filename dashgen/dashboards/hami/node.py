@@ -1,6 +1,7 @@
 """One node, device by device and container by container."""
 
 from dashgen import (
+    TARGET_KEY,
     Annotation,
     Column,
     Dashboard,
@@ -18,7 +19,6 @@ from dashgen import (
 )
 from dashgen.dashboards import common
 from dashgen.dashboards.hami import parts
-from dashgen.dsl.presence import TARGET
 from dashgen.metrics.hami import derived, monitor, scheduler
 from dashgen.metrics.hami.derived import DEVICE, POD, placed
 
@@ -115,7 +115,7 @@ _BY_CONTAINER = (
 )
 
 # The two sets of names describe an instance with different labels, so each is added up before one is chosen.
-_MIG_IN_USE = scheduler.MIG_INSTANCE.per(*DEVICE, *TARGET, merge="sum").max(*DEVICE).as_unit(units.COUNT)
+_MIG_IN_USE = scheduler.MIG_INSTANCE.per(*DEVICE, *TARGET_KEY, merge="sum").max(*DEVICE).as_unit(units.COUNT)
 
 _INVENTORY = (
     Table(
