@@ -1,7 +1,6 @@
 """Fits the generated rules and the simulated fleet to each other."""
 
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
+from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher, Site
 from dashgen.dsl.version import Version, parse_version
 
@@ -103,13 +103,5 @@ def unmatched_selectors(fleet: Fleet, site: Site) -> Iterator[tuple[str, Matcher
     for exporter in dict.fromkeys(target.exporter for target in fleet.targets):
         targets = [target for target in fleet.targets if target.exporter == exporter]
         for matcher in site.catalog(exporter).selector:
-            if not any(_matches(matcher, target.scrape.labels.get(matcher.label, "")) for target in targets):
+            if not any(accepts(matcher, target.scrape.labels.get(matcher.label, "")) for target in targets):
                 yield exporter, matcher
-
-
-def _matches(matcher: Matcher, value: str) -> bool:
-    try:
-        same = bool(re.fullmatch(matcher.value, value)) if "~" in matcher.op else value == matcher.value
-    except re.error:  # syntax that only Go knows: no claim is made
-        return True
-    return same != matcher.op.startswith("!")

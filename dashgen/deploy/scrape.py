@@ -8,7 +8,8 @@ from dashgen.deploy.targets import TARGETS, Target, at_site, scrape_settings
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.exporter import TARGET_LABELS
-from dashgen.dsl.site import CatalogSettings, Matcher, ScrapeSettings, Site
+from dashgen.dsl.regex import accepts
+from dashgen.dsl.site import CatalogSettings, ScrapeSettings, Site
 from dashgen.dsl.text import matcher_list
 
 WORKLOAD_LABELS = ("namespace", "pod", "container")
@@ -34,7 +35,7 @@ class Scrape:
         spelt += [name for m in matchers if m.op == "=~" for name in re.findall(r"\w[\w/-]*", m.value)]
         default = self.target.job
         candidates = (default, f"{self.target.namespace}/{default}", *spelt)
-        return next((job for job in candidates if all(_accepts(m, job) for m in matchers)), default)
+        return next((job for job in candidates if all(accepts(m, job) for m in matchers)), default)
 
     def clashing_labels(self) -> list[str]:
         """The exporter's own labels that Prometheus renames to `exported_<name>` if the target has them too."""
@@ -103,9 +104,9 @@ class Scrape:
         for matcher in self.queries.selector:
             shown = f"{self.target.name}: the selector's {matcher_list([matcher])}"
             if matcher.label == "job":
-                if not _accepts(matcher, job):
+                if not accepts(matcher, job):
                     yield f"{shown} does not match this scrape's job, {job!r}; change the selector"
-            elif matcher.label not in present | self.own_labels() and not _accepts(matcher, ""):
+            elif matcher.label not in present | self.own_labels() and not accepts(matcher, ""):
                 yield f"{shown} needs a label that this scrape does not set; add it, or change the selector"
 
 
@@ -132,11 +133,3 @@ def constant(label: str, value: str) -> Json:
 def camel_case(steps: Iterable[Json]) -> list[Json]:
     """Relabelling steps as Kubernetes objects spell them."""
     return [{key.replace("_l", "L"): value for key, value in step.items()} for step in steps]
-
-
-def _accepts(matcher: Matcher, value: str) -> bool:
-    try:
-        matches = bool(re.fullmatch(matcher.value, value)) if "~" in matcher.op else matcher.value == value
-    except re.error:  # syntax that only Go has: assume the worst, which costs a note
-        return False
-    return matches != matcher.op.startswith("!")

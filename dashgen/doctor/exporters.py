@@ -1,6 +1,5 @@
 """Which targets are which exporter. Those that look alike form a cohort, which is diagnosed once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -81,8 +80,7 @@ class Cohort:
         return ""
 
     def lacks_hardware_for(self, metric: MetricFacts) -> bool:
-        lacking, models = metric.hardware.lacking, self.looks.models
-        return bool(lacking and models) and all(re.search(lacking, model) for model in models)
+        return bool(self.looks.models) and all(map(metric.hardware.excludes, self.looks.models))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from dashgen.doctor.exporters import Cohort, Found
-from dashgen.doctor.matching import accepts
 from dashgen.doctor.queries import Need
 from dashgen.doctor.versions import serving_span
 from dashgen.dsl.metric import Kind, MetricFacts
+from dashgen.dsl.regex import accepts
 from dashgen.dsl.selection import stored_labels
 from dashgen.dsl.site import Site
 from dashgen.dsl.text import matcher_list

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dashgen.doctor.exposition import Damage
-from dashgen.doctor.matching import accepts
 from dashgen.doctor.plan import Plan, Watch
 from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher
 
 MAX_TARGETS = 50_000

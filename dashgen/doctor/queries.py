@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from dashgen.doctor.matching import accepts
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
+from dashgen.dsl.regex import accepts, matches_empty
 from dashgen.dsl.site import Matcher
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.parse import parse_any_version
-from dashgen.promql.regex import matches_empty
 from dashgen.promql.strings import VARIABLE_PATTERN
 from dashgen.promql.tree import Aggregate, Binary, Call, Node, Selector, Text, Tree, children
 
@@ -118,7 +117,7 @@ def _filtered_on(node: Node) -> set[str]:
     """The label that `Query.having` insists on. It prints as label_replace(...) and on (mark) vector(1)."""
     match node:
         case Binary("and", Call("label_replace", (_, _, _, Text(label), Text(regex))), Call("vector")):
-            return {label} if matches_empty(regex) is False and not VARIABLE_PATTERN.search(regex) else set()
+            return {label} if not VARIABLE_PATTERN.search(regex) and not matches_empty(regex) else set()
     return set()
 
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-from dashgen.dsl.arguments import by_user, check_fields
+from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.origin import Origin, here
+from dashgen.dsl.regex import RegexError, check_regex, found_in
 from dashgen.dsl.units import Unit
 from dashgen.dsl.version import Version, require_versions, within
+
+# Lookaround, flags, back references and the like. A `lacking` that uses them still builds, and excludes no model.
+_PYTHON_ONLY = re.compile(r"\(\?(?:[=!>#(]|<[=!]|P=|[ims]*[aux])|\\[1-9ZuUN]|[*+?}]\+")
 
 
 class Kind(StrEnum):
@@ -56,14 +60,22 @@ class Family:
 @dataclass(frozen=True)
 class Hardware:
     text: str = "all"
-    lacking: str = ""  # a regex that is found in the names of models that never have the metric
+    lacking: str = ""  # an RE2 regex that is found in the names of models that never have the metric
 
     def __post_init__(self) -> None:
         check_fields(self)
         try:
-            re.compile(self.lacking if by_user() else "")
-        except re.error as error:
-            raise DeclarationError(f"lacking={self.lacking!r} is no regex: {error}.") from error
+            check_regex(self.lacking)
+        except RegexError as error:
+            if not _PYTHON_ONLY.search(self.lacking):
+                raise DeclarationError(f"lacking={self.lacking!r} is no regex: {error}.") from error
+
+    def excludes(self, model: str) -> bool:
+        """Whether this model is known never to have the metric."""
+        try:
+            return bool(self.lacking) and found_in(self.lacking, model)
+        except RegexError:
+            return False
 
 
 @dataclass(frozen=True)

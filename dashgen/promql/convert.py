@@ -11,8 +11,7 @@ from dashgen.promql import limits
 from dashgen.promql.errors import PromqlError, excerpt
 from dashgen.promql.functions import PORTABLE, PORTABLE_AGGREGATES
 from dashgen.promql.masking import KEYWORD_PREFIX, VARIABLE_NAME, VARIABLE_NUMBER, Masked
-from dashgen.promql.regex import alternatives, matches_empty
-from dashgen.promql.selector import LABEL_NAME, accepts_empty
+from dashgen.promql.selector import LABEL_NAME, accepts_empty, listed_names, regex_matches_empty
 from dashgen.promql.strings import VARIABLE_PATTERN
 from dashgen.promql.tree import ANY_LABEL, Aggregate, Binary, Call, Node, Number, Selector, Subquery, Text, Tree
 
@@ -159,7 +158,7 @@ class Converter:
         if name in ("label_replace", "label_join"):
             self._label_argument(name, args[1])
         if name == "label_replace" and isinstance(args[4], Text):
-            matches_empty(args[4].value)  # Prometheus finds a bad regex here only when it runs the query
+            regex_matches_empty(args[4].value)  # Prometheus finds a bad regex here only when it runs the query
         return Call(name, args, "scalar" if function.return_type == _Type.Scalar else "vector")
 
     def _label_argument(self, function: str, node: Node | None) -> None:
@@ -186,7 +185,7 @@ def _spelt_names(matchers: list[Matcher]) -> tuple[str, ...]:
     if len(matchers) != 1 or VARIABLE_PATTERN.search(matchers[0].value):
         return ()
     _, op, value = matchers[0]
-    return (value,) if op == "=" else alternatives(value) if op == "=~" else ()
+    return (value,) if op == "=" else listed_names(value) if op == "=~" else ()
 
 
 def _distinct(items: list[_Item]) -> tuple[_Item, ...]:

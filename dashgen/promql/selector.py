@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from dashgen.dsl.regex import RegexError, matches_empty
 from dashgen.dsl.site import Matcher
 from dashgen.promql.errors import PromqlError, excerpt
-from dashgen.promql.regex import matches_empty
 from dashgen.promql.strings import STRING, VARIABLE, VARIABLE_PATTERN, unquote
 
 LABEL_NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_]*")
@@ -15,6 +15,7 @@ _STRING_OR_COMMENT = re.compile(rf"({STRING})|#[^\n]*")
 _STRING = re.compile(STRING)
 _PART = re.compile(rf"""(?:{STRING}|{VARIABLE}|[^,"'`])*+""")
 _MATCHER = re.compile(rf"({LABEL_NAME.pattern}|{STRING})\s*(=~|!~|!=|=)\s*({STRING})", re.ASCII)
+_NAMES = re.compile(r"[\w:]+(?:\|[\w:]+)*", re.ASCII)
 _SPACE = " \t\r\n"
 
 
@@ -71,10 +72,27 @@ def read_block(inside: str) -> Block:
 def accepts_empty(matcher: Matcher) -> bool | None:
     """Whether a series that lacks the label passes, or None if a Grafana variable decides."""
     if matcher.op in ("=~", "!~"):
-        empty = matches_empty(matcher.value)
+        empty = regex_matches_empty(matcher.value)
     else:
         empty = None if VARIABLE_PATTERN.search(matcher.value) else not matcher.value
     return None if empty is None else empty == (matcher.op[0] == "=")
+
+
+def regex_matches_empty(pattern: str) -> bool | None:
+    """Whether the regex matches "", or None if a Grafana variable decides. Raises PromqlError if it is invalid."""
+    plain, variables = VARIABLE_PATTERN.subn("x", pattern)
+    try:
+        empty = matches_empty(plain)
+    except RegexError as error:
+        raise PromqlError(f"the regex {excerpt(pattern)} is invalid: {error}") from None
+    return None if variables and not empty else empty
+
+
+def listed_names(pattern: str) -> tuple[str, ...]:
+    """The names in a regex that only lists names, such as `a|b`; else nothing."""
+    if pattern.startswith("(") and pattern.endswith(")"):
+        pattern = pattern[1:-1]
+    return tuple(pattern.split("|")) if _NAMES.fullmatch(pattern) else ()
 
 
 def _parts(inside: str) -> list[str]:

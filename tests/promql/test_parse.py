@@ -4,10 +4,10 @@ import random
 import pytest
 
 from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.regex import matches_empty
 from dashgen.dsl.site import Matcher
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.parse import parse, parse_any_version
-from dashgen.promql.regex import matches_empty
 from dashgen.promql.selector import parse_selector
 
 NEEDS_A_LATER_PROMETHEUS = [
@@ -26,6 +26,7 @@ NEEDS_A_LATER_PROMETHEUS = [
 ]
 REGEXES = r"a** a++ a{1001} (?x) (?u) \u00e9 \p{Emoji} [[:foo:]] a)(b [\w-.] [[] \Qa.b\E \012 \w{500} a{ /api/{id} \d+"
 REGEXES += r" (?=a) (a)\1 (a{100}){100} [z-a] (?i)drain.* (?P<n>a) []a] [^]a] a{2,1} \pL \p{Greek} x*? x*?? (|a) *a"
+REGEXES += r" \C \\C [\C] \Q\C\E \Qa \p{Foo} [[:alpha:]-]+ \pL{1000} (?<=a)b (?P<n>a)(?P<n>b) \8 a\z a\Z"
 DISPUTED = [
     *NEEDS_A_LATER_PROMETHEUS,
     *(f"x{{a=~{json.dumps(regex)}}}" for regex in REGEXES.split()),
