@@ -2,14 +2,25 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(CURDIR)/.tools/kubernetes/bin:$(PATH)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+JUDGE_SUITES := base
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+OLD_PROMETHEUS := PATH="$(CURDIR)/.tools/bin-distribution:$$PATH"
 
-.PHONY: build test test-kubernetes lint check judge docs bench demo servers
+# Runs a tool of the reference material, which is not part of this repository, or says that it was left out.
+shared_tool = @if [ -d ../shared ]; then $(2) $(BIN)/python ../shared/tools/$(1); \
+	else echo "$@: skipped $(firstword $(1)), because ../shared is absent"; fi
+
+.PHONY: build test test-old-prometheus test-kubernetes lint check judge readable docs bench demo servers old-servers
 
 build: $(INSTALLED)
 	$(BIN)/dashgen build
 
 test: $(INSTALLED) servers
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+test-old-prometheus: $(INSTALLED) old-servers
+	$(OLD_PROMETHEUS) $(BIN)/pytest -q -n auto tests/rules
+	$(call shared_tool,judge/judge out --suite $(JUDGE_SUITES),$(OLD_PROMETHEUS))
 
 test-kubernetes: $(INSTALLED) servers
 	scripts/get-kubernetes.sh
@@ -23,9 +34,11 @@ lint: $(INSTALLED)
 check: $(INSTALLED)
 	$(BIN)/dashgen build --check
 
-# The judge is another project's, and lives beside the checkout.
 judge: $(INSTALLED) servers
-	@if [ -d ../shared ]; then $(BIN)/python ../shared/tools/judge/judge out; else echo "judge skipped: no ../shared"; fi
+	$(call shared_tool,judge/judge out --suite $(JUDGE_SUITES))
+
+readable: $(INSTALLED)
+	$(call shared_tool,readable.py out $(ARGS))
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.doc_tables
@@ -38,10 +51,18 @@ demo: $(INSTALLED)
 	$(BIN)/dashgen demo $(ARGS)
 
 servers:
-	@scripts/get-servers.sh prometheus promtool victoria-metrics prometheus-alertmanager
+	@scripts/get-servers.sh prometheus promtool prometheus-alertmanager amtool victoria-metrics vmalert
 
+old-servers:
+	@scripts/get-servers.sh --distribution prometheus promtool
+
+# A .venv that is half made, or made by too old a Python, is replaced.
 $(INSTALLED): pyproject.toml requirements-dev.txt
-	$(PYTHON) -m venv .venv
+	@[ -x $(BIN)/pip ] && $(BIN)/python $(NEW_ENOUGH) 2>/dev/null || rm -rf .venv
+	@[ -d .venv ] || $(PYTHON) $(NEW_ENOUGH) 2>/dev/null || { \
+		echo "dashgen needs Python 3.11 or newer, and $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo not usable)." \
+			"Name another, as in: make PYTHON=python3.12" >&2; exit 1; }
+	[ -d .venv ] || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
 	touch $@

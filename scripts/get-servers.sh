@@ -1,40 +1,126 @@
 #!/usr/bin/env bash
-# Gets Debian's builds of the named programs, unless they are on PATH.
-# They are unpacked into .tools/, which needs no root and starts no service. Only Alertmanager has to be installed,
-# because it reads its templates from /usr/share.
+# Usage: get-servers.sh [--distribution] PROGRAM...
+#
+# Puts current builds of the programs, from Debian sid, in .tools/bin. Where those cannot be had, it settles for the
+# ones on PATH, and then for the distribution's own. With --distribution, it puts the distribution's own in
+# .tools/bin-distribution. Packages are only unpacked, which needs no root and starts no service.
 set -euo pipefail
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
-PATH="$tools/bin:$PATH"
+bin="$tools/bin"
+scratch=
+trap '[ -z "$scratch" ] || rm -rf "$scratch"' EXIT
 
 have() { command -v "$1" >/dev/null; }
+on_path() { PATH="$bin:$PATH" have "$1" || PATH="$bin:$PATH" have "${1#prometheus-}"; }
+linked_from() { [ -x "$bin/$2" ] && [[ "$(readlink "$bin/$2")" == ../packages/"$1"/* ]]; }
 
-install_package() {
-  local as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
-  "${as_root[@]}" apt-get -qq update
-  "${as_root[@]}" apt-get -qq install --yes --no-install-recommends "$1" >/dev/null
+download_page() {
+  case $1 in
+    victoria-metrics | vmalert) echo https://github.com/VictoriaMetrics/VictoriaMetrics/releases ;;
+    *) echo https://prometheus.io/download/ ;;
+  esac
 }
 
-unpack_program() {
-  local package=$1 state="$tools/apt"
-  local apt=(-qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-  mkdir -p "$state/lists/partial" "$state/cache/archives/partial" "$tools/bin"
-  apt-get "${apt[@]}" update
-  # Older releases ship promtool inside the prometheus package.
-  [ "$1" != promtool ] || apt-cache "${apt[@]}" show promtool >/dev/null 2>&1 || package=prometheus
-  (cd "$state" && apt-get "${apt[@]}" download "$package")
-  dpkg-deb --extract "$state/$package"_*.deb "$tools/debian"
-  ln -sf "../debian/usr/bin/$1" "$tools/bin/$1"
+package_of() {
+  case $2 in
+    amtool) echo prometheus-alertmanager ;;
+    vmalert) echo victoria-metrics ;;
+    # Older releases ship promtool inside the prometheus package.
+    promtool) if private_apt "$1" cache show promtool >/dev/null 2>&1; then echo promtool; else echo prometheus; fi ;;
+    *) echo "$2" ;;
+  esac
 }
 
-for program in "$@"; do
-  if have "$program" || have "${program#prometheus-}"; then
-    continue
-  elif ! have apt-get; then
-    echo "Put $program on PATH: it can be fetched only on Debian and Ubuntu." >&2
-    exit 1
+# The mirror that this machine takes Debian from. Other distributions have none.
+debian_mirror() {
+  local release
+  # shellcheck source=/dev/null
+  release=$(. /etc/os-release && [ "$ID" = debian ] && echo "${VERSION_CODENAME:-sid}") || return
+  # shellcheck disable=SC2016
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' 'Component: main' |
+    awk -v own="^($release|(old)*stable|testing|unstable|sid)\$" '$1 ~ own && !found++ { print $2 } END { exit !found }'
+}
+
+# private_apt SUITE get|cache ARGUMENT... runs apt on lists of its own, so that the system's stay as they are.
+private_apt() {
+  local state="$scratch/$1"
+  local options=(-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
+  [ "$1" != sid ] || options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+  "apt-$2" "${options[@]}" "${@:3}"
+}
+
+read_lists() {
+  local mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+  mkdir -p "$bin" "$tools/packages/$1"
+  [ -n "$scratch" ] || scratch=$(mktemp -d "$tools/fetching.XXXXXX")
+  mkdir -p "$scratch/$1/lists/partial" "$scratch/$1/cache/archives/partial"
+  if [ "$1" = sid ]; then
+    mirror=$(debian_mirror) || return
+    echo "deb [signed-by=$keyring] $mirror sid main" >"$scratch/sid/sources.list"
   fi
-  echo "Fetching $program"
-  if [ "$program" = prometheus-alertmanager ]; then install_package "$program"; else unpack_program "$program"; fi
-done
-rm -rf "$tools/apt"
+  private_apt "$1" get -qq update
+}
+
+# Debian's Alertmanager reads its templates from a fixed folder under /usr/share, and has no flag to move it.
+# Our copy gets a path of the same length, which leads to a folder that a wrapper holds open.
+relocate_alertmanager() {
+  local program="$1/usr/bin/prometheus-alertmanager"
+  LC_ALL=C sed 's|/usr/share/prometheus/alertmanager|////////////////////proc/self/fd/9|g' "$program" >"$program.real"
+  cat >"$program" <<'WRAPPER'
+#!/bin/sh
+program=$(command -p readlink -f "$0")
+exec "$program.real" "$@" 9<"${program%/bin/*}/share/prometheus/alertmanager"
+WRAPPER
+  chmod +x "$program.real"
+}
+
+# Folders and links appear by renaming, so an interrupted run leaves nothing half made.
+fetch() {
+  local suite=$1 program=$2 package unpacked
+  package=$(package_of "$suite" "$program")
+  unpacked="packages/$suite/$package"
+  if [ ! -d "$tools/$unpacked" ]; then
+    echo "Fetching $package ($suite)"
+    (cd "$scratch/$suite" && private_apt "$suite" get -qq download "$package") || return
+    dpkg-deb --extract "$scratch/$suite/$package"_*.deb "$scratch/$suite/$package" || return
+    [ "$package" != prometheus-alertmanager ] || relocate_alertmanager "$scratch/$suite/$package" || return
+    mv -T "$scratch/$suite/$package" "$tools/$unpacked" || return
+  fi
+  # Sid may come to need a newer C library than this machine has.
+  "$tools/$unpacked/usr/bin/$program" --version >/dev/null 2>&1 || return
+  ln -s "../$unpacked/usr/bin/$program" "$scratch/link" && mv -T "$scratch/link" "$bin/$program"
+}
+
+# Fetches the programs from a suite, and leaves those that it could not get in `missing`.
+fetch_all() {
+  local suite=$1 program wanted=()
+  missing=()
+  for program in "${@:2}"; do linked_from "$suite" "$program" || wanted+=("$program"); done
+  [ ${#wanted[@]} != 0 ] || return 0
+  if have apt-get && read_lists "$suite"; then
+    for program in "${wanted[@]}"; do fetch "$suite" "$program" || missing+=("$program"); done
+  else
+    missing=("${wanted[@]}")
+  fi
+}
+
+if [ "${1:-}" = --distribution ]; then
+  bin="$tools/bin-distribution"
+  fetch_all distribution "${@:2}"
+else
+  fetch_all sid "$@"
+  [ ${#missing[@]} != 0 ] || exit 0
+  ! have apt-get || echo "Debian sid's builds cannot be had here, so older ones may stand in: ${missing[*]}" >&2
+  absent=()
+  for program in "${missing[@]}"; do on_path "$program" || absent+=("$program"); done
+  [ ${#absent[@]} != 0 ] || exit 0
+  fetch_all distribution "${absent[@]}"
+fi
+
+[ ${#missing[@]} != 0 ] || exit 0
+{
+  if have apt-get; then reason="apt could not fetch them"; else reason="there is no apt to fetch them with"; fi
+  echo "These programs are missing, and $reason. Download them, and put them in $bin:"
+  for program in "${missing[@]}"; do printf '  %-18s%s\n' "${program#prometheus-}" "$(download_page "$program")"; done
+} >&2
+exit 1
