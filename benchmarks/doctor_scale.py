@@ -20,7 +20,7 @@ from dashgen.demo import servers
 from dashgen.demo.backfill import backfill
 from dashgen.demo.client import request
 from dashgen.demo.endpoints import exposition
-from dashgen.demo.sim.fleet import Fleet
+from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.demo.sim.sized import VERSIONS, sized
 
 MAX_SECONDS = 60
@@ -42,7 +42,7 @@ def main() -> int:
         saved = folder / "fleet.prom"
         with saved.open("w", encoding="utf-8") as file:
             for target in fleet.targets:  # as federation gives it, a target at a time
-                file.write(exposition(Fleet((target,), fleet.end).stored(fleet.end)))
+                file.write(exposition(SimulatedFleet((target,), fleet.end).stored(fleet.end)))
         fits = measure(f"file of {saved.stat().st_size / 1e6:.0f} MB", ["--scrape", str(saved)], folder)
 
         url, moment = args.prometheus, args.time

@@ -18,7 +18,7 @@ from dashgen.dsl.errors import DashgenError, UsageError
 
 if TYPE_CHECKING:
     from dashgen.build.load import Project
-    from dashgen.demo.sim.fleet import Fleet
+    from dashgen.demo.sim.fleet import SimulatedFleet
     from dashgen.dsl.document import Documents
     from dashgen.push.access import Access
 
@@ -71,7 +71,7 @@ def _demo(args: argparse.Namespace) -> None:
 
     from dashgen.build.load import load
     from dashgen.build.pipeline import checked_documents
-    from dashgen.cli.demo_console import Console, say
+    from dashgen.cli.demo_console import DemoConsole, say
     from dashgen.demo import rehearsal, servers, session
     from dashgen.render.formats.inhibition import inhibit_rules
     from dashgen.settings.read import read_settings
@@ -91,9 +91,9 @@ def _demo(args: argparse.Namespace) -> None:
     interval = session.scrape_interval(fleet.devices)
     groups = [group for document in documents.rules for group in document.groups]
     (inhibition,) = inhibit_rules(project.alerts, project.site).texts.values()
-    plan = session.Plan(fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time)
+    plan = session.DemoSetup(fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time)
     with session.running(plan, lambda step: say(f"{step}...")) as running:
-        console = Console(running)
+        console = DemoConsole(running)
         console.introduce(args.real_time, access.url if access else "", settings)
         console.attend()
 
@@ -114,7 +114,7 @@ def _for_demo(project: "Project", access: "Access | None") -> "Project":
     return replace(project, site=replace(project.site, grafana=grafana))
 
 
-def _fleet(args: argparse.Namespace, project: "Project") -> "Fleet":
+def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":
     from dashgen.demo.inject import parse_fault
 
     site = project.site

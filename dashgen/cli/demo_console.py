@@ -13,7 +13,7 @@ from dashgen.demo.rehearsal import SHORT_FOR, why_quiet
 from dashgen.demo.servers import ALERTMANAGER, LOOPBACK, write_yaml
 from dashgen.demo.session import Session
 from dashgen.demo.sim.faults import KINDS, Fault
-from dashgen.demo.watch import Change
+from dashgen.demo.watch import AlertChange
 from dashgen.dsl.errors import UsageError
 from dashgen.push.errors import printable
 
@@ -32,7 +32,7 @@ def say(text: str = "") -> None:
     print("\n".join(map(printable, text.split("\n"))), flush=True)
 
 
-class Console:
+class DemoConsole:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._typed = b""
@@ -146,7 +146,7 @@ class Console:
             more = f" and {len(nodes) - MOST_LINES} more" if len(nodes) > MOST_LINES else ""
             say(f"  {exporter:<7} {' '.join(nodes[:MOST_LINES])}{more}")
 
-    def _show(self, changes: Sequence[Change]) -> None:
+    def _show(self, changes: Sequence[AlertChange]) -> None:
         for state, labels, text in sorted(changes, key=_urgency)[:MOST_LINES]:
             severity = f" [{labels['severity']}]" if "severity" in labels else ""
             place = "".join(f" {name}={labels[name]}" for name in _PLACE_LABELS if name in labels)
@@ -158,7 +158,7 @@ class Console:
         say(f"{_clock(time.time())} simulated {word:<9} {text}")
 
 
-def _urgency(change: Change) -> tuple[int, list[str]]:
+def _urgency(change: AlertChange) -> tuple[int, list[str]]:
     rank = {"warning": 1, "info": 2}.get(change.labels.get("severity", ""), 0)
     return rank, [change.labels.get(name, "") for name in ("alertname", *_PLACE_LABELS)]
 

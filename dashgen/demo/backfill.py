@@ -4,37 +4,37 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from dashgen.demo.remote_write import Column, LabelSet, send, stale_marker
-from dashgen.demo.sim.fleet import Block, Fleet, Target
+from dashgen.demo.remote_write import EncodedLabels, SampleEncoder, send, stale_marker
+from dashgen.demo.sim.fleet import SeriesBlock, SimulatedFleet, SimulatedTarget
 
 
-def backfill(url: str, fleet: Fleet, times: Sequence[float] | None = None) -> None:
+def backfill(url: str, fleet: SimulatedFleet, times: Sequence[float] | None = None) -> None:
     grid = fleet.times if times is None else times
     send(url, (series for target in fleet.targets for series in encode(fleet.history(target, grid), grid)))
 
 
-def end_vanished(url: str, fleet: Fleet, last: float, now: float) -> None:
+def end_vanished(url: str, fleet: SimulatedFleet, last: float, now: float) -> None:
     """Mark stale what history had at `last` and live scrapes never saw, since Prometheus cannot know of it."""
 
-    def vanished(target: Target) -> Iterator[bytes]:
+    def vanished(target: SimulatedTarget) -> Iterator[bytes]:
         present = {(frozenset(b.labels.items()), name) for b in fleet.history(target, [now]) for name in b.readings}
         for block in fleet.history(target, [last]):
             pairs = frozenset(block.labels.items())
             for name in () if block.timestamped else block.readings:
                 if (pairs, name) not in present:
-                    yield LabelSet(block.labels).series(name, [stale_marker(now)])
+                    yield EncodedLabels(block.labels).series(name, [stale_marker(now)])
 
     send(url, (series for target in fleet.targets for series in vanished(target)))
 
 
-def write_blocks(url: str, blocks: Iterable[Block], grid: Sequence[float]) -> None:
+def write_blocks(url: str, blocks: Iterable[SeriesBlock], grid: Sequence[float]) -> None:
     send(url, encode(blocks, grid))
 
 
-_column = lru_cache(maxsize=256)(Column)
+_column = lru_cache(maxsize=256)(SampleEncoder)
 
 
-def encode(blocks: Iterable[Block], grid: Sequence[float]) -> Iterator[bytes]:
+def encode(blocks: Iterable[SeriesBlock], grid: Sequence[float]) -> Iterator[bytes]:
     """Join each series' blocks. One that misses the next time of `grid` goes stale then."""
     following = dict(pairwise(grid))
     # By labels, then name: the encoded samples, and the time at which the next one is due.
@@ -50,6 +50,6 @@ def encode(blocks: Iterable[Block], grid: Sequence[float]) -> Iterator[bytes]:
             samples.append(column.samples(values))
             by_name[name] = samples, next_due
     for pairs, by_name in found.items():
-        label_set = LabelSet(dict(pairs))
+        label_set = EncodedLabels(dict(pairs))
         for name, (samples, due) in by_name.items():
             yield label_set.series(name, samples if due is None else [*samples, stale_marker(due)])

@@ -8,14 +8,14 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from dashgen.demo.servers import LOOPBACK
-from dashgen.demo.sim.fleet import Fleet, Labels, Sample
+from dashgen.demo.sim.fleet import Labels, ScrapedSample, SimulatedFleet
 from dashgen.dsl.document import Json
 
 NOTICE = "# Simulated by dashgen demo. No hardware was read.\n"
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
-def exposition(samples: Iterable[Sample]) -> str:
+def exposition(samples: Iterable[ScrapedSample]) -> str:
     """Prometheus's text format, with each metric's samples together."""
     lines: dict[str, list[str]] = {}
     labels: Labels | None = None
@@ -30,7 +30,7 @@ def exposition(samples: Iterable[Sample]) -> str:
     return NOTICE + "".join(line for family in lines.values() for line in family)
 
 
-def scrape_configs(fleet: Fleet, url: str) -> list[Json]:
+def scrape_configs(fleet: SimulatedFleet, url: str) -> list[Json]:
     """Every target is one path of one server, and is given the labels that it would have in a cluster."""
     by_honor: dict[bool, list[Json]] = {}
     for number, target in enumerate(fleet.targets):
@@ -48,7 +48,7 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serve(current: Callable[[], Fleet]) -> Iterator[str]:
+def serve(current: Callable[[], SimulatedFleet]) -> Iterator[str]:
     """Yields the base URL. `current` is asked at each scrape, since faults come and go."""
     numbers = {f"/{number}/metrics": number for number in range(len(current().targets))}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dashgen.demo.sim.faults import KINDS, Fault
-from dashgen.demo.sim.fleet import Fleet, Target
+from dashgen.demo.sim.fleet import SimulatedFleet, SimulatedTarget
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.suggest import suggest
@@ -15,12 +15,12 @@ _SPEC = re.compile(r"([\w-]{1,40})(?:@(?:(\w{1,20})/)?([\w.-]{1,80})(?::(\d{1,4}
 
 
 class _Place(NamedTuple):
-    target: Target
+    target: SimulatedTarget
     node: str
     devices: int
 
 
-def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
+def parse_fault(spec: str, fleet: SimulatedFleet, now: float) -> Fault:
     """Whatever the place leaves open is chosen, on the node with the fewest faults whose exporter answers."""
     found = _SPEC.fullmatch(spec)
     if not found:
@@ -63,7 +63,7 @@ def parse_fault(spec: str, fleet: Fleet, now: float) -> Fault:
     return fault
 
 
-def _as_alerts_name_it(fleet: Fleet, node: str, device: str | None) -> tuple[str, str | None]:
+def _as_alerts_name_it(fleet: SimulatedFleet, node: str, device: str | None) -> tuple[str, str | None]:
     """People copy a node from an alert, which gives a Slurm node's name or a target's `instance` with its port."""
     for target in fleet.targets:
         if target.scrape.labels["instance"] == f"{node}:{device}":
@@ -74,7 +74,7 @@ def _as_alerts_name_it(fleet: Fleet, node: str, device: str | None) -> tuple[str
     return node, device
 
 
-def in_slurm(fleet: Fleet, node: str) -> bool:
+def in_slurm(fleet: SimulatedFleet, node: str) -> bool:
     return any(machine.slurmd for target in fleet.targets for machine in target.machines if machine.name == node)
 
 
@@ -83,7 +83,7 @@ def describe(fault: Fault) -> str:
     return f"{fault.kind} on {fault.node}{device} ({fault.exporter})"
 
 
-def _places(fleet: Fleet, kind: str) -> Iterator[_Place]:
+def _places(fleet: SimulatedFleet, kind: str) -> Iterator[_Place]:
     for target in fleet.targets:
         if target.exporter not in KINDS[kind].exporters:
             continue

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dashgen.demo.inject import in_slurm
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Fleet, NodeTarget, Target
+from dashgen.demo.sim.fleet import NodeTarget, SimulatedFleet, SimulatedTarget
 from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
@@ -43,7 +43,7 @@ def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) 
     ]
 
 
-def why_quiet(fault: Fault, fleet: Fleet) -> str:
+def why_quiet(fault: Fault, fleet: SimulatedFleet) -> str:
     """Why a fault that has just begun raises no alert within a minute or two. Empty if it does."""
     dead = {
         (each.exporter, each.node) for each in fleet.faults if each.kind == "dead-exporter" and each.active(fault.start)
@@ -63,7 +63,7 @@ def why_quiet(fault: Fault, fleet: Fleet) -> str:
     return ""
 
 
-def faulty_nodes(fleet: Fleet) -> set[str]:
+def faulty_nodes(fleet: SimulatedFleet) -> set[str]:
     """What an alert's `node` can be for each node that has had a fault.
 
     Repaired nodes stay, so that their alerts resolve because the condition ended and not because the rule changed.
@@ -83,10 +83,10 @@ def nearest_version(exporter: str, pin: Version) -> str:
     return reached[-1] if reached else next(iter(numbered), "")
 
 
-def labelled_for(fleet: Fleet, site: Site) -> Fleet:
+def labelled_for(fleet: SimulatedFleet, site: Site) -> SimulatedFleet:
     """Give targets the labels that the site's selectors and node labels look for."""
 
-    def relabelled(target: Target) -> Target:
+    def relabelled(target: SimulatedTarget) -> SimulatedTarget:
         settings = site.catalog(target.exporter)
         labels = dict(target.scrape.labels)
         if settings.node_label and isinstance(target, NodeTarget):
@@ -98,7 +98,7 @@ def labelled_for(fleet: Fleet, site: Site) -> Fleet:
     return replace(fleet, targets=tuple(map(relabelled, fleet.targets)))
 
 
-def unmatched_selectors(fleet: Fleet, site: Site) -> Iterator[tuple[str, Matcher]]:
+def unmatched_selectors(fleet: SimulatedFleet, site: Site) -> Iterator[tuple[str, Matcher]]:
     """Each exporter's matchers that none of its targets satisfies."""
     for exporter in dict.fromkeys(target.exporter for target in fleet.targets):
         targets = [target for target in fleet.targets if target.exporter == exporter]

@@ -43,7 +43,7 @@ def stale_marker(time: float) -> bytes:
     return _sample(time, STALE)
 
 
-class Column:
+class SampleEncoder:
     """Encodes many series' values at the same times, with one call into C for each."""
 
     def __init__(self, times: Sequence[float]) -> None:
@@ -63,7 +63,7 @@ class Column:
         return self._layout.pack(*self._parts)
 
 
-class LabelSet:
+class EncodedLabels:
     """Encoded labels, in the sorted order that Prometheus needs, with a gap for the metric's name."""
 
     def __init__(self, labels: Labels) -> None:

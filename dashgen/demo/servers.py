@@ -50,7 +50,7 @@ ALERTMANAGER = Program(
 
 
 @dataclass(frozen=True)
-class Server:
+class RunningServer:
     program: Program
     url: str
     process: subprocess.Popen[bytes]
@@ -85,7 +85,7 @@ def free_port(wanted: int = 0) -> int:
         return int(probe.getsockname()[1])
 
 
-def prometheus(folder: Path, port: int = 0, flags: Sequence[str] = ()) -> AbstractContextManager[Server]:
+def prometheus(folder: Path, port: int = 0, flags: Sequence[str] = ()) -> AbstractContextManager[RunningServer]:
     """An empty Prometheus that takes remote writes, and scrapes nothing until it is reconfigured."""
     own = [
         f"--storage.tsdb.path={folder / 'data'}",
@@ -98,7 +98,7 @@ def prometheus(folder: Path, port: int = 0, flags: Sequence[str] = ()) -> Abstra
     return _serve(PROMETHEUS, folder, {}, port, [*own, *flags])
 
 
-def alertmanager(folder: Path, config: Json, port: int = 0) -> AbstractContextManager[Server]:
+def alertmanager(folder: Path, config: Json, port: int = 0) -> AbstractContextManager[RunningServer]:
     # An empty cluster address stops it from listening for peers on every interface.
     return _serve(
         ALERTMANAGER, folder, config, port, [f"--storage.path={folder / 'data'}", "--cluster.listen-address="]
@@ -106,7 +106,7 @@ def alertmanager(folder: Path, config: Json, port: int = 0) -> AbstractContextMa
 
 
 @contextmanager
-def _serve(program: Program, folder: Path, config: Json, port: int, flags: Sequence[str]) -> Iterator[Server]:
+def _serve(program: Program, folder: Path, config: Json, port: int, flags: Sequence[str]) -> Iterator[RunningServer]:
     command, address = program.require(), f"{LOOPBACK}:{free_port(port)}"
     folder.mkdir(parents=True, exist_ok=True)
     write_yaml(folder / "config.yaml", config)
@@ -115,7 +115,7 @@ def _serve(program: Program, folder: Path, config: Json, port: int, flags: Seque
     with (folder / "log").open("wb") as log:
         process = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=folder)
     try:
-        server = Server(program, f"http://{address}", process, folder)
+        server = RunningServer(program, f"http://{address}", process, folder)
         _wait_until_ready(server)
         yield server
     finally:
@@ -123,7 +123,7 @@ def _serve(program: Program, folder: Path, config: Json, port: int, flags: Seque
         process.wait()
 
 
-def _wait_until_ready(server: Server) -> None:
+def _wait_until_ready(server: RunningServer) -> None:
     deadline = time.monotonic() + START_SECONDS
     while True:
         server.check()

@@ -12,10 +12,10 @@ from dashgen.demo import endpoints, servers
 from dashgen.demo.backfill import backfill, end_vanished
 from dashgen.demo.inject import parse_fault
 from dashgen.demo.rehearsal import faulty_nodes, hurried
-from dashgen.demo.replay import replay
+from dashgen.demo.replay import Replay
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Fleet
-from dashgen.demo.watch import Change, Watcher
+from dashgen.demo.sim.fleet import SimulatedFleet
+from dashgen.demo.watch import AlertChange, Watcher
 from dashgen.dsl.document import Json
 
 DISCOVERY_SECONDS = 5  # Prometheus takes up new targets this long after a reload
@@ -23,8 +23,8 @@ PROGRESS_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Plan:
-    fleet: Fleet
+class DemoSetup:
+    fleet: SimulatedFleet
     groups: Sequence[Json]  # of rules
     inhibit_rules: Sequence[Json] = ()
     interval: int = 5  # seconds between scrapes
@@ -51,7 +51,7 @@ def _now_and_then(progress: Callable[[str], None]) -> Callable[[int, int], None]
 
 
 class Session:
-    def __init__(self, plan: Plan, stack: ExitStack) -> None:
+    def __init__(self, plan: DemoSetup, stack: ExitStack) -> None:
         self.fleet = plan.fleet
         self._plan = plan
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dashgen-demo-")))
@@ -68,6 +68,8 @@ class Session:
         flags = [f"--rules.alert.resend-delay={plan.interval}s"]
         self.prometheus = stack.enter_context(servers.prometheus(self.folder / "prometheus", plan.port, flags))
         self.watcher = Watcher(self.prometheus.url, self.alertmanager.url if self.alertmanager else "")
+        self._replay = Replay(self.prometheus.url, self._groups())
+        self._replay_end: float | None = None
         self._history_end: float | None = None
         self._scraped_by = math.inf
         self._loaded: list[Json] | None = None
@@ -77,17 +79,18 @@ class Session:
         progress("Writing the history")
         backfill(url, fleet)
         progress("Evaluating the rules over it")
-        replay(url, self._groups(), fleet.times, stale_at=fleet.end + 0.001, progress=_now_and_then(progress))
+        self._replay.advance(fleet.times, _now_and_then(progress))
+        self._replay.end_alerts(fleet.end + 0.001)
         # Cover the time that all this took. Starting at the last stored time marks what has ended since as stale.
         stored = fleet.end
-        recording = [rule for group in self._plan.groups for rule in group["rules"] if "record" in rule]
-        if recording and len(missed := self._steps(stored, time.time())) > 1:
+        if len(missed := self._steps(stored, time.time())) > 1:
             backfill(url, fleet, missed)
-            replay(url, [{"rules": recording}], missed[1:])
+            self._replay.advance(missed[1:])
             stored = missed[-1]
         now = time.time() // 1
         backfill(url, fleet, [*self._steps(stored, now), now])
         self._load_rules()
+        self._replay_end = stored
         self._history_end, self._scraped_by = now, time.time() + DISCOVERY_SECONDS + self._plan.interval
 
     def _steps(self, start: float, before: float) -> list[float]:
@@ -130,18 +133,21 @@ class Session:
         ended = tuple(replace(fault, end=now) if fault in faults else fault for fault in self.fleet.faults)
         self.fleet = replace(self.fleet, faults=ended)
 
-    def poll(self) -> list[Change]:
+    def poll(self) -> list[AlertChange]:
         """Call about once a second. Raises if a server has stopped."""
         for server in filter(None, (self.prometheus, self.alertmanager)):
             server.check()
         if self._history_end is not None and time.time() > self._scraped_by:
             end_vanished(self.prometheus.url, self.fleet, self._history_end, time.time())
             self._history_end = None
+        if self._replay_end is not None and self.watcher.all_evaluated:
+            self._replay.end_abandoned(self._replay_end, time.time())
+            self._replay_end = None
         return self.watcher.changes()
 
 
 @contextmanager
-def running(plan: Plan, progress: Callable[[str], None] = lambda _: None) -> Iterator[Session]:
+def running(plan: DemoSetup, progress: Callable[[str], None] = lambda _: None) -> Iterator[Session]:
     with ExitStack() as stack:
         session = Session(plan, stack)
         session.go_live(progress)

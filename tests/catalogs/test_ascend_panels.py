@@ -5,7 +5,7 @@ import random
 import pytest
 
 from dashgen.demo.backfill import write_blocks
-from dashgen.demo.sim.fleet import Block
+from dashgen.demo.sim.fleet import SeriesBlock
 from tests.support.prometheus import Series, prometheus
 from tests.support.site import build, dashboard, only, shown
 
@@ -19,7 +19,7 @@ class Stamped(Series):
 
     def blocks(self, times):
         for block in super().blocks(times):
-            yield Block(block.labels, block.times, block.readings, timestamped=True)
+            yield SeriesBlock(block.labels, block.times, block.readings, timestamped=True)
 
 
 def until(seconds, value):

@@ -7,7 +7,7 @@ import pytest
 from dashgen.demo.endpoints import exposition
 from dashgen.demo.rehearsal import hurried
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Sample
+from dashgen.demo.sim.fleet import ScrapedSample
 from dashgen.demo.sim.sized import sized
 from dashgen.dsl.errors import DashgenError
 from tests.support.grafana_queries import queries
@@ -16,8 +16,8 @@ from tests.support.prometheus import Series, capture, parse_exposition, promethe
 END = 1_700_000_040
 AWKWARD = 'a "b" \\ c\nd é'
 RULES = [
-    {"alert": "Down", "expr": "job:up:min == 0", "for": "5m", "labels": {"who": "{{ $labels.job }}!"}},
     {"record": "job:up:min", "expr": "min by (job) (up)"},
+    {"alert": "Down", "expr": "job:up:min == 0", "for": "5m", "labels": {"who": "{{ $labels.job }}!"}},
 ]
 
 
@@ -95,7 +95,13 @@ def test_a_refused_query_says_why(server):
 
 
 def test_label_text_survives_the_exposition_format():
-    text = exposition([Sample("a", {"text": AWKWARD}, 1.5, 12.0), Sample("b", {}, 2.0), Sample("a", {"text": ""}, 3.0)])
+    text = exposition(
+        [
+            ScrapedSample("a", {"text": AWKWARD}, 1.5, 12.0),
+            ScrapedSample("b", {}, 2.0),
+            ScrapedSample("a", {"text": ""}, 3.0),
+        ]
+    )
     assert list(parse_exposition(text)) == [("a", {"text": AWKWARD}, 1.5), ("a", {"text": ""}, 3), ("b", {}, 2)]
     checked = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True, text=True, check=False)
     assert checked.stderr.splitlines() == ["a no help text", "b no help text"]

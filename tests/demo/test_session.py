@@ -8,7 +8,7 @@ import pytest
 
 from dashgen.demo import servers
 from dashgen.demo.client import api, request
-from dashgen.demo.session import Plan, running
+from dashgen.demo.session import DemoSetup, running
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.showcase import showcase
 from dashgen.demo.sim.sized import sized
@@ -39,10 +39,27 @@ def test_recorded_series_have_no_gap_where_the_history_ends(start_up, monkeypatc
     now = time.time() // 1
     fleet = sized(8, ["dcgm"], end=now - start_up, span=60)
     group = {"name": "test", "rules": [{"record": "gpus", "expr": "count(DCGM_FI_DEV_SM_CLOCK)"}]}
-    with running(Plan(fleet, [group]), said.append) as session:
+    with running(DemoSetup(fleet, [group]), said.append) as session:
         (gpus,) = api(session.prometheus.url, "query_range", query="gpus", start=fleet.end, end=now, step=1)["result"]
     assert [value for _, value in gpus["values"]] == ["8"] * (start_up + 1)
     assert "  0 of 1 rules" in said
+
+
+def test_a_helper_series_carries_its_past_into_the_live_rules_and_one_that_ended_goes_stale():
+    now = time.time() // 1
+    fleet = sized(8, ["dcgm"], end=now - 100, span=300)
+    rules = [
+        {"record": "first_seen", "expr": "last_over_time(first_seen[2m]) or vector(time())"},
+        {"record": "until_live", "expr": f"vector(time()) < {now}"},
+    ]
+    with running(DemoSetup(fleet, [{"name": "test", "rules": rules}], interval=1)) as session:
+
+        def values(query):
+            session.poll()
+            return [float(each["value"][1]) for each in api(session.prometheus.url, "query", query=query)["result"]]
+
+        eventually(lambda: values(f"timestamp(first_seen) > {now}") and not values("until_live"))
+        assert values("first_seen") == [now - 400]
 
 
 def test_live_scrapes_continue_the_history_and_alerts_are_followed():
@@ -52,7 +69,7 @@ def test_live_scrapes_continue_the_history_and_alerts_are_followed():
         Fault("lost-device", "dcgm", "h100-01", now - 50)
     )
     replayable = GROUP | {"rules": GROUP["rules"][:2]}
-    with running(Plan(fleet, [replayable], [INHIBIT], interval=2)) as session:
+    with running(DemoSetup(fleet, [replayable], [INHIBIT], interval=2)) as session:
         url, seen = session.prometheus.url, []
         session.inject("lost-device@h100-01:1")
 

@@ -13,7 +13,7 @@ import pytest
 from dashgen.demo.sim import dcgm_names, gpu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.faults import KINDS, Fault
-from dashgen.demo.sim.fleet import Fleet, Scrape
+from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedFleet
 from dashgen.demo.sim.showcase import showcase
 from dashgen.demo.sim.sized import VERSIONS, sized
 from tests.support.prometheus import parse_exposition
@@ -46,7 +46,7 @@ def values(samples, name, **labels):
 def one_gpu_node(**options):
     build = Builder(END)
     build.dcgm(build.machine("node", 2, busy=1, shares=options.pop("shares", 1)), **options)
-    return Fleet(tuple(build.targets), END)
+    return SimulatedFleet(tuple(build.targets), END)
 
 
 def never_emitted(row):
@@ -115,8 +115,8 @@ def test_time_slices_add_up_to_the_device():
 def test_clashing_labels_are_stored_as_prometheus_stores_them():
     target = {"job": "j", "pod": "exporter", "namespace": "monitoring"}
     sample = {"pod": "work", "namespace": "", "gpu": "0"}
-    assert Scrape(target).stored(sample) == {**target, "exported_pod": "work", "gpu": "0"}
-    assert Scrape(target, honor_labels=True).stored(sample) == {"job": "j", "pod": "work", "gpu": "0"}
+    assert ScrapeSettings(target).stored(sample) == {**target, "exported_pod": "work", "gpu": "0"}
+    assert ScrapeSettings(target, honor_labels=True).stored(sample) == {"job": "j", "pod": "work", "gpu": "0"}
 
 
 def test_a_value_does_not_depend_on_which_other_times_are_asked_for():

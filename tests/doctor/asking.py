@@ -8,7 +8,7 @@ from dashgen.build.load import assemble, known_to
 from dashgen.cli import main
 from dashgen.demo.endpoints import exposition
 from dashgen.demo.sim.builder import Builder
-from dashgen.demo.sim.fleet import Fleet
+from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.doctor.client import Client
 from dashgen.doctor.diagnose import diagnose
 from dashgen.doctor.fit import fit
@@ -71,7 +71,7 @@ def saved(folder, add):
     """One file for each target that `add(builder)` makes, as its /metrics gives it."""
     build = Builder(END)
     add(build)
-    fleet = Fleet(tuple(build.targets), END)
+    fleet = SimulatedFleet(tuple(build.targets), END)
     paths = [folder / f"{number}.prom" for number in range(len(fleet.targets))]
     for path, target in zip(paths, fleet.targets, strict=True):
         path.write_text(exposition(fleet.exposed(target, END)))

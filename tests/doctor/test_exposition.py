@@ -6,7 +6,7 @@ import random
 import pytest
 
 from dashgen.demo.endpoints import exposition
-from dashgen.demo.sim.fleet import Sample
+from dashgen.demo.sim.fleet import ScrapedSample
 from dashgen.doctor.exposition import MAX_LINE, Damage, read_samples
 from dashgen.dsl.errors import DashgenError
 
@@ -103,7 +103,7 @@ def test_any_label_value_survives_a_round_trip():
     rng = random.Random(1)
     for _ in range(300):
         labels = {f"l{n}": "".join(rng.choices('ab"\\\n{},= #né\t', k=rng.randrange(8))) for n in range(3)}
-        assert read(exposition([Sample("m", labels, rng.random())])) == [("m", labels)]
+        assert read(exposition([ScrapedSample("m", labels, rng.random())])) == [("m", labels)]
 
 
 def test_no_damage_to_a_file_crashes_the_reader():

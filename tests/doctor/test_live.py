@@ -11,7 +11,7 @@ from dashgen.demo.client import api
 from dashgen.demo.sim import gpu, neuron
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Fleet, Scrape
+from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedFleet
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.sized import sized
@@ -29,7 +29,7 @@ SCHEMES = {"exported": False, "plain": True}  # and whether the scrape honours l
 def relabel(build, **labels):
     """Changes the scrape of the target that was added last."""
     last = build.targets[-1]
-    build.targets[-1] = replace(last, scrape=Scrape({**last.scrape.labels, **labels}, last.scrape.honor_labels))
+    build.targets[-1] = replace(last, scrape=ScrapeSettings({**last.scrape.labels, **labels}, last.scrape.honor_labels))
 
 
 def fleet():
@@ -59,7 +59,7 @@ def fleet():
     build.cluster, build.honor_labels = "overwritten", False
     build.hami("scheduler", [SharedNode(build.machine("shared-1", 1, shares=2))], Release("2.10"))
     relabel(build, node="control-1")
-    return Fleet(tuple(build.targets), build.end)
+    return SimulatedFleet(tuple(build.targets), build.end)
 
 
 @contextmanager
@@ -185,7 +185,7 @@ def test_what_init_writes_gives_the_same_numbers_under_better_names(tmp_path):
     for number in "24":
         build.dcgm(build.machine(f"dcgm-exporter-bcdf{number}", 2, busy=1), version="4.8.3", fields="all")
         relabel(build, node=f"gpu-{number}")
-    with prometheus(Fleet(tuple(build.targets), END, span=300)) as running:
+    with prometheus(SimulatedFleet(tuple(build.targets), END, span=300)) as running:
         site = init(server(running.url, END), tmp_path)
         assert site == Site({"dcgm": CatalogSettings(version=(4, 6, 0), node_label="node")}, "k8s_cluster")
 

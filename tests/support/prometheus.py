@@ -24,7 +24,7 @@ from dashgen.demo import servers
 from dashgen.demo.backfill import backfill, write_blocks
 from dashgen.demo.client import api
 from dashgen.demo.replay import replay
-from dashgen.demo.sim.fleet import Block, Fleet, Scrape, Target
+from dashgen.demo.sim.fleet import ScrapeSettings, SeriesBlock, SimulatedFleet, SimulatedTarget
 from dashgen.demo.sim.showcase import last_minute, showcase
 
 _SAMPLE = re.compile(r"([\w:]+)\s*(?:\{(.*)\})?\s+(\S+)(?:\s+-?\d+)?")
@@ -49,11 +49,11 @@ class Series(NamedTuple):
         labels = {name: value for name, value in self.labels.items() if value}
         for time, value in zip(times[len(times) - len(values) :], values, strict=True):
             if value is not None:
-                yield Block(labels, [time], {self.name: value})
+                yield SeriesBlock(labels, [time], {self.name: value})
 
 
 @dataclass(frozen=True)
-class Capture(Target):
+class Capture(SimulatedTarget):
     """A saved scrape that never changes. Its own timestamps are dropped."""
 
     path: Path
@@ -64,13 +64,15 @@ class Capture(Target):
 
     def blocks(self, times, faults):
         for name, labels, value in parse_exposition(self.path.read_text(encoding="utf-8")):
-            yield Block(labels, times, {name: value})
+            yield SeriesBlock(labels, times, {name: value})
 
 
 def capture(path, honor_labels=False, **target_labels):
     """By default the file's stem is both the job and the host."""
     path = Path(path)
-    return Capture(Scrape({"job": path.stem, "instance": f"{path.stem}:9400", **target_labels}, honor_labels), path)
+    return Capture(
+        ScrapeSettings({"job": path.stem, "instance": f"{path.stem}:9400", **target_labels}, honor_labels), path
+    )
 
 
 def parse_exposition(text):
@@ -119,7 +121,7 @@ def prometheus(fleet=None, *, series=(), captures=(), rules=(), end=None, span=3
 
     A fleet brings its own end, span and step.
     """
-    fleet = fleet or Fleet((), last_minute() if end is None else end, span, step)
+    fleet = fleet or SimulatedFleet((), last_minute() if end is None else end, span, step)
     saved = tuple(each if isinstance(each, Capture) else capture(each) for each in captures)
     times = fleet.times
     with (
@@ -127,7 +129,7 @@ def prometheus(fleet=None, *, series=(), captures=(), rules=(), end=None, span=3
         servers.prometheus(Path(folder), port) as server,
     ):
         backfill(server.url, fleet)
-        backfill(server.url, Fleet(saved, fleet.end), times)
+        backfill(server.url, SimulatedFleet(saved, fleet.end), times)
         write_blocks(server.url, (block for each in series for block in Series(*each).blocks(times)), times)
         replay(server.url, rules, times)
         yield Prometheus(server.url, times[0], fleet.end, fleet.step)

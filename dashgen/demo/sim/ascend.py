@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Block, NodeTarget, Readings
+from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Span
-from dashgen.demo.sim.npu import A910B, Chip, Model, since
+from dashgen.demo.sim.npu import A910B, AscendChip, NpuModel, since
 
 HOLDER_LABELS = ("namespace", "pod_name", "container_name")
 PCIE_FACTORS = {"minPcieBw": 0.4, "avgPcieBw": 1.0, "maxPcieBw": 1.7}
@@ -20,19 +20,19 @@ class AscendExporter(NodeTarget):
     """On a machine whose devices have several shares, each share is a vNPU."""
 
     exporter: ClassVar[str] = "ascend"
-    model: Model = A910B
+    model: NpuModel = A910B
     version: str = "7.3"
 
     def shows(self, kind: str) -> bool:
         return bool(self.model.hbm) or kind in ON_ANY_CHIP
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         build = {"exporterVersion": f"v{self.version}"}
-        yield Block(build, times, {"npu_exporter_version_info": 1})
+        yield SeriesBlock(build, times, {"npu_exporter_version_info": 1})
         if since(self.version, "26.1"):
-            yield Block(build | {"driverVersion": "25.5.0"}, times, {"node_base_info": 1})
+            yield SeriesBlock(build | {"driverVersion": "25.5.0"}, times, {"node_base_info": 1})
         for span in self.machine.spans(times, faults):
-            yield Block({}, span.times, self._counts(span))
+            yield SeriesBlock({}, span.times, self._counts(span))
         for span in self.machine.spans(_refreshed(times, 5), faults):
             for chip in self._chips(span):
                 yield from self._base(chip)
@@ -40,9 +40,9 @@ class AscendExporter(NodeTarget):
             for chip in self._chips(span):
                 yield from self._slow(chip)
 
-    def _chips(self, span: Span) -> list[Chip]:
+    def _chips(self, span: Span) -> list[AscendChip]:
         present = (index for index in range(self.machine.devices) if not span.fault(index, "lost-device"))
-        return [Chip(self.model, span, index, self.version) for index in present]
+        return [AscendChip(self.model, span, index, self.version) for index in present]
 
     def _counts(self, span: Span) -> Readings:
         chips = self._chips(span)
@@ -58,7 +58,7 @@ class AscendExporter(NodeTarget):
     def _holder(self, job: Job) -> dict[str, str]:
         return dict(zip(HOLDER_LABELS, (job.team, self.machine.pod(job), "main"), strict=True))
 
-    def _holders(self, chip: Chip) -> list[dict[str, str]]:
+    def _holders(self, chip: AscendChip) -> list[dict[str, str]]:
         """One set of pod labels for each copy of the chip's metrics."""
         jobs = chip.span.jobs(chip.index)
         if len(jobs) > 1 and self.version == "master":
@@ -66,7 +66,7 @@ class AscendExporter(NodeTarget):
         shown = jobs[:1] if since(self.version, "7.0") else jobs
         return [self._holder(job) for job in shown] or [dict.fromkeys(HOLDER_LABELS, "")]
 
-    def _identity(self, chip: Chip) -> dict[str, str]:
+    def _identity(self, chip: AscendChip) -> dict[str, str]:
         digits = self.machine.digest("chip", chip.index).upper()
         slot = chip.index // 2 if self.model.family == "310P" else chip.index
         return {
@@ -76,7 +76,7 @@ class AscendExporter(NodeTarget):
             "pcie_bus_info": f"0000:{0x3D + 0x0B * slot:02X}:00.0",
         }
 
-    def _base(self, chip: Chip) -> Iterator[Block]:
+    def _base(self, chip: AscendChip) -> Iterator[SeriesBlock]:
         identity, readings = self._identity(chip), chip.base()
         for holder in self._holders(chip):
             labels = identity | holder
@@ -93,7 +93,7 @@ class AscendExporter(NodeTarget):
         for job in chip.use.jobs:
             yield from self._container(chip, identity | self._holder(job), job)
 
-    def _container(self, chip: Chip, labels: dict[str, str], job: Job) -> Iterator[Block]:
+    def _container(self, chip: AscendChip, labels: dict[str, str], job: Job) -> Iterator[SeriesBlock]:
         container_id, name = self.machine.digest("container", job.id), "_".join(labels[n] for n in HOLDER_LABELS)
         process = {"container_name": name, "container_id": container_id, "process_id": str(job.id + chip.index)}
         held = round(chip.memory * 18 / 19 * job.memory / self.machine.shares)
@@ -108,7 +108,7 @@ class AscendExporter(NodeTarget):
             }
             yield _block(chip, labels, readings)
 
-    def _slow(self, chip: Chip) -> Iterator[Block]:
+    def _slow(self, chip: AscendChip) -> Iterator[SeriesBlock]:
         identity = self._identity(chip)
         for holder in self._holders(chip):
             yield _block(chip, identity | holder, chip.slow())
@@ -133,8 +133,8 @@ def _refreshed(times: Sequence[float], period: int) -> list[float]:
     return sorted({time - time % period for time in times})
 
 
-def _block(chip: Chip, labels: dict[str, str], readings: Readings) -> Block:
-    return Block(labels, chip.span.times, readings, timestamped=True)
+def _block(chip: AscendChip, labels: dict[str, str], readings: Readings) -> SeriesBlock:
+    return SeriesBlock(labels, chip.span.times, readings, timestamped=True)
 
 
 def _renamed(labels: dict[str, str], old: str, new: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dashgen.demo.sim.ascend import AscendExporter
 from dashgen.demo.sim.dcgm import DcgmExporter
-from dashgen.demo.sim.fleet import Scrape, Target
+from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedTarget
 from dashgen.demo.sim.hami import HamiMonitor, HamiScheduler, SharedNode
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.machine import SLURM_NAMESPACE, Machine
@@ -25,7 +25,7 @@ class Builder:
     cluster: str = ""  # empty: no cluster label
     cluster_label: str = "cluster"
     honor_labels: bool = False
-    targets: list[Target] = field(default_factory=list)
+    targets: list[SimulatedTarget] = field(default_factory=list)
     _machines: int = 0
 
     def machine(self, name: str, devices: int = 8, **options: Any) -> Machine:
@@ -36,7 +36,7 @@ class Builder:
         machine = self.machine(name, devices, **options)
         return replace(machine, slurmd=f"slurm-{partition}-{machine.number // 250:03}-{machine.number % 250:03}")
 
-    def _scrape(self, job: str, app: str, namespace: str, port: int, host: str = "") -> Scrape:
+    def _scrape(self, job: str, app: str, namespace: str, port: int, host: str = "") -> ScrapeSettings:
         number = len(self.targets) + 1
         labels = {
             "job": job,
@@ -45,7 +45,7 @@ class Builder:
             "pod": f"{app}-{number * 40_503 % 2**20:05x}",
             "container": app,
         }
-        return Scrape(labels | ({self.cluster_label: self.cluster} if self.cluster else {}), self.honor_labels)
+        return ScrapeSettings(labels | ({self.cluster_label: self.cluster} if self.cluster else {}), self.honor_labels)
 
     def dcgm(self, machine: Machine, job: str = "dcgm-exporter", **options: Any) -> None:
         self.targets.append(DcgmExporter(self._scrape(job, "dcgm-exporter", "monitoring", 9400), machine, **options))

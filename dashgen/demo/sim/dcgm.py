@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from dashgen.demo.sim.dcgm_names import since, spelled, spelling
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Block, Labels, NodeTarget, Readings, scale
-from dashgen.demo.sim.gpu import H100, Generation, Gpu, Model, gpu_uuid
+from dashgen.demo.sim.fleet import Labels, NodeTarget, Readings, SeriesBlock, scale
+from dashgen.demo.sim.gpu import H100, Generation, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import SLURM_NAMESPACE, Use
 
@@ -29,7 +29,7 @@ POLL = 30
 @dataclass(frozen=True)
 class DcgmExporter(NodeTarget):
     exporter: ClassVar[str] = "dcgm"
-    model: Model = H100
+    model: GpuModel = H100
     version: str = "4.5"
     fields: str = "default"  # or "nine" or "all"
     mig: bool = False  # the machine's shares are MIG instances, not time slices
@@ -48,14 +48,14 @@ class DcgmExporter(NodeTarget):
         sensed = not self.model.guest or kind in ("lost-device", "idle-allocation", "dead-exporter")
         return sensed and needs.get(kind, True)
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         identities = [self._identity(index) for index in range(self.machine.devices)]
         for span in self.machine.spans(times, faults):
             for index, identity in enumerate(identities):
                 if not span.fault(index, "lost-device"):
                     yield from self._gpu(Gpu(self.model, span, index, self.version, self.fields == "all"), identity)
         if self.fields == "all" and self.version == "4.9" and self.model.generation == Generation.BLACKWELL:
-            yield Block({"hostname": self.node}, times, {"DCGM_EXP_SYSTEM_HEALTH_STATUS": 0})
+            yield SeriesBlock({"hostname": self.node}, times, {"DCGM_EXP_SYSTEM_HEALTH_STATUS": 0})
 
     def _identity(self, index: int) -> dict[str, str]:
         labels = {
@@ -93,7 +93,7 @@ class DcgmExporter(NodeTarget):
             labels = {} if since(self.version, "3.3") else dict.fromkeys(names, "")
         return labels | ({"hpc_job": str(job.id)} if job and self.hpc_jobs else {})
 
-    def _gpu(self, gpu: Gpu, identity: dict[str, str]) -> Iterator[Block]:
+    def _gpu(self, gpu: Gpu, identity: dict[str, str]) -> Iterator[SeriesBlock]:
         board, shares = gpu.board(), gpu.span.shares(gpu.index)
         if gpu.everything and self.version != "4.9":
             board["DEV_MIG_MODE"] = self.mig
@@ -116,10 +116,10 @@ class DcgmExporter(NodeTarget):
                 labels = identity | self._holder(use.jobs[0]) | {"vgpu": str(number)}
                 yield from self._entity(gpu, labels, readings | split)
 
-    def _block(self, gpu: Gpu, labels: Labels, readings: Readings) -> Block:
-        return Block(labels, gpu.span.times, spelled(readings, self.version, self.fields))
+    def _block(self, gpu: Gpu, labels: Labels, readings: Readings) -> SeriesBlock:
+        return SeriesBlock(labels, gpu.span.times, spelled(readings, self.version, self.fields))
 
-    def _entity(self, gpu: Gpu, labels: dict[str, str], readings: Readings) -> Iterator[Block]:
+    def _entity(self, gpu: Gpu, labels: dict[str, str], readings: Readings) -> Iterator[SeriesBlock]:
         yield self._block(gpu, labels, readings)
         if self.model.guest:
             return
@@ -135,40 +135,42 @@ class DcgmExporter(NodeTarget):
         if gpu.everything and since(self.version, "4.8.3"):
             yield from self._totals(gpu, labels)
 
-    def _windows(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[Block]:
+    def _windows(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         faults = gpu.span.begun(gpu.index, *XIDS)
         for codes, group in groupby(gpu.span.times, lambda t: [XIDS[f.kind] for f in faults if t < f.start + WINDOW]):
             times = list(group)
             if not codes:
-                yield Block(labels, times, {"DCGM_EXP_XID_ERRORS_COUNT": 0})
+                yield SeriesBlock(labels, times, {"DCGM_EXP_XID_ERRORS_COUNT": 0})
             for code in sorted(set(codes)):
-                yield Block(labels | {"xid": str(code)}, times, {"DCGM_EXP_XID_ERRORS_COUNT": codes.count(code)})
+                yield SeriesBlock(labels | {"xid": str(code)}, times, {"DCGM_EXP_XID_ERRORS_COUNT": codes.count(code)})
         if not gpu.clock_events:
-            yield Block(labels, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": 0})
+            yield SeriesBlock(labels, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": 0})
         for event in gpu.clock_events:
-            yield Block(labels | {"clock_event": event}, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": WINDOW / POLL})
+            yield SeriesBlock(
+                labels | {"clock_event": event}, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": WINDOW / POLL}
+            )
 
-    def _health(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[Block]:
+    def _health(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         for watch in (*WATCHES, "ALL") if since(self.version, "4.8.3") else WATCHES:
             warns = watch == "THERMAL" and gpu.has("thermal-throttling")
             status = 20 if gpu.has(*FAILED_WATCHES.get(watch, ())) else 10 * warns
-            yield Block(labels | {"health_watch": watch}, gpu.span.times, {"DCGM_EXP_GPU_HEALTH_STATUS": status})
+            yield SeriesBlock(labels | {"health_watch": watch}, gpu.span.times, {"DCGM_EXP_GPU_HEALTH_STATUS": status})
         for peer in range(self.machine.devices if self.model.nvlinks else 0):
             if peer != gpu.index:
                 pair = {"peer_gpu": str(peer), "link_status": "OK"}
-                yield Block(labels | pair, gpu.span.times, {"DCGM_EXP_P2P_STATUS": 0})
+                yield SeriesBlock(labels | pair, gpu.span.times, {"DCGM_EXP_P2P_STATUS": 0})
 
-    def _totals(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[Block]:
+    def _totals(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         span = gpu.span
         for kind, code in XIDS.items():
             if count := len(span.begun(gpu.index, kind)):
-                yield Block(labels | {"xid": str(code)}, span.times, {"DCGM_EXP_XID_ERRORS_TOTAL": count})
+                yield SeriesBlock(labels | {"xid": str(code)}, span.times, {"DCGM_EXP_XID_ERRORS_TOTAL": count})
         onsets = dict.fromkeys(
             ("hw_slowdown", "sw_thermal", "hw_thermal"), len(span.begun(gpu.index, "thermal-throttling"))
         )
         for event, count in (onsets | {"gpu_idle": 1}).items():
             if count:
-                yield Block(labels | {"clock_event": event}, span.times, {"DCGM_EXP_CLOCK_EVENTS_TOTAL": count})
+                yield SeriesBlock(labels | {"clock_event": event}, span.times, {"DCGM_EXP_CLOCK_EVENTS_TOTAL": count})
 
 
 def _first_job(use: Use) -> Job | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Kind:
+class FaultKind:
     exporters: tuple[str, ...]
     summary: str
     whole_node: bool = False  # it has no one device
@@ -13,29 +13,31 @@ class Kind:
 
 
 KINDS = {
-    "xid-79": Kind(("dcgm",), "a fatal XID: the GPU has fallen off the bus"),
-    "xid-31": Kind(("dcgm",), "an application XID: a memory page fault"),
-    "overheating": Kind(("dcgm", "ascend"), "core and memory run far too hot"),
-    "lost-device": Kind(("dcgm", "ascend", "neuron", "hami"), "a device vanishes while its exporter answers", age=600),
-    "flapping-link": Kind(("dcgm", "ascend"), "an NVLink or RoCE link keeps retraining"),
-    "idle-allocation": Kind(
+    "xid-79": FaultKind(("dcgm",), "a fatal XID: the GPU has fallen off the bus"),
+    "xid-31": FaultKind(("dcgm",), "an application XID: a memory page fault"),
+    "overheating": FaultKind(("dcgm", "ascend"), "core and memory run far too hot"),
+    "lost-device": FaultKind(
+        ("dcgm", "ascend", "neuron", "hami"), "a device vanishes while its exporter answers", age=600
+    ),
+    "flapping-link": FaultKind(("dcgm", "ascend"), "an NVLink or RoCE link keeps retraining"),
+    "idle-allocation": FaultKind(
         ("dcgm", "ascend", "neuron", "slurm", "hami"), "a job holds a device and does nothing", age=3 * 3600
     ),
-    "dead-exporter": Kind(("dcgm", "ascend", "neuron", "slurm", "hami"), "scrapes fail", whole_node=True),
-    "uncorrected-ecc": Kind(("dcgm", "ascend", "neuron"), "an uncorrected memory error every two minutes"),
-    "row-remap-failure": Kind(("dcgm",), "a memory row could not be remapped"),
-    "row-remap-pending": Kind(("dcgm",), "a row remap waits for a GPU reset"),
-    "thermal-throttling": Kind(("dcgm",), "heat halves the clocks"),
-    "straggler": Kind(("dcgm", "ascend", "neuron"), "one device lags the others of its job", age=3000),
-    "fault-code": Kind(("ascend",), "16 HBM rows are retired, with a fault code that needs no action"),
-    "unhealthy-chip": Kind(("ascend",), "the chip's heartbeat is lost"),
-    "failing-hbm": Kind(("ascend",), "64 HBM rows are retired, and fault codes fill all ten slots"),
-    "link-down": Kind(("ascend",), "the RoCE port stays down"),
-    "dim-optics": Kind(("ascend",), "one optical lane receives too little light"),
-    "execution-errors": Kind(("neuron",), "a tenth of a runtime's executions fail"),
-    "node-down": Kind(("slurm",), "a Slurm node stops responding", whole_node=True),
-    "node-drained": Kind(("slurm",), "a Slurm node is closed to jobs", whole_node=True),
-    "memory-near-cap": Kind(("hami",), "a container uses 98% of its GPU memory cap"),
+    "dead-exporter": FaultKind(("dcgm", "ascend", "neuron", "slurm", "hami"), "scrapes fail", whole_node=True),
+    "uncorrected-ecc": FaultKind(("dcgm", "ascend", "neuron"), "an uncorrected memory error every two minutes"),
+    "row-remap-failure": FaultKind(("dcgm",), "a memory row could not be remapped"),
+    "row-remap-pending": FaultKind(("dcgm",), "a row remap waits for a GPU reset"),
+    "thermal-throttling": FaultKind(("dcgm",), "heat halves the clocks"),
+    "straggler": FaultKind(("dcgm", "ascend", "neuron"), "one device lags the others of its job", age=3000),
+    "fault-code": FaultKind(("ascend",), "16 HBM rows are retired, with a fault code that needs no action"),
+    "unhealthy-chip": FaultKind(("ascend",), "the chip's heartbeat is lost"),
+    "failing-hbm": FaultKind(("ascend",), "64 HBM rows are retired, and fault codes fill all ten slots"),
+    "link-down": FaultKind(("ascend",), "the RoCE port stays down"),
+    "dim-optics": FaultKind(("ascend",), "one optical lane receives too little light"),
+    "execution-errors": FaultKind(("neuron",), "a tenth of a runtime's executions fail"),
+    "node-down": FaultKind(("slurm",), "a Slurm node stops responding", whole_node=True),
+    "node-drained": FaultKind(("slurm",), "a Slurm node is closed to jobs", whole_node=True),
+    "memory-near-cap": FaultKind(("hami",), "a container uses 98% of its GPU memory cap"),
 }
 
 

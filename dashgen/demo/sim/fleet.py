@@ -14,7 +14,7 @@ Values = list[float] | float  # one for each time, or one for all
 Readings = dict[str, Values]  # by metric name
 
 
-class Block(NamedTuple):
+class SeriesBlock(NamedTuple):
     """Metrics that have the same labels at the same consecutive times. Columns keep a large backfill fast."""
 
     labels: Labels
@@ -23,7 +23,7 @@ class Block(NamedTuple):
     timestamped: bool = False  # the exporter sends `times` itself, so Prometheus writes no stale marker
 
 
-class Sample(NamedTuple):
+class ScrapedSample(NamedTuple):
     name: str
     labels: Labels
     value: float
@@ -35,7 +35,7 @@ def scale(values: Values, factor: float) -> Values:
 
 
 @dataclass(frozen=True)
-class Scrape:
+class ScrapeSettings:
     """What Prometheus is told about a target."""
 
     labels: Labels  # job, instance and whatever else service discovery adds
@@ -51,9 +51,9 @@ class Scrape:
 
 
 @dataclass(frozen=True)
-class Target(ABC):
+class SimulatedTarget(ABC):
     exporter: ClassVar[str] = ""
-    scrape: Scrape
+    scrape: ScrapeSettings
 
     @property
     @abstractmethod
@@ -66,7 +66,7 @@ class Target(ABC):
         return ()
 
     @abstractmethod
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         """What scrapes at `times` would return, oldest first for each series."""
 
     def shows(self, kind: str) -> bool:
@@ -82,7 +82,7 @@ class Target(ABC):
 
 
 @dataclass(frozen=True)
-class NodeTarget(Target):
+class NodeTarget(SimulatedTarget):
     """An exporter that runs on the machine it reports on."""
 
     machine: Machine
@@ -97,8 +97,8 @@ class NodeTarget(Target):
 
 
 @dataclass(frozen=True)
-class Fleet:
-    targets: tuple[Target, ...]
+class SimulatedFleet:
+    targets: tuple[SimulatedTarget, ...]
     end: float  # history runs up to here; the fleet itself goes on
     span: float = 3600
     step: float = 30
@@ -112,29 +112,29 @@ class Fleet:
     def devices(self) -> int:
         return sum({machine.number: machine.devices for each in self.targets for machine in each.machines}.values())
 
-    def with_faults(self, *faults: Fault) -> "Fleet":
+    def with_faults(self, *faults: Fault) -> "SimulatedFleet":
         return replace(self, faults=(*self.faults, *faults))
 
-    def exposed(self, target: Target, time: float) -> list[Sample] | None:
+    def exposed(self, target: SimulatedTarget, time: float) -> list[ScrapedSample] | None:
         """One scrape of the target, or None if it does not answer."""
         return list(_samples(target.blocks([time], self.faults))) if target.answers(time, self.faults) else None
 
-    def stored(self, time: float) -> list[Sample]:
+    def stored(self, time: float) -> list[ScrapedSample]:
         """What one scrape of every target adds to Prometheus."""
         return [sample for target in self.targets for sample in _samples(self.history(target, [time]))]
 
-    def history(self, target: Target, times: Sequence[float]) -> Iterator[Block]:
+    def history(self, target: SimulatedTarget, times: Sequence[float]) -> Iterator[SeriesBlock]:
         """What Prometheus would store from scrapes at `times`, with target labels and `up`."""
         for answers, group in groupby(times, lambda time: target.answers(time, self.faults)):
             run = list(group)
-            yield Block(target.scrape.stored({}), run, {"up": float(answers)})
+            yield SeriesBlock(target.scrape.stored({}), run, {"up": float(answers)})
             if answers:
                 for block in target.blocks(run, self.faults):
                     yield block._replace(labels=target.scrape.stored(block.labels))
 
 
-def _samples(blocks: Iterable[Block]) -> Iterator[Sample]:
+def _samples(blocks: Iterable[SeriesBlock]) -> Iterator[ScrapedSample]:
     for labels, times, readings, timestamped in blocks:
         for name, values in readings.items():
             value = values[0] if isinstance(values, list) else values
-            yield Sample(name, labels, float(value), times[0] if timestamped else None)
+            yield ScrapedSample(name, labels, float(value), times[0] if timestamped else None)

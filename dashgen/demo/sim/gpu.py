@@ -21,7 +21,7 @@ class Generation(IntEnum):
 
 
 @dataclass(frozen=True)
-class Model:
+class GpuModel:
     name: str
     generation: Generation
     memory: int  # MiB
@@ -37,13 +37,15 @@ class Model:
     mig_profile: str = ""  # that of a third of the GPU
 
 
-T4 = Model("Tesla T4", Generation.TURING, 15360, 12, 70, 1590, 5000, slowdown=93, pcie_generation=3)
-A100 = Model("NVIDIA A100-SXM4-80GB", Generation.AMPERE, 81920, 62, 400, 1410, 1593, nvlinks=12, mig_profile="2g.20gb")
-L40S = Model("NVIDIA L40S", Generation.ADA, 46068, 35, 350, 2520, 9001, slowdown=90)
-RTX6000 = Model("NVIDIA RTX 6000 Ada Generation", Generation.ADA, 49140, 22, 300, 2505, 10001, slowdown=90, fan=True)
-H100 = Model("NVIDIA H100 80GB HBM3", Generation.HOPPER, 81559, 72, 700, 1980, 2619, nvlinks=18, pcie_generation=5)
-B200 = Model("NVIDIA B200", Generation.BLACKWELL, 183359, 140, 1000, 1965, 3996, nvlinks=18, pcie_generation=5)
-VGPU = Model("GRID A100D-10C", Generation.AMPERE, 10240, 0, 0, 1410, 1215, guest=True)
+T4 = GpuModel("Tesla T4", Generation.TURING, 15360, 12, 70, 1590, 5000, slowdown=93, pcie_generation=3)
+A100 = GpuModel(
+    "NVIDIA A100-SXM4-80GB", Generation.AMPERE, 81920, 62, 400, 1410, 1593, nvlinks=12, mig_profile="2g.20gb"
+)
+L40S = GpuModel("NVIDIA L40S", Generation.ADA, 46068, 35, 350, 2520, 9001, slowdown=90)
+RTX6000 = GpuModel("NVIDIA RTX 6000 Ada Generation", Generation.ADA, 49140, 22, 300, 2505, 10001, slowdown=90, fan=True)
+H100 = GpuModel("NVIDIA H100 80GB HBM3", Generation.HOPPER, 81559, 72, 700, 1980, 2619, nvlinks=18, pcie_generation=5)
+B200 = GpuModel("NVIDIA B200", Generation.BLACKWELL, 183359, 140, 1000, 1965, 3996, nvlinks=18, pcie_generation=5)
+VGPU = GpuModel("GRID A100D-10C", Generation.AMPERE, 10240, 0, 0, 1410, 1215, guest=True)
 
 
 def gpu_uuid(machine: Machine, *part: int) -> str:
@@ -53,7 +55,7 @@ def gpu_uuid(machine: Machine, *part: int) -> str:
 
 @dataclass(frozen=True)
 class Gpu:
-    model: Model
+    model: GpuModel
     span: Span
     index: int
     version: str = "4.5"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Block, NodeTarget, Readings, Target
-from dashgen.demo.sim.gpu import L40S, Gpu, Model, gpu_uuid
+from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, SimulatedTarget
+from dashgen.demo.sim.gpu import L40S, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Machine, Span, Use
@@ -19,7 +19,7 @@ CONTEXT_BYTES = 316 * MIB
 @dataclass(frozen=True)
 class SharedNode:
     machine: Machine
-    model: Model = L40S
+    model: GpuModel = L40S
     mig: bool = False
 
     @property
@@ -44,7 +44,7 @@ class SharedNode:
 
 
 @dataclass(frozen=True)
-class HamiScheduler(Target):
+class HamiScheduler(SimulatedTarget):
     exporter: ClassVar[str] = "hami"
     name: str
     nodes: tuple[SharedNode, ...]
@@ -58,7 +58,7 @@ class HamiScheduler(Target):
     def machines(self) -> Sequence[Machine]:
         return [node.machine for node in self.nodes]
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         yield self.release.build_info(times)
         teams = self.nodes[0].machine.teams
         used = {(team, quota): [0.0] * len(times) for team in teams for quota in ("gpumem", "gpucores")}
@@ -104,7 +104,7 @@ class HamiScheduler(Target):
 
     def _quotas(
         self, times: Sequence[float], used: dict[tuple[str, str], list[float]], unlimited: str
-    ) -> Iterator[Block]:
+    ) -> Iterator[SeriesBlock]:
         limits = {
             "gpumem": sum(node.machine.devices * node.model.memory for node in self.nodes),
             "gpucores": sum(node.machine.devices * 100 for node in self.nodes),
@@ -118,14 +118,14 @@ class HamiScheduler(Target):
             if limit and self.release.since("2.10"):
                 yield from self.release.blocks(labels, times, {"hami_resource_quota_limit": limit})
 
-    def _own_health(self, times: Sequence[float]) -> Iterator[Block]:
+    def _own_health(self, times: Sequence[float]) -> Iterator[SeriesBlock]:
         yield from self.release.blocks({}, times, {"hami_scheduler_is_leader": 1, "hami_scheduler_cache_synced": 1})
         seats = sum(machine.devices * machine.shares for machine in self.machines)
         placed = [(time - self.nodes[0].machine.boot) * seats // 3600 for time in times]
         labels = {"phase": "bind", "device_type": "NVIDIA"}
-        yield Block(labels, times, {"hami_scheduler_allocations_total": placed})
+        yield SeriesBlock(labels, times, {"hami_scheduler_allocations_total": placed})
         long_ago: Readings = {"hami_scheduler_allocation_failures_total": 3, "hami_scheduler_bind_rollbacks_total": 1}
-        yield Block(labels | {"failure_reason": "bind_failed"}, times, long_ago)
+        yield SeriesBlock(labels | {"failure_reason": "bind_failed"}, times, long_ago)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class HamiMonitor(NodeTarget):
     shared: SharedNode
     release: Release
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         yield self.release.build_info(times)
         if self.release.version == "master":
             yield from self.release.blocks({"node": self.node}, times, {"hami_vgpumonitor_collect_success": 1})

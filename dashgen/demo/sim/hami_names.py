@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from dashgen.demo.sim.fleet import Block, Labels, Readings
+from dashgen.demo.sim.fleet import Labels, Readings, SeriesBlock
 
 VERSIONS = ("2.8", "2.9", "2.10", "master")
 LEGACY_NAMES = {
@@ -57,16 +57,16 @@ class Release:
     def since(self, first: str) -> bool:
         return VERSIONS.index(self.version) >= VERSIONS.index(first)
 
-    def build_info(self, times: Sequence[float]) -> Block:
+    def build_info(self, times: Sequence[float]) -> SeriesBlock:
         version = self.version if self.version == "master" else f"v{self.version}.0"
         labels = {"version": version, "revision": "simulated", "build_date": "unknown", "go_version": "go1.25.5"}
-        return Block(labels | {"compiler": "gc", "platform": "linux/amd64"}, times, {"hami_build_info": 1})
+        return SeriesBlock(labels | {"compiler": "gc", "platform": "linux/amd64"}, times, {"hami_build_info": 1})
 
-    def blocks(self, labels: Labels, times: Sequence[float], readings: Readings) -> Iterator[Block]:
+    def blocks(self, labels: Labels, times: Sequence[float], readings: Readings) -> Iterator[SeriesBlock]:
         """The readings under each set of names that this release emits."""
         labels = {**labels, "zone": "vGPU"}
         if self.since("2.9"):
-            yield Block(labels, times, readings)
+            yield SeriesBlock(labels, times, readings)
         if self.legacy_metrics or not self.since("2.9"):
             names = dict(LEGACY_LABELS)
             if "container_index" in labels:
@@ -74,4 +74,4 @@ class Release:
             if "quota_name" in labels:
                 names["namespace"] = "quotanamespace"
             old = {LEGACY_NAMES[name]: values for name, values in readings.items() if name in LEGACY_NAMES}
-            yield Block({names.get(name, name): value for name, value in labels.items()}, times, old)
+            yield SeriesBlock({names.get(name, name): value for name, value in labels.items()}, times, old)

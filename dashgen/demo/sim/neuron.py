@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Block, NodeTarget, Readings, Values
+from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, Values
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Span
 
@@ -58,7 +58,7 @@ class NeuronMonitor(NodeTarget):
     kubernetes_labels: bool = False  # --enable-k8s-info
     legacy_names: bool = False  # inference_*, as before Neuron 2.5
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         ec2 = {
             "instance_id": f"i-{self.machine.digest('ec2')[:17]}",
             "instance_name": "",
@@ -74,14 +74,14 @@ class NeuronMonitor(NodeTarget):
                 for job in span.jobs(device):
                     runtimes.setdefault(job.id, {})[device] = job
             for labels, readings in self._host(span, present, len(runtimes)):
-                yield Block(ec2 | labels, span.times, readings)
+                yield SeriesBlock(ec2 | labels, span.times, readings)
             for held in runtimes.values():
                 job = next(iter(held.values()))
                 owner = {"runtime_tag": str(job.id)}
                 if self.kubernetes_labels:
                     owner |= {"namespace": job.team, "pod_name": self.machine.pod(job), "container_name": "['main']"}
                 for labels, readings in (*self._cores(span, present, held), *self._runtime(span, held, job)):
-                    yield Block(ec2 | owner | labels, span.times, readings)
+                    yield SeriesBlock(ec2 | owner | labels, span.times, readings)
 
     def _runtime_memory(self) -> int:
         return self.instance_type.memory * GIB // (2 * self.machine.devices + 2)

@@ -27,7 +27,7 @@ def since(version: str, first: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Model:
+class NpuModel:
     family: str
     name: str
     idle_watts: int
@@ -39,15 +39,15 @@ class Model:
     chips_a_card: int = 1
 
 
-A910 = Model("910", "910A-Ascend-V1", 68, 300, 1000, hbm=32768, ddr=15079)
-A910B = Model("910B", "910B3-Ascend-V1", 92, 390, 1800, hbm=65536, hccs_links=range(1, 8))
-A3 = Model("A3", "Ascend910-Ascend-V1", 160, 480, 1850, hbm=65536, hccs_links=range(1, 8), chips_a_card=2)
-A310P = Model("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_a_card=2)
+A910 = NpuModel("910", "910A-Ascend-V1", 68, 300, 1000, hbm=32768, ddr=15079)
+A910B = NpuModel("910B", "910B3-Ascend-V1", 92, 390, 1800, hbm=65536, hccs_links=range(1, 8))
+A3 = NpuModel("A3", "Ascend910-Ascend-V1", 160, 480, 1850, hbm=65536, hccs_links=range(1, 8), chips_a_card=2)
+A310P = NpuModel("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_a_card=2)
 
 
 @dataclass(frozen=True)
-class Chip:
-    model: Model
+class AscendChip:
+    model: NpuModel
     span: Span
     index: int
     version: str

@@ -5,7 +5,7 @@ import time
 from dashgen.demo.sim import gpu, neuron, npu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Fleet
+from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.hami_names import Release
 
@@ -16,14 +16,14 @@ def last_minute() -> float:
 
 def showcase(
     *, faults: bool = True, end: float | None = None, span: float = 3600, step: float = 30, seed: int = 0
-) -> Fleet:
+) -> SimulatedFleet:
     """The same jobs and faults lie the same time before `end`, whatever `end` is."""
     end = last_minute() if end is None else end
     build = Builder(end, seed, cluster="east")
     _east(build)
     build.cluster, build.honor_labels = "west", True
     _west(build)
-    return Fleet(tuple(build.targets), end, span, step, _faults(end) if faults else ())
+    return SimulatedFleet(tuple(build.targets), end, span, step, _faults(end) if faults else ())
 
 
 def _east(build: Builder) -> None:

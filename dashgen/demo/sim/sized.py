@@ -5,7 +5,7 @@ from itertools import cycle
 
 from dashgen.demo.sim import dcgm_names, gpu, hami_names, neuron, npu
 from dashgen.demo.sim.builder import Builder
-from dashgen.demo.sim.fleet import Fleet
+from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.machine import Machine
 from dashgen.demo.sim.showcase import last_minute
@@ -35,7 +35,7 @@ def sized(
     span: float = 3600,
     step: float = 30,
     seed: int = 0,
-) -> Fleet:
+) -> SimulatedFleet:
     """A healthy fleet of exactly `devices`. An exporter's nodes take its `versions` in turn.
 
     Slurm's and HAMi's nodes have NVIDIA GPUs, which DCGM also reports if it is among the exporters.
@@ -56,7 +56,7 @@ def sized(
         for exporter, count in zip(exporters, _split(in_cluster, [WEIGHTS[name] for name in exporters]), strict=True):
             if count:
                 adders[exporter](count)
-    return Fleet(tuple(build.targets), end, span, step)
+    return SimulatedFleet(tuple(build.targets), end, span, step)
 
 
 def _split(total: int, weights: Sequence[int]) -> list[int]:
@@ -81,7 +81,7 @@ class _Pools:
             count = min(8, devices - first)
             yield f"{self._prefix}{kind}-{number + 1:02}", count, min(count, 4 if number % 4 == 1 else 8)
 
-    def _watch(self, machine: Machine, model: gpu.Model = gpu.H100) -> None:
+    def _watch(self, machine: Machine, model: gpu.GpuModel = gpu.H100) -> None:
         if self._dcgm:
             version = next(self._versions["dcgm"])
             # DCGM 3 does not know Hopper's NVLink error fields.

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import Block, Readings, Target
+from dashgen.demo.sim.fleet import Readings, SeriesBlock, SimulatedTarget
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Machine, Span
 
@@ -59,20 +59,20 @@ class _Totals:
             columns[name] = [0.0] * len(self.times)
         return columns[name]
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[SeriesBlock]:
         for pairs, columns in self._columns.items():
             labels = dict(pairs)
             if "user" not in labels:
-                yield Block(labels, self.times, dict(columns))
+                yield SeriesBlock(labels, self.times, dict(columns))
                 continue
             for name, column in columns.items():  # a user with no job has no series
                 for count, run in groupby(zip(self.times, column, strict=True), itemgetter(1)):
                     if count:
-                        yield Block(labels, [time for time, _ in run], {name: count})
+                        yield SeriesBlock(labels, [time for time, _ in run], {name: count})
 
 
 @dataclass(frozen=True)
-class SlurmSyncer(Target):
+class SlurmSyncer(SimulatedTarget):
     """Every node is in the partition of its node set and in `all`. Jobs run in the former."""
 
     exporter: ClassVar[str] = "slurm"
@@ -93,7 +93,7 @@ class SlurmSyncer(Target):
         first = self.workers[0]
         return Machine("queue", 100_000 + first.number, first.boot, devices=9, seed=first.seed, job_size=1, busy=0.7)
 
-    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[Block]:
+    def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         totals = _Totals(times)
         for name in (*(f"slurm_nodes_{n}" for n in NODE_COUNTS), *(f"slurm_queue_{n}" for n in QUEUE_COUNTS)):
             totals.column(name)
@@ -113,7 +113,7 @@ class SlurmSyncer(Target):
         yield from totals.blocks()
         yield from self._controller(times, totals)
 
-    def _controller(self, times: Sequence[float], totals: _Totals) -> Iterator[Block]:
+    def _controller(self, times: Sequence[float], totals: _Totals) -> Iterator[SeriesBlock]:
         boot = self.workers[0].boot
         starts = sum(each.busy * each.devices / each.job_size for each in self.workers) / 3600  # jobs a second
 
@@ -144,10 +144,10 @@ class SlurmSyncer(Target):
             "backfilled_jobs_total": [(time - boot) * starts * 0.3 // 1 for time in times],
             "backfilled_jobs_cycle_total": daily(0.3),
         }
-        yield Block({}, times, {f"slurm_scheduler_{name}": values for name, values in readings.items()})
+        yield SeriesBlock({}, times, {f"slurm_scheduler_{name}": values for name, values in readings.items()})
         for message, rate in RPCS_A_SECOND.items():
             calls: Readings = {"slurm_controller_rpc_count": [(time - boot) * rate // 1 for time in times]}
-            yield Block(
+            yield SeriesBlock(
                 {"message_type": message}, times, calls | {"slurm_controller_rpc_mean_duration_seconds": rate / 900}
             )
 
@@ -169,12 +169,14 @@ def _allocations(span: Span) -> dict[Job, int]:
     return {same[0]: len(same) for same in jobs.values()}
 
 
-def _allocation(span: Span, job: Job, gpus: int) -> Block:
+def _allocation(span: Span, job: Job, gpus: int) -> SeriesBlock:
     labels = {"id": str(job.id), "node": span.machine.slurmd, **_owner(job)}
-    return Block(labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_A_GPU})
+    return SeriesBlock(
+        labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_A_GPU}
+    )
 
 
-def _node(span: Span, totals: _Totals) -> Iterator[Block]:
+def _node(span: Span, totals: _Totals) -> Iterator[SeriesBlock]:
     machine, times = span.machine, span.times
     total, used = machine.devices, sum(_allocations(span).values())
     states = {"idle": "idle"} if not used else {"allocated": "alloc"} if used == total else {"mixed": "mix"}
@@ -187,12 +189,12 @@ def _node(span: Span, totals: _Totals) -> Iterator[Block]:
     if drain := span.fault(0, "node-drained"):
         states["drain"] = "drain"
         readings["slurm_node_drain_time"] = drain.start // 1
-    yield Block({"node": machine.slurmd}, times, readings)
+    yield SeriesBlock({"node": machine.slurmd}, times, readings)
     for count in ("total", *states.values()):
         totals.add(f"slurm_nodes_{count}", times, 1)
     for partition in (_partition(machine), "all"):
         for state in states:
-            yield Block(
+            yield SeriesBlock(
                 {"node": machine.slurmd, "partition": partition, "state": state}, times, {"slurm_node_state": 1}
             )
         for name, amount in resources.items():
@@ -208,7 +210,7 @@ class _Listing:
     partition: str
     times: set[float]
 
-    def blocks(self, totals: _Totals) -> Iterator[Block]:
+    def blocks(self, totals: _Totals) -> Iterator[SeriesBlock]:
         job, owner, runs = self.job, _owner(self.job), list[list[float]]()
         for time in sorted(self.times):
             if runs and totals.times[bisect_left(totals.times, time) - 1] == runs[-1][-1]:
@@ -218,7 +220,7 @@ class _Listing:
         count = dict(ENDINGS).get(self.state, self.state.lower())
         for times in runs:
             labels = {"id": str(job.id), "name": job.name, "partition": self.partition, "state": self.state}
-            yield Block(labels | owner, times, {"slurm_job_state": 1})
+            yield SeriesBlock(labels | owner, times, {"slurm_job_state": 1})
             totals.add(f"slurm_queue_{count}", times, 1)
             if self.state in ("RUNNING", "PENDING"):
                 totals.add(f"slurm_jobs_{count}", times, 1, partition=self.partition, **owner)
@@ -226,7 +228,7 @@ class _Listing:
                 totals.add("slurm_queue_pending_dependency", times, 1)
             if self.state == "RUNNING":
                 uptime: Readings = {"slurm_job_uptime_seconds": [(time - job.start) // 1 for time in times]}
-                yield Block({"id": str(job.id), "user": owner["user"]}, times, uptime)
+                yield SeriesBlock({"id": str(job.id), "user": owner["user"]}, times, uptime)
 
 
 def _list(listed: dict[tuple[int, str], _Listing], job: Job, state: str, on: Machine, times: Sequence[float]) -> None:
