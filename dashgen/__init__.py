@@ -1,6 +1,8 @@
 """Monitoring as code for AI accelerator fleets. These names are the DSL; docs/dsl.md is its guide."""
 
 from dashgen import signals, units
+from dashgen.dsl.absence import Partitioned, Quiet
+from dashgen.dsl.advice import Advice, FieldList
 from dashgen.dsl.alert import Alert, Runbook
 from dashgen.dsl.catalog import Catalog, metrics_in
 from dashgen.dsl.dashboard import Annotation, Dashboard, Row, Variable
@@ -28,6 +30,7 @@ from dashgen.dsl.presence import LOOKBACK, TARGET_KEY, dead_targets, lost_device
 from dashgen.dsl.query import Query, first_of
 from dashgen.dsl.raw import raw
 from dashgen.dsl.samples import by_name, sample_time
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.series import Metric, Selectable
 from dashgen.dsl.signals import Signal, Signals
 from dashgen.dsl.site import Site
@@ -39,6 +42,7 @@ from dashgen.dsl.threshold import Threshold
 __all__ = [
     "LOOKBACK",
     "TARGET_KEY",
+    "Advice",
     "Alert",
     "Annotation",
     "Catalog",
@@ -47,6 +51,7 @@ __all__ = [
     "Exporter",
     "Extension",
     "Family",
+    "FieldList",
     "Fleet",
     "GrafanalibPanel",
     "Graph",
@@ -58,9 +63,12 @@ __all__ = [
     "Metrics",
     "Note",
     "Panel",
+    "Partitioned",
     "Query",
+    "Quiet",
     "Row",
     "Runbook",
+    "ScrapeTarget",
     "Selectable",
     "Signal",
     "Signals",

@@ -1,6 +1,6 @@
 """From a settings file to everything that a build needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +47,7 @@ def load(config: Path | None = None) -> Project:
 
 
 def _check_signals(catalog: Catalog, project: Project) -> None:
-    """On their own first, or a mistake would be reported at each of dashgen's panels that draws them."""
+    """Checks a user's signals alone, or a mistake in one would be reported at every built-in panel that draws it."""
     from dashgen.checks.run import check_build
     from dashgen.render.dashboard import render_dashboard
 
@@ -73,9 +73,11 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
 
 
 def known_to(extensions: Sequence[Extension]) -> Known:
-    exporters = {catalog.name: catalog.exporter for catalog in _catalogs(extensions)}
+    catalogs = _catalogs(extensions)
+    exporters = {catalog.name: catalog.exporter for catalog in catalogs}
     alerts = {alert.name: _known(alert) for extension in extensions for alert in extension.alerts}
-    return Known(exporters, alerts, OUTPUTS)
+    scrape_keys = dict.fromkeys(target.key for catalog in catalogs for target in catalog.targets)
+    return Known(exporters, alerts, OUTPUTS, tuple(scrape_keys))
 
 
 def _catalogs(extensions: Sequence[Extension]) -> tuple[Catalog, ...]:
@@ -85,7 +87,21 @@ def _catalogs(extensions: Sequence[Extension]) -> tuple[Catalog, ...]:
         if first is not catalog:
             reason = f"the catalog {catalog.name!r} is already declared at {first.origin}. Rename its exporter."
             raise DeclarationError(reason, catalog.origin)
+    _check_target_names(by_name.values())
     return tuple(by_name.values())
+
+
+def _check_target_names(catalogs: Iterable[Catalog]) -> None:
+    """Targets of one name would overwrite each other's files. Only those of one catalog may share their settings."""
+    owners: dict[str, str] = {}
+    for catalog in catalogs:
+        names = [target.name for target in catalog.targets]
+        shared_keys = dict.fromkeys(target.key for target in catalog.targets if target.key not in names)
+        for name in (*names, *shared_keys):
+            if name in owners:
+                reason = f"the catalog {owners[name]} already has a scrape target {name!r}. Choose another name."
+                raise DeclarationError(reason, catalog.origin)
+            owners[name] = catalog.name
 
 
 def _known(alert: Alert) -> KnownAlert:

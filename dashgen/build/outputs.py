@@ -1,14 +1,17 @@
 """The outputs that a site can choose. Each fills the folder of its own name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from dashgen.build.builtin import VENDOR_OUTPUTS
 from dashgen.build.dialects import for_google, for_victoriametrics
-from dashgen.deploy import dcgm_exporter, monitors, pod_monitoring, scrape_configs
+from dashgen.deploy import monitors, pod_monitoring, scrape_configs
 from dashgen.deploy.targets import counters_typed_gauge
+from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
+from dashgen.dsl.site import Site
 from dashgen.render.formats.cluster_rules import cluster_rules
 from dashgen.render.formats.dashboard_json import dashboard_files
 from dashgen.render.formats.files import Files
@@ -34,6 +37,12 @@ def _google_rules(documents: Documents, project: "Project") -> Files:
     return cluster_rules(documents, site, adapt)
 
 
+def _vendor_output(
+    write: Callable[[Documents, Sequence[Catalog], Site], Files], documents: Documents, project: "Project"
+) -> Files:
+    return write(documents, project.catalogs, project.site)
+
+
 _FORMATS: dict[str, Callable[[Documents, "Project"], Files]] = {
     "dashboards": lambda documents, project: dashboard_files(documents, project.site),
     "rules": lambda documents, project: prometheus_rules(documents, project.site),
@@ -48,8 +57,7 @@ _FORMATS: dict[str, Callable[[Documents, "Project"], Files]] = {
     "service-monitors": lambda _, project: monitors.service_monitors(project.catalogs, project.site),
     "pod-monitorings": lambda _, project: pod_monitoring.pod_monitorings(project.catalogs, project.site),
     "scrape-configs": lambda _, project: scrape_configs.scrape_configs(project.catalogs, project.site),
-    "dcgm-counters": lambda documents, project: dcgm_exporter.counters(documents, project.catalogs, project.site),
-    "dcgm-exporter": lambda documents, project: dcgm_exporter.deployment(documents, project.catalogs, project.site),
+    **{name: partial(_vendor_output, write) for name, write in VENDOR_OUTPUTS.items()},
     "inhibit-rules": lambda _, project: inhibit_rules(project.alerts, project.site),
 }
 OUTPUTS = tuple(_FORMATS)

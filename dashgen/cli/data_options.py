@@ -11,7 +11,9 @@ from dashgen.doctor.access import CREDENTIALS, prometheus_access
 from dashgen.dsl.errors import UsageError
 
 if TYPE_CHECKING:
-    from dashgen.doctor.source import Source
+    from dashgen.doctor.source import DataSource
+
+    pass
 
 MAX_TIMEOUT = 3600
 
@@ -33,22 +35,22 @@ def add_data_options(parser: argparse.ArgumentParser, required: bool) -> None:
 
 
 @contextmanager
-def data_source(args: argparse.Namespace) -> Iterator["Source | None"]:
-    from dashgen.doctor.source import Files, Server
+def data_source(args: argparse.Namespace) -> Iterator["DataSource | None"]:
+    from dashgen.doctor.source import LiveServer, SavedScrapes
 
     if args.misplaced or args.secret is not None:
         raise UsageError(f"give a URL with --prometheus, files with --scrape, and credentials in {CREDENTIALS}")
     if args.prometheus is None:
         if any(value is not None for value in (args.tenant, args.ca_file, args.time, args.timeout)):
             raise UsageError("--tenant, --ca-file, --time and --timeout go with --prometheus")
-        yield Files(args.scrape) if args.scrape else None
+        yield SavedScrapes(args.scrape) if args.scrape else None
         return
 
     from dashgen.doctor.client import Client
 
     access = prometheus_access(args.prometheus, os.environ)
     with closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60)) as client:
-        yield Server(client, args.time)
+        yield LiveServer(client, args.time)
 
 
 def _moment(text: str) -> float:

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from dashgen.doctor.exporters import Found
-from dashgen.doctor.finding import Affected, Finding, counted, some
+from dashgen.doctor.exporters import FoundExporter
+from dashgen.doctor.finding import Affected, DoctorFinding, counted, some
 from dashgen.doctor.gaps import Cause
 from dashgen.doctor.reach import Status
-from dashgen.doctor.report import Report, describe, version_words
+from dashgen.doctor.report import DoctorReport, describe, version_words
 
 WIDTH = 110
 DETAILS_SHOWN = {"error": 4, "warning": 4, "note": 2}
@@ -22,7 +22,7 @@ _STATUS_WORDS = {
 }
 
 
-def report_lines(report: Report, everything: bool) -> Iterator[str]:
+def report_lines(report: DoctorReport, everything: bool) -> Iterator[str]:
     yield from wrapped(f"Read {report.source}.")
     for found in report.exporters:
         yield from wrapped(exporter_line(found), "  ")
@@ -37,7 +37,7 @@ def report_lines(report: Report, everything: bool) -> Iterator[str]:
         yield "Saved scrapes cannot show target labels, scrape intervals or rules; --prometheus checks those too."
 
 
-def exporter_line(found: Found) -> str:
+def exporter_line(found: FoundExporter) -> str:
     facts = describe(found)
     parts = [counted(facts["targets"], "target") + (f" ({some(facts['models'])})" if facts["models"] else "")]
     if versions := version_words(found):
@@ -47,7 +47,7 @@ def exporter_line(found: Found) -> str:
     return f"{found.name}: {'; '.join(parts)}"
 
 
-def finding_lines(finding: Finding, everything: bool = False) -> Iterator[str]:
+def finding_lines(finding: DoctorFinding, everything: bool = False) -> Iterator[str]:
     level = finding.level.upper() if finding.level == "error" else finding.level
     yield from wrapped(f"{level}: {finding.catalog + ': ' if finding.catalog else ''}{finding.summary}")
     details = finding.details if everything else finding.details[: DETAILS_SHOWN[finding.level]]
@@ -61,7 +61,7 @@ def finding_lines(finding: Finding, everything: bool = False) -> Iterator[str]:
     yield from (f"{'  ' if line.endswith(':') else '    '}{_printable(line)}" for line in finding.lines)
 
 
-def _affected(finding: Finding, everything: bool) -> Iterator[str]:
+def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
     alerts = [each for each in finding.affected if each.item.kind == "alert"]
     panels = [each for each in finding.affected if each.item.kind == "panel"]
     if finding.level == "note" and not everything:

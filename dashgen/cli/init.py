@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from dashgen.cli.doctor_output import exporter_line, finding_lines, wrapped
     from dashgen.doctor.diagnose import reading_findings
     from dashgen.doctor.fit import fit
-    from dashgen.doctor.plan import Plan
+    from dashgen.doctor.plan import ReadPlan
     from dashgen.doctor.settings_file import settings_text
     from dashgen.dsl.site import Site
     from dashgen.settings.read import parse_settings
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         for taken in () if printing else (path, *([path.with_suffix(".yml")] if path.name == "dashgen.yaml" else [])):
             if os.path.lexists(taken):
                 raise _exists(taken)
-        inventory = source.read(Plan(catalogs, Site())) if source else None
+        inventory = source.read(ReadPlan(catalogs, Site())) if source else None
     for finding in reading_findings(inventory) if inventory else ():
         print("\n".join(finding_lines(finding)), file=sys.stderr)
     fitted = fit(inventory) if inventory else None

@@ -1,1 +1,1 @@
-"""Manifests for running and scraping the exporters."""
+"""Scrape configuration for the targets that catalogs declare."""

@@ -1,8 +1,8 @@
 """PodMonitor and ServiceMonitor objects, for the Prometheus Operator."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
-from dashgen.deploy.scrape import Scrape, camel_case, scrapes
+from dashgen.deploy.scrape import ScrapeJob, camel_case, left_out_notes, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
@@ -10,8 +10,8 @@ from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import resource
 
 
-def pod_monitors(catalogs: Iterable[Catalog], site: Site) -> Files:
-    files = Files()
+def pod_monitors(catalogs: Sequence[Catalog], site: Site) -> Files:
+    files = Files(notes=left_out_notes(catalogs, site))
     for scrape in scrapes(catalogs, site):
         target = scrape.target
         if target.service_labels and "service-monitors" in site.outputs:
@@ -22,8 +22,8 @@ def pod_monitors(catalogs: Iterable[Catalog], site: Site) -> Files:
     return files
 
 
-def service_monitors(catalogs: Iterable[Catalog], site: Site) -> Files:
-    files = Files()
+def service_monitors(catalogs: Sequence[Catalog], site: Site) -> Files:
+    files = Files(notes=left_out_notes(catalogs, site))
     for scrape in scrapes(catalogs, site):
         target = scrape.target
         if target.service_labels:
@@ -36,7 +36,7 @@ def service_monitors(catalogs: Iterable[Catalog], site: Site) -> Files:
     return files
 
 
-def _spec(scrape: Scrape, labels: Mapping[str, str]) -> Json:
+def _spec(scrape: ScrapeJob, labels: Mapping[str, str]) -> Json:
     namespace = scrape.settings.namespace
     return {
         "selector": {"matchLabels": dict(labels)},
@@ -44,9 +44,9 @@ def _spec(scrape: Scrape, labels: Mapping[str, str]) -> Json:
     }
 
 
-def _endpoint(scrape: Scrape, port_name: str, without_port_name: list[Json]) -> Json:
+def _endpoint(scrape: ScrapeJob, port_name: str, without_port_name: list[Json]) -> Json:
     endpoint: Json = {"port": port_name} if port_name else {}
-    endpoint |= {"interval": scrape.settings.interval, "honorLabels": False}
+    endpoint |= scrape.path_setting("path") | {"interval": scrape.settings.interval, "honorLabels": False}
     if scrape.target.own_timestamps:
         endpoint["honorTimestamps"] = False  # or a vanished series lingers for five minutes
     endpoint["relabelings"] = camel_case([*([] if port_name else without_port_name), *scrape.target_relabeling()])
@@ -55,7 +55,7 @@ def _endpoint(scrape: Scrape, port_name: str, without_port_name: list[Json]) -> 
     return endpoint
 
 
-def _add(files: Files, kind: str, scrape: Scrape, site: Site, spec: Json, labels: list[str]) -> None:
+def _add(files: Files, kind: str, scrape: ScrapeJob, site: Site, spec: Json, labels: list[str]) -> None:
     name = scrape.target.name
     files.objects[f"{name}.yaml"] = resource("monitoring.coreos.com/v1", kind, site.uid(name), site, {"spec": spec})
     files.notes += scrape.notes(scrape.job, [*scrape.pod_labels(), *labels])

@@ -1,8 +1,8 @@
 """PodMonitoring objects, for Google Managed Prometheus. They cannot relabel targets, and `job` is their name."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from dashgen.deploy.scrape import WORKLOAD_LABELS, Scrape, camel_case, copy, scrapes
+from dashgen.deploy.scrape import WORKLOAD_LABELS, ScrapeJob, camel_case, copy, left_out_notes, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
@@ -11,8 +11,8 @@ from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import object_name, resource
 
 
-def pod_monitorings(catalogs: Iterable[Catalog], site: Site) -> Files:
-    files = Files()
+def pod_monitorings(catalogs: Sequence[Catalog], site: Site) -> Files:
+    files = Files(notes=left_out_notes(catalogs, site))
     taken: set[tuple[str, str]] = set()
     for scrape in scrapes(catalogs, site):
         target = scrape.target
@@ -27,14 +27,14 @@ def pod_monitorings(catalogs: Iterable[Catalog], site: Site) -> Files:
         files.notes += scrape.notes(job, [*WORKLOAD_LABELS, *SCOPE_LABELS])
         node = scrape.catalog.exporter.label("node")
         if node and node.from_target and not scrape.added_node_label:
-            fix = f"set catalogs.{target.catalog}.node_label to node"
+            fix = f"set catalogs.{scrape.catalog.name}.node_label to node"
             files.notes.append(f"{target.name}: nodes will be named <node>:<port>; for the bare name, {fix}")
     if site.catalogs is None:
         files.notes.append("each goes in its exporter's namespace, which must exist; list only yours under 'catalogs'")
     return files
 
 
-def _spec(scrape: Scrape) -> Json:
+def _spec(scrape: ScrapeJob) -> Json:
     target = scrape.target
     metadata = ["pod", "container"]
     steps = [*scrape.host_relabeling(), *scrape.node_relabeling()]
@@ -43,6 +43,7 @@ def _spec(scrape: Scrape) -> Json:
     elif target.per_node and scrape.added_node_label:  # a DaemonSet's `instance` is <node>:<port>
         steps.append(copy("instance", scrape.added_node_label, "([^:]+)(:.*)?"))
     endpoint: Json = {"port": target.port_name or target.port, "interval": scrape.settings.interval}
+    endpoint |= scrape.path_setting("path")
     if steps:
         endpoint["metricRelabeling"] = camel_case(steps)
     return {

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dashgen.deploy.targets import TARGETS, Target, at_site, scrape_settings
+from dashgen.deploy.targets import at_site, scrape_settings
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.dsl.regex import accepts
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.site import CatalogSettings, ScrapeSettings, Site
 from dashgen.dsl.text import matcher_list
 
@@ -19,10 +20,10 @@ _POD_IP = "__meta_kubernetes_pod_ip"
 
 
 @dataclass(frozen=True)
-class Scrape:
-    """Relabelling steps here are in Prometheus's own spelling."""
+class ScrapeJob:
+    """One scrape target at one site. Relabelling steps are spelt as in prometheus.yml."""
 
-    target: Target
+    target: ScrapeTarget
     catalog: Catalog
     settings: ScrapeSettings
     queries: CatalogSettings
@@ -36,6 +37,10 @@ class Scrape:
         default = self.target.job
         candidates = (default, f"{self.target.namespace}/{default}", *spelt)
         return next((job for job in candidates if all(accepts(m, job) for m in matchers)), default)
+
+    def path_setting(self, key: str) -> Json:
+        """The path under this key, unless it is the default."""
+        return {} if self.target.path == ScrapeTarget.path else {key: self.target.path}
 
     def clashing_labels(self) -> list[str]:
         """The exporter's own labels that Prometheus renames to `exported_<name>` if the target has them too."""
@@ -53,7 +58,7 @@ class Scrape:
         return {label for metric in metrics for exposed in metric.exposed for label in (exposed.name, *exposed.labels)}
 
     def dropped_labels(self) -> list[str]:
-        """The target's labels that must make way, when queries read only the plain names."""
+        """The target's labels to drop so that the exporter's keep their names, for `label_scheme: plain`."""
         clashing = self.clashing_labels() if self.queries.label_scheme == "plain" else []
         return [label for label in WORKLOAD_LABELS if label in clashing]
 
@@ -85,7 +90,7 @@ class Scrape:
         ]
 
     def node_relabeling(self) -> list[Json]:
-        """An exporter for the whole cluster names nodes itself. Its pod's own node would be wrong."""
+        """Fills the site's node label from the series, for an exporter that reports on nodes other than its own."""
         node, label = self.catalog.exporter.label("node"), self.added_node_label
         if self.target.per_node or not label or not node:
             return []
@@ -98,7 +103,7 @@ class Scrape:
         for label in self.clashing_labels() if scheme in ("plain", "exported") else []:
             if (label in present) != (scheme == "exported"):
                 stored = f"exported_{label}" if label in present else label
-                fix = f"remove catalogs.{self.target.catalog}.label_scheme"
+                fix = f"remove catalogs.{self.catalog.name}.label_scheme"
                 yield f"{self.target.name}: this scrape stores {stored}, which the queries do not read; {fix}"
                 break
         for matcher in self.queries.selector:
@@ -110,15 +115,18 @@ class Scrape:
                 yield f"{shown} needs a label that this scrape does not set; add it, or change the selector"
 
 
-def scrapes(catalogs: Iterable[Catalog], site: Site) -> list[Scrape]:
-    running = {catalog.name: catalog for catalog in catalogs if site.runs(catalog.name)}
+def scrapes(catalogs: Iterable[Catalog], site: Site) -> list[ScrapeJob]:
     return [
-        Scrape(
-            at_site(target, site), running[target.catalog], scrape_settings(target, site), site.catalog(target.catalog)
-        )
-        for target in TARGETS
-        if target.catalog in running
+        ScrapeJob(at_site(target, site), catalog, scrape_settings(target, site), site.catalog(catalog.name))
+        for catalog in catalogs
+        if site.runs(catalog.name)
+        for target in catalog.targets
     ]
+
+
+def left_out_notes(catalogs: Iterable[Catalog], site: Site) -> list[str]:
+    names = (catalog.name for catalog in catalogs if site.runs(catalog.name) and not catalog.targets)
+    return [f"left out {name}, whose Catalog has no targets; declare a ScrapeTarget to scrape it" for name in names]
 
 
 def copy(source: str, label: str, regex: str = "(.+)", replacement: str = "") -> Json:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dashgen.deploy.counters import counters_csv
-from dashgen.doctor.exporters import Cohort, Found
-from dashgen.doctor.finding import Affected, Finding, Level, severity_rank, some, which
-from dashgen.doctor.gaps import Cause, Gap, State
+from dashgen.doctor.exporters import Cohort, FoundExporter
+from dashgen.doctor.finding import Affected, DoctorFinding, Level, severity_rank, some, which
+from dashgen.doctor.gaps import Availability, Cause, Gap
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
 from dashgen.doctor.versions import milestones, serving_span, span
@@ -16,17 +15,20 @@ from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.text import matcher_list
 from dashgen.dsl.version import dotted
 
-_WHOLLY = {
-    State.BLIND: Status.BLIND,
-    State.QUIET: Status.QUIET,
-    State.UNSURE: Status.UNCONFIRMED,
-    State.NO_HARDWARE: Status.NO_HARDWARE,
+_STATUS_IF_TOTAL = {
+    Availability.BLIND: Status.BLIND,
+    Availability.QUIET: Status.QUIET,
+    Availability.UNSURE: Status.UNCONFIRMED,
+    Availability.NO_HARDWARE: Status.NO_HARDWARE,
 }
 
 
 def explain(
-    verdicts: Sequence[Verdict], where: Mapping[Gap, Iterable[Cohort]], found: Sequence[Found], inventory: Inventory
-) -> Iterator[Finding]:
+    verdicts: Sequence[Verdict],
+    where: Mapping[Gap, Iterable[Cohort]],
+    found: Sequence[FoundExporter],
+    inventory: Inventory,
+) -> Iterator[DoctorFinding]:
     groups: dict[tuple[Cause, str], dict[Gap, list[Verdict]]] = defaultdict(lambda: defaultdict(list))
     for verdict in verdicts:
         if verdict.status != Status.NO_EXPORTER:
@@ -35,13 +37,13 @@ def explain(
     by_name = {each.name: each for each in found}
     for (cause, catalog), gaps in sorted(groups.items()):
         if catalog in by_name and cause != Cause.NO_EXPORTER:
-            yield _Group(cause, catalog, gaps).on_cohorts(by_name[catalog], where, inventory)
+            yield _CauseGroup(cause, catalog, gaps).on_cohorts(by_name[catalog], where, inventory)
         else:
-            yield _Group(cause, catalog, gaps).absent(inventory)
+            yield _CauseGroup(cause, catalog, gaps).absent(inventory)
 
 
 @dataclass(frozen=True)
-class _Group:
+class _CauseGroup:
     cause: Cause
     catalog: str
     verdicts: Mapping[Gap, Sequence[Verdict]]
@@ -66,15 +68,17 @@ class _Group:
         details: Iterable[str] = (),
         lines: Sequence[str] = (),
         metrics: Iterable[str] = (),
-    ) -> Finding:
+    ) -> DoctorFinding:
         verdicts = {verdict.item: verdict for gap in self.gaps for verdict in self.verdicts[gap]}
-        wholly = _WHOLLY[self.cause.state]
-        affected = [Affected(i, v.status != wholly, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()]
-        level: Level = "warning" if wholly in (Status.BLIND, Status.UNCONFIRMED) else "note"
+        total_status = _STATUS_IF_TOTAL[self.cause.state]
+        affected = [
+            Affected(i, v.status != total_status, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()
+        ]
+        level: Level = "warning" if total_status in (Status.BLIND, Status.UNCONFIRMED) else "note"
         if any(each.item.kind == "alert" and each.somewhere for each in affected):
             level = "error"
         affected.sort(key=lambda each: (each.partly, severity_rank(each.item), str(each.item)))
-        return Finding(
+        return DoctorFinding(
             cause=self.cause.value,
             level=level,
             catalog=self.catalog,
@@ -86,7 +90,7 @@ class _Group:
             affected=affected,
         )
 
-    def absent(self, inventory: Inventory) -> Finding:
+    def absent(self, inventory: Inventory) -> DoctorFinding:
         names = [gap.detail or gap.catalog for gap in self.gaps]
         if self.cause == Cause.NO_SERIES:
             fix = "Scrape the exporter or load the recording rule that makes them, or correct the query."
@@ -97,23 +101,25 @@ class _Group:
             fix if inventory.live else "Give --scrape its output too.",
         )
 
-    def on_cohorts(self, found: Found, where: Mapping[Gap, Iterable[Cohort]], inventory: Inventory) -> Finding:
-        watch, setting = found.watch, f"catalogs.{self.catalog}"
+    def on_cohorts(
+        self, found: FoundExporter, where: Mapping[Gap, Iterable[Cohort]], inventory: Inventory
+    ) -> DoctorFinding:
+        site_catalog, setting = found.site_catalog, f"catalogs.{self.catalog}"
         places = {gap: list(where[gap]) for gap in self.gaps}
         cohorts = list(dict.fromkeys(cohort for each in places.values() for cohort in each))
         names = [name for gap, each in places.items() if gap.metric for name in _spelt(gap.metric, each)]
-        on = _on(cohorts, found)
+        on, advice = _on(cohorts, found), site_catalog.catalog.advice
 
-        def finding(summary: str, fix: str = "", details: Iterable[str] = (), lines: Sequence[str] = ()) -> Finding:
+        def finding(
+            summary: str, fix: str = "", details: Iterable[str] = (), lines: Sequence[str] = ()
+        ) -> DoctorFinding:
             return self.finding(summary, fix, details, lines, names)
 
         match self.cause:
             case Cause.NOT_COLLECTED:
-                lines = _counter_lines(places, found) if watch.vendor.counters_file else []
+                lines = _field_lines(places, found)
                 details = _listed(places, found, not lines)
-                return finding(
-                    "Metrics that the queries need are not collected.", watch.vendor.switch_on, details, lines
-                )
+                return finding("Metrics that the queries need are not collected.", advice.not_collected, details, lines)
             case Cause.NOT_IN_VERSION:
                 fix = "Run a version that has them. Until then, do not count on these alerts and panels."
                 seen = some(sorted(cohort.versions.text for cohort in cohorts))
@@ -121,42 +127,46 @@ class _Group:
                     f"The exporter's version ({seen}) does not have some metrics.", fix, _listed(places, found)
                 )
             case Cause.WRONG_VERSION:
-                pin, seen = dotted(watch.settings.version or (0, 0, 0)), some(c.versions.text for c in cohorts)
+                pin, seen = dotted(site_catalog.settings.version or (0, 0, 0)), some(c.versions.text for c in cohorts)
                 summary = f"{setting}.version is {pin}, but the names{on} are those of another version: {seen}."
                 return finding(summary, f"Correct {setting}.version, or remove it so that every version is read.")
             case Cause.WRONG_SCHEME:
-                pin, seen = watch.settings.label_scheme, some(cohort.scheme for cohort in cohorts)
+                pin, seen = site_catalog.settings.label_scheme, some(cohort.scheme for cohort in cohorts)
                 summary = f"{setting}.label_scheme is {pin}, but the labels{on} are {seen}."
                 return finding(summary, f"Correct {setting}.label_scheme, or remove it so that every scheme is read.")
             case Cause.SELECTOR:
-                labels = dict.fromkeys(matcher.label for matcher in watch.settings.selector)
+                labels = dict.fromkeys(matcher.label for matcher in site_catalog.settings.selector)
                 seen_values = {label: sorted({t.value(label) for t in found.targets} - {""}) for label in labels}
                 details = [f"{label} is {some(values) or 'on no series'}" for label, values in seen_values.items()]
-                summary = f"The selector {matcher_list(watch.settings.selector)} drops series that the queries need."
+                summary = (
+                    f"The selector {matcher_list(site_catalog.settings.selector)} drops series that the queries need."
+                )
                 return finding(summary, f"Correct or remove {setting}.selector.", details)
             case Cause.LABEL_MISSING | Cause.NO_SERIES:
                 fix = "Correct the query, or add the label when scraping."
                 return finding("Queries ask for labels or names that the series lack.", fix, _listed(places, found))
             case Cause.UNCONFIRMED:
-                lines = _counter_lines(places, found) if watch.vendor.counters_file else []
-                fix = "Check that the exporter's counters file has these lines." if lines else watch.vendor.switch_on
+                lines = _field_lines(places, found)
+                fix = advice.not_collected
+                if lines and advice.field_list:
+                    fix = f"Check that the exporter's {advice.field_list.name} has these lines."
                 summary = "The data cannot show whether these are collected. They are also absent when:"
                 return finding(summary, fix, _listed(places, found), lines)
             case Cause.NO_WORKLOAD:
                 summary = "No series names a workload: either no pod holds a device, or pod labels are off."
-                return finding(summary, watch.vendor.name_pods)
+                return finding(summary, advice.no_workload_labels)
             case Cause.NO_HARDWARE:
-                models = some(sorted(model for cohort in cohorts for model in cohort.looks.models))
+                models = some(sorted(model for cohort in cohorts for model in cohort.traits.models))
                 return finding(f"This hardware has none{f' ({models})' if models else ''}.", "", _listed(places, found))
             case _:
                 return finding("Absent because all is healthy or idle.", "", _listed(places, found))
 
 
-def _on(cohorts: Iterable[Cohort], found: Found) -> str:
+def _on(cohorts: Iterable[Cohort], found: FoundExporter) -> str:
     """Among the targets that could have it, such as all of an exporter's schedulers."""
     chosen = list(cohorts)
     peers = [t for each in found.cohorts if any(each.endpoints == c.endpoints for c in chosen) for t in each.targets]
-    named = found.watch.node_labels if found.watch.catalog.signals else ()
+    named = found.site_catalog.node_labels if found.site_catalog.catalog.signals else ()
     return which([target for cohort in chosen for target in cohort.targets], peers, named)
 
 
@@ -167,7 +177,7 @@ def _spelt(metric: MetricFacts, cohorts: Iterable[Cohort]) -> list[str]:
     return list(dict.fromkeys(e.spelling.format("<n>") for e in served or metric.exposed[:1]))
 
 
-def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bool = True) -> list[str]:
+def _listed(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter, fleet_wide: bool = True) -> list[str]:
     """A line for each reason and set of targets."""
     names: dict[str, list[str]] = defaultdict(list)
     for gap, cohorts in places.items():
@@ -175,7 +185,7 @@ def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bo
         if gap.metric and gap.cause == Cause.NO_HARDWARE:
             reason = reason or f"needs hardware ({gap.metric.hardware.text})"
         elif gap.metric and gap.cause == Cause.NOT_IN_VERSION:
-            reason = f"only in versions {serving_span(gap.metric, found.watch)}"
+            reason = f"only in versions {serving_span(gap.metric, found.site_catalog)}"
         if on or fleet_wide:
             names[f"{reason or 'missing'}{',' if reason and on else ''}{on}"] += (
                 _spelt(gap.metric, cohorts) if gap.metric else []
@@ -183,16 +193,19 @@ def _listed(places: Mapping[Gap, Sequence[Cohort]], found: Found, fleet_wide: bo
     return [f"{heading}: {some(listed)}" if listed else heading for heading, listed in names.items()]
 
 
-def _counter_lines(places: Mapping[Gap, Sequence[Cohort]], found: Found) -> list[str]:
-    """A row that would stop some of the possible versions goes under a heading that says which take it."""
+def _field_lines(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter) -> list[str]:
+    """Lines for the exporter's field list. One that only some possible versions accept goes under a heading."""
+    field_list = found.site_catalog.catalog.advice.field_list
+    if not field_list:
+        return []
     rows: dict[str, dict[str, None]] = defaultdict(dict, {"": {}})
     for gap, cohorts in places.items():
         if not gap.metric:
             continue
         possible = sorted({version for cohort in cohorts for version in cohort.likely_versions})
-        spelt = {version: counters_csv([gap.metric], version).splitlines() for version in milestones(found.watch)}
+        spelt = {version: field_list.lines(gap.metric, version) for version in milestones(found.site_catalog)}
         everywhere = {version for cohort in found.cohorts for version in cohort.likely_versions}
         for row in dict.fromkeys(row for version in possible for row in spelt[version]):
             taking = {version for version, listed in spelt.items() if row in listed}
-            rows["" if everywhere <= taking else f"Only in versions {span(taking, found.watch)}:"][row] = None
+            rows["" if everywhere <= taking else f"Only in versions {span(taking, found.site_catalog)}:"][row] = None
     return [line for heading, listed in sorted(rows.items()) for line in (heading, *listed) if line]

@@ -5,25 +5,25 @@ from collections.abc import Iterator, Sequence
 from dashgen.build.load import Project
 from dashgen.build.pipeline import render_documents
 from dashgen.doctor.causes import explain
-from dashgen.doctor.exporters import Found, find_exporters
-from dashgen.doctor.finding import Affected, Finding, counted
+from dashgen.doctor.exporters import FoundExporter, find_exporters
+from dashgen.doctor.finding import Affected, DoctorFinding, counted
 from dashgen.doctor.gaps import Cause
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.nodes import node_findings
-from dashgen.doctor.plan import Plan
+from dashgen.doctor.plan import ReadPlan
 from dashgen.doctor.queries import items_of
 from dashgen.doctor.reach import Reach, Status, Verdict
-from dashgen.doctor.report import Report
+from dashgen.doctor.report import DoctorReport
 from dashgen.doctor.rules import rule_findings
 from dashgen.doctor.scraping import scraping_findings
-from dashgen.doctor.source import Server, Source
+from dashgen.doctor.source import DataSource, LiveServer
 
 
-def diagnose(project: Project, source: Source) -> Report:
+def diagnose(project: Project, source: DataSource) -> DoctorReport:
     """Raises DashgenError if the data cannot be read, or holds no exporter."""
     documents = render_documents(project)
     items = items_of(documents, project.catalogs)
-    inventory = source.read(Plan(project.catalogs, project.site, items))
+    inventory = source.read(ReadPlan(project.catalogs, project.site, items))
     found = find_exporters(inventory)
     reach = Reach(inventory, found)
     verdicts = [reach.verdict(item) for item in items]
@@ -33,15 +33,15 @@ def diagnose(project: Project, source: Source) -> Report:
     for each in found:
         if project.site.runs(each.name):
             findings += [*node_findings(each, inventory), *scraping_findings(each, inventory, items)]
-    if isinstance(source, Server):
+    if isinstance(source, LiveServer):
         alerts = [v.item for v in verdicts if v.item.kind == "alert" and v.status != Status.NO_EXPORTER]
         findings[:0] = rule_findings(source.client, documents, alerts, project.site)
-    return Report(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
+    return DoctorReport(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
 
 
-def reading_findings(inventory: Inventory) -> Iterator[Finding]:
+def reading_findings(inventory: Inventory) -> Iterator[DoctorFinding]:
     if inventory.damage.count:
-        yield Finding(
+        yield DoctorFinding(
             cause="broken-line",
             level="warning",
             summary=f"Skipped {counted(inventory.damage.count, 'broken line')}.",
@@ -49,7 +49,7 @@ def reading_findings(inventory: Inventory) -> Iterator[Finding]:
             fix="Save the scrape again. If the exporter itself serves such a line, Prometheus drops the whole scrape.",
         )
     if inventory.warnings:
-        yield Finding(
+        yield DoctorFinding(
             cause="partial-answer",
             level="warning",
             summary="The server warned that its answers may be incomplete.",
@@ -58,11 +58,13 @@ def reading_findings(inventory: Inventory) -> Iterator[Finding]:
         )
 
 
-def _catalog_findings(project: Project, found: Sequence[Found], verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+def _catalog_findings(
+    project: Project, found: Sequence[FoundExporter], verdicts: Sequence[Verdict]
+) -> Iterator[DoctorFinding]:
     names = [each.name for each in found]
     for name in names:
         if not project.site.runs(name):
-            yield Finding(
+            yield DoctorFinding(
                 cause="catalog-off",
                 level="error",
                 catalog=name,
@@ -72,7 +74,7 @@ def _catalog_findings(project: Project, found: Sequence[Found], verdicts: Sequen
     if absent := [catalog.name for catalog in project.running if catalog.name not in names]:
         listed = project.site.catalogs is not None
         affected = [Affected(verdict.item, False) for verdict in verdicts if verdict.status == Status.NO_EXPORTER]
-        yield Finding(
+        yield DoctorFinding(
             cause=Cause.NO_EXPORTER.value,
             level="error" if listed else "note",
             summary=f"Not found: {', '.join(absent)}.",

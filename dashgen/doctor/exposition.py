@@ -26,7 +26,7 @@ _ESCAPE = re.compile(r'\\([\\"n])')
 _PAGE = re.compile(r"<(?:!doctype|html|head|body|\?xml|a href)", re.IGNORECASE)
 
 
-class Sample(NamedTuple):
+class ExposedSample(NamedTuple):
     name: str
     labels: Mapping[str, str]
 
@@ -44,7 +44,7 @@ class Damage:
             self.first.append(f"{place}: {reason}")
 
 
-def read_samples(stream: BinaryIO, source: str, damage: Damage) -> Iterator[Sample]:
+def read_samples(stream: BinaryIO, source: str, damage: Damage) -> Iterator[ExposedSample]:
     """Text above the first sample, such as a shell prompt, is skipped. Later broken lines go into `damage`."""
     samples = broken = 0
     first_fault = ""
@@ -76,7 +76,7 @@ def read_samples(stream: BinaryIO, source: str, damage: Damage) -> Iterator[Samp
         )
 
 
-def parse_line(line: str | None) -> Sample:
+def parse_line(line: str | None) -> ExposedSample:
     if line is None:
         raise ValueError(f"the line is longer than {MAX_LINE // 1024} KiB")
     head = _HEAD.match(line)
@@ -92,7 +92,7 @@ def parse_line(line: str | None) -> Sample:
         name = labels.pop("__name__", "")
     if not name or "__name__" in labels:
         raise ValueError("a sample needs exactly one name")
-    return Sample(name, labels)
+    return ExposedSample(name, labels)
 
 
 @lru_cache(maxsize=256)  # an exporter repeats each device's labels on every metric

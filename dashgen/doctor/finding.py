@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from dashgen.doctor.inventory import Target
-from dashgen.doctor.queries import Item
+from dashgen.doctor.inventory import SeenTarget
+from dashgen.doctor.queries import AlertOrPanel
 
 Level = Literal["error", "warning", "note"]  # an error: some alert cannot fire
 _LEVELS = ("error", "warning", "note")
@@ -13,13 +13,13 @@ _SEVERITIES = ("critical", "warning", "info")
 
 
 class Affected(NamedTuple):
-    item: Item
+    item: AlertOrPanel
     partly: bool  # some branch, column or node of it still works
     somewhere: bool = False  # on some targets none of it does
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class DoctorFinding:
     cause: str
     level: Level
     catalog: str = ""
@@ -37,7 +37,7 @@ class Finding:
         return _LEVELS.index(self.level), min(map(severity_rank, dead), default=len(_SEVERITIES))
 
 
-def severity_rank(item: Item) -> int:
+def severity_rank(item: AlertOrPanel) -> int:
     return _SEVERITIES.index(item.severity) if item.severity in _SEVERITIES else len(_SEVERITIES)
 
 
@@ -52,7 +52,7 @@ def some(names: Iterable[object], most: int = 3) -> str:
     return f"{', '.join(listed[:most])} and {len(listed) - most:,} more"
 
 
-def which(targets: Sequence[Target], among: Sequence[Target], node_labels: Sequence[str] = ()) -> str:
+def which(targets: Sequence[SeenTarget], among: Sequence[SeenTarget], node_labels: Sequence[str] = ()) -> str:
     """Nothing if it is all of them."""
     if len(targets) >= len(among):
         return ""

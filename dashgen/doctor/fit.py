@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dashgen.doctor.exporters import Found, find_exporters
+from dashgen.doctor.exporters import FoundExporter, find_exporters
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.nodes import better_node_label, misnamed
 from dashgen.doctor.scraping import other_cluster_label
@@ -15,7 +15,7 @@ from dashgen.dsl.version import Version, parse_version
 
 @dataclass(frozen=True)
 class CatalogFit:
-    found: Found
+    found: FoundExporter
     version: Version | None
     node_label: str
     selector: str
@@ -38,10 +38,10 @@ def fit(inventory: Inventory) -> Fit:
     return Fit(catalogs, other_cluster_label(found, inventory))
 
 
-def proven_version(found: Found) -> Version | None:
+def proven_version(found: FoundExporter) -> Version | None:
     """A pin that is the oldest version possible, and reads all that any of the possible versions can serve."""
-    watch, each = found.watch, [cohort.versions for cohort in found.cohorts]
-    generations = [parse_version(text) for text in watch.catalog.exporter.versions]
+    site_catalog, each = found.site_catalog, [cohort.versions for cohort in found.cohorts]
+    generations = [parse_version(text) for text in site_catalog.catalog.exporter.versions]
     possible = {version for versions in each for version in versions.possible}
     common = possible.intersection(*(versions.possible for versions in each))
     exact = {versions.exact for versions in each if versions.exact}
@@ -50,16 +50,18 @@ def proven_version(found: Found) -> Version | None:
     oldest = min(possible)
     if exact and all(versions.exact for versions in each):
         pin = exact.pop()
-    elif milestones(watch)[-1] in possible and oldest < milestone_of(generations[-1], watch):
+    elif milestones(site_catalog)[-1] in possible and oldest < milestone_of(generations[-1], site_catalog):
         return None  # "this or any later" proves nothing, unless this is the newest generation
     else:
         pin = oldest if any(oldest) else generations[0]
-    if milestone_of(pin, watch) not in possible or not all(reads_all(watch, pin, other) for other in possible):
+    if milestone_of(pin, site_catalog) not in possible or not all(
+        reads_all(site_catalog, pin, other) for other in possible
+    ):
         return None
     return pin
 
 
-def _selector(found: Found) -> str:
+def _selector(found: FoundExporter) -> str:
     """Only where other software's series would be mixed in. It names their jobs, so that new nodes stay in."""
     mixing = (cohort for cohort in found.impostors if any(not metric.only_with for metric in cohort.metrics))
     jobs = {t.address.job for cohort in mixing for t in cohort.targets} - {t.address.job for t in found.targets}

@@ -3,9 +3,10 @@
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from dashgen.doctor.exporters import Cohort, Found
+from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.queries import Need
 from dashgen.doctor.versions import serving_span
+from dashgen.dsl.absence import Partitioned, Quiet
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.selection import stored_labels
@@ -14,10 +15,10 @@ from dashgen.dsl.text import matcher_list
 from dashgen.dsl.version import parse_version
 
 
-class State(IntEnum):
+class Availability(IntEnum):
     """From worst to best, so that `and` takes the lower and `or` the higher."""
 
-    RESPELT = 0  # another branch reads the metric under the name that it has here
+    OTHER_SPELLING = 0  # another branch reads the metric under the name that it has here
     NO_HARDWARE = 1
     BLIND = 2
     UNSURE = 3
@@ -40,15 +41,15 @@ class Cause(StrEnum):
     HEALTHY = "healthy-or-idle"
 
     @property
-    def state(self) -> State:
-        return _STATES.get(self, State.BLIND)
+    def state(self) -> Availability:
+        return _STATES.get(self, Availability.BLIND)
 
 
 _STATES = {
-    Cause.UNCONFIRMED: State.UNSURE,
-    Cause.NO_WORKLOAD: State.UNSURE,
-    Cause.NO_HARDWARE: State.NO_HARDWARE,
-    Cause.HEALTHY: State.QUIET,
+    Cause.UNCONFIRMED: Availability.UNSURE,
+    Cause.NO_WORKLOAD: Availability.UNSURE,
+    Cause.NO_HARDWARE: Availability.NO_HARDWARE,
+    Cause.HEALTHY: Availability.QUIET,
 }
 
 
@@ -59,47 +60,47 @@ class Gap(NamedTuple):
     detail: str = ""
 
 
-def examine(need: Need, spelt: frozenset[str], cohort: Cohort, found: Found, site: Site) -> Gap | State:
+def examine(need: Need, spelt: frozenset[str], cohort: Cohort, found: FoundExporter, site: Site) -> Gap | Availability:
     """`spelt` holds every name in the query that the selector is part of."""
-    metric = cohort.watch.metrics[need.name]
+    metric = cohort.site_catalog.metrics[need.name]
     if not cohort.selected:
         return Gap(Cause.SELECTOR, found.name)
     if cohort.lacks_hardware_for(metric):  # even where it has series: a missing sensor often reads 0
         return Gap(Cause.NO_HARDWARE, found.name, metric)
-    parts = cohort.watch.catalog.exporter.part_key
+    parts = cohort.site_catalog.catalog.exporter.part_key
     if not cohort.divided and any(m.label in parts and not accepts(m, "") for m in need.matchers):
         return Gap(Cause.NO_HARDWARE, found.name, detail="no device is divided into parts")
     if need.name in cohort.names:
-        return _unmatched(need, metric, cohort) or _unlabelled(need, metric, cohort, found, site) or State.LIVE
+        return _unmatched(need, metric, cohort) or _unlabelled(need, metric, cohort, found, site) or Availability.LIVE
     if metric not in cohort.metrics:
         return absence(metric, cohort)
     if any(exposed.name in spelt and exposed.name in cohort.names for exposed in metric.exposed):
-        return State.RESPELT
-    if cohort.watch.settings.version:
+        return Availability.OTHER_SPELLING
+    if cohort.site_catalog.settings.version:
         return Gap(Cause.WRONG_VERSION, found.name, metric)
     return Gap(Cause.NO_SERIES, found.name, detail=need.name)
 
 
 def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
-    known, versions, when = cohort.watch.vendor, cohort.likely_versions, metric.absent_when
+    reason, when, versions = metric.absence, metric.absent_when, cohort.likely_versions
 
     def gap(cause: Cause, detail: str = "") -> Gap:
-        return Gap(cause, cohort.watch.name, metric, detail)
+        return Gap(cause, cohort.site_catalog.name, metric, detail)
 
-    if when and when == known.divided:
+    if isinstance(reason, Partitioned):
         if cohort.divided:
             return gap(Cause.NO_HARDWARE, when)
         when = ""
     if not any(metric.served_by(version) for version in versions):
         return gap(Cause.NOT_IN_VERSION)
-    if when in known.zero_until and max(versions) < parse_version(known.zero_until[when]):
+    if isinstance(reason, Quiet) and reason.zero_until and max(versions) < parse_version(reason.zero_until):
         when = ""
     if when:
-        doubtful = metric.optional or (known.counters_file and _has_short_list(cohort))
+        doubtful = metric.optional or (cohort.site_catalog.catalog.advice.field_list and _has_short_list(cohort))
         return gap(Cause.UNCONFIRMED if doubtful else Cause.HEALTHY, when)
     if not metric.optional and not all(metric.served_by(version) for version in versions):
-        return gap(Cause.UNCONFIRMED, f"the version differs (it needs {serving_span(metric, cohort.watch)})")
-    if metric.hardware.lacking and not cohort.looks.models:
+        return gap(Cause.UNCONFIRMED, f"the version differs (it needs {serving_span(metric, cohort.site_catalog)})")
+    if metric.hardware.lacking and not cohort.traits.models:
         return gap(Cause.UNCONFIRMED, f"the hardware differs (it needs {metric.hardware.text})")
     return gap(Cause.NOT_COLLECTED)
 
@@ -108,7 +109,7 @@ def _has_short_list(cohort: Cohort) -> bool:
     """Whether so many default metrics are missing that the site must have its own list."""
     expected = [
         metric
-        for metric in cohort.watch.catalog.metrics
+        for metric in cohort.site_catalog.catalog.metrics
         if not (metric.optional or metric.absent_when or metric.kind == Kind.LABEL or cohort.lacks_hardware_for(metric))
         and all(metric.served_by(version) for version in cohort.likely_versions)
     ]
@@ -117,35 +118,35 @@ def _has_short_list(cohort: Cohort) -> bool:
 
 def _unmatched(need: Need, metric: MetricFacts, cohort: Cohort) -> Gap | None:
     """Judged by the series that come nearest to passing."""
-    watch = cohort.watch
+    site_catalog = cohort.site_catalog
     failed = min(([m for m in each if m in need.matchers] for each in cohort.failures[need.name]), key=len)
     if not failed:
         return None
-    if any(matcher in watch.settings.selector for matcher in failed):
-        return Gap(Cause.SELECTOR, watch.name)
-    if any(matcher.label in watch.catalog.exporter.part_key for matcher in failed):
-        return Gap(Cause.NO_HARDWARE, watch.name, metric, f"no series has {matcher_list(failed)}")
-    if all(matcher.label.removeprefix("exported_") in watch.own_labels for matcher in failed):
-        return Gap(Cause.HEALTHY, watch.name, metric, f"no series has {matcher_list(failed)}")
-    return Gap(Cause.LABEL_MISSING, watch.name, metric, matcher_list(failed))
+    if any(matcher in site_catalog.settings.selector for matcher in failed):
+        return Gap(Cause.SELECTOR, site_catalog.name)
+    if any(matcher.label in site_catalog.catalog.exporter.part_key for matcher in failed):
+        return Gap(Cause.NO_HARDWARE, site_catalog.name, metric, f"no series has {matcher_list(failed)}")
+    if all(matcher.label.removeprefix("exported_") in site_catalog.own_labels for matcher in failed):
+        return Gap(Cause.HEALTHY, site_catalog.name, metric, f"no series has {matcher_list(failed)}")
+    return Gap(Cause.LABEL_MISSING, site_catalog.name, metric, matcher_list(failed))
 
 
-def _unlabelled(need: Need, metric: MetricFacts, cohort: Cohort, found: Found, site: Site) -> Gap | None:
+def _unlabelled(need: Need, metric: MetricFacts, cohort: Cohort, found: FoundExporter, site: Site) -> Gap | None:
     """Whether a query that wants devices with a workload can find any."""
-    watch, looks = cohort.watch, cohort.looks
+    site_catalog, traits = cohort.site_catalog, cohort.traits
     for neutral in sorted(need.labels):
-        sources = set(watch.sources(neutral))
-        if not watch.catalog.exporter.label(neutral) or not sources <= set(watch.workload_labels):
+        sources = set(site_catalog.sources(neutral))
+        if not site_catalog.catalog.exporter.label(neutral) or not sources <= set(site_catalog.workload_labels):
             continue
         read = set(stored_labels(metric, neutral, site))
-        if looks.raw:  # whether it gets a prefix is up to the scrape
+        if traits.raw:  # whether it gets a prefix is up to the scrape
             read |= {label.removeprefix("exported_") for label in read}
-        if read & looks.filled:
+        if read & traits.filled:
             continue
-        if sources & looks.filled and watch.settings.label_scheme:
-            return Gap(Cause.WRONG_SCHEME, watch.name)
-        switched_on = (looks.raw and sources & looks.labels) or any(sources & c.looks.filled for c in found.cohorts)
+        if sources & traits.filled and site_catalog.settings.label_scheme:
+            return Gap(Cause.WRONG_SCHEME, site_catalog.name)
+        switched_on = (traits.raw and sources & traits.labels) or any(sources & c.traits.filled for c in found.cohorts)
         if switched_on:
-            return Gap(Cause.HEALTHY, watch.name, detail="no pod holds a device")
-        return Gap(Cause.NO_WORKLOAD, watch.name)
+            return Gap(Cause.HEALTHY, site_catalog.name, detail="no pod holds a device")
+        return Gap(Cause.NO_WORKLOAD, site_catalog.name)
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dashgen.doctor.exposition import Damage
-from dashgen.doctor.plan import Plan, Watch
+from dashgen.doctor.plan import ReadPlan, SiteCatalog
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher
@@ -27,7 +27,7 @@ class Address(NamedTuple):
         return self.host or self.instance or self.file
 
 
-class Shape(NamedTuple):
+class SeriesKind(NamedTuple):
     """All that a query can tell about a series."""
 
     name: str
@@ -35,9 +35,9 @@ class Shape(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Target:
+class SeenTarget:
     address: Address
-    shapes: int = 0  # a bit for each of the inventory's shapes
+    series_kinds: int = 0  # a bit for each of the inventory's shapes
     values: dict[str, tuple[str, ...]] = field(default_factory=dict)
     device: tuple[str, ...] = ()  # the lowest device key, which two scrapes of one machine share
 
@@ -52,7 +52,7 @@ class Target:
 
 
 @dataclass(slots=True)
-class Scrape:
+class UpSeries:
     """What `up` says of a target."""
 
     labels: dict[str, str]
@@ -60,43 +60,45 @@ class Scrape:
 
 
 class Inventory:
-    def __init__(self, plan: Plan, source: str, live: bool = False) -> None:
+    def __init__(self, plan: ReadPlan, source: str, live: bool = False) -> None:
         self.plan = plan
         self.source = source
         self.live = live
-        self.targets: dict[Watch, dict[Address, Target]] = {watch: {} for watch in plan.watches}
-        self.scrapes: dict[Address, Scrape] = {}
+        self.targets: dict[SiteCatalog, dict[Address, SeenTarget]] = {
+            site_catalog: {} for site_catalog in plan.site_catalogs
+        }
+        self.scrapes: dict[Address, UpSeries] = {}
         self.foreign: set[str] = set()  # of the plan's, those that exist
         self.damage = Damage()
         # Only a live server can tell these.
         self.down: set[Address] = set()
         self.intervals: dict[Address, float] = {}  # seconds, for one target of each job
-        self.stale: set[Watch] = set()  # with samples in the last hour, but none that a query sees now
+        self.stale: set[SiteCatalog] = set()  # with samples in the last hour, but none that a query sees now
         self.warnings: list[str] = []
-        self._bits: dict[Shape, int] = {}
+        self._bits: dict[SeriesKind, int] = {}
         self._unknown: set[str] = set()
 
     def add(self, name: str, labels: Mapping[str, str], file: str = "") -> None:
-        watch = self.plan.owner(name)
-        if watch is None:
+        site_catalog = self.plan.owner(name)
+        if site_catalog is None:
             return
         if name not in self.plan.known and name not in self.plan.lookalikes and name not in self._unknown:
             if len(self._unknown) >= MAX_UNKNOWN_NAMES:
                 return
             self._unknown.add(name)
-        target = self._target(watch, labels, file)
-        failed = tuple(m for m in self.plan.matchers.get(name, ()) if not _passes(m, labels, watch, target))
-        target.shapes |= self._bits.setdefault(Shape(name, failed), 1 << len(self._bits))
+        target = self._target(site_catalog, labels, file)
+        failed = tuple(m for m in self.plan.matchers.get(name, ()) if not _passes(m, labels, site_catalog, target))
+        target.series_kinds |= self._bits.setdefault(SeriesKind(name, failed), 1 << len(self._bits))
         if name not in self.plan.known:
             return
         values = target.values
-        for label in watch.labels:
+        for label in site_catalog.labels:
             if (value := labels.get(label)) is not None:
                 seen = values.get(label, ())
                 if value not in seen and len(seen) < VALUES_KEPT:
                     values[label] = (*seen, value)
-        if name in watch.markers:
-            device = tuple(labels.get(label, "") for label in watch.device_labels)
+        if name in site_catalog.markers:
+            device = tuple(labels.get(label, "") for label in site_catalog.device_labels)
             whole = sum(map(bool, device))
             if whole and (-whole, device) < (-sum(map(bool, target.device)), target.device):
                 target.device = device
@@ -104,33 +106,35 @@ class Inventory:
     def add_scrape(self, labels: Mapping[str, str], copies: int = 1, file: str = "") -> None:
         if len(self.scrapes) < MAX_TARGETS:
             own = {name: labels[name] for name in SCRAPE_LABELS if name in labels}
-            self.scrapes.setdefault(self.address(labels, file), Scrape(own)).copies += copies
+            self.scrapes.setdefault(self.address(labels, file), UpSeries(own)).copies += copies
 
     def address(self, labels: Mapping[str, str], file: str = "", host: str = "") -> Address:
         cluster = labels.get(self.plan.site.cluster_label, "")
         return Address(file, cluster, labels.get("job", ""), labels.get("instance", ""), host)
 
-    def shapes(self, bits: int) -> Iterator[Shape]:
-        return (shape for shape, bit in self._bits.items() if bit & bits)
+    def series_kinds(self, bits: int) -> Iterator[SeriesKind]:
+        return (series_kind for series_kind, bit in self._bits.items() if bit & bits)
 
-    def _target(self, watch: Watch, labels: Mapping[str, str], file: str) -> Target:
+    def _target(self, site_catalog: SiteCatalog, labels: Mapping[str, str], file: str) -> SeenTarget:
         host = ""
-        if file and watch.catalog.signals and "instance" not in labels:
-            host = next((labels[name] for name in watch.node_labels if name in labels), "")
-        address, targets = self.address(labels, file, host), self.targets[watch]
+        if file and site_catalog.catalog.signals and "instance" not in labels:
+            host = next((labels[name] for name in site_catalog.node_labels if name in labels), "")
+        address, targets = self.address(labels, file, host), self.targets[site_catalog]
         if target := targets.get(address):
             return target
         if len(targets) >= MAX_TARGETS:
-            raise DashgenError(f"{self.source} has over {MAX_TARGETS:,} {watch.name} targets: read a part at a time")
-        return targets.setdefault(address, Target(address))
+            raise DashgenError(
+                f"{self.source} has over {MAX_TARGETS:,} {site_catalog.name} targets: read a part at a time"
+            )
+        return targets.setdefault(address, SeenTarget(address))
 
 
-def _passes(matcher: Matcher, labels: Mapping[str, str], watch: Watch, target: Target) -> bool:
+def _passes(matcher: Matcher, labels: Mapping[str, str], site_catalog: SiteCatalog, target: SeenTarget) -> bool:
     label = matcher.label
     if target.raw:
-        if matcher in watch.settings.selector and watch.set_by_scrape(label):
+        if matcher in site_catalog.settings.selector and site_catalog.set_by_scrape(label):
             return True
         label = label.removeprefix("exported_")
-        if label not in labels and label not in watch.own_labels:
+        if label not in labels and label not in site_catalog.own_labels:
             return True
     return accepts(matcher, labels.get(label, ""))

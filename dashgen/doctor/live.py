@@ -11,7 +11,7 @@ from statistics import median
 
 from dashgen.doctor.client import Client, Refused
 from dashgen.doctor.inventory import MAX_UNKNOWN_NAMES, SCRAPE_LABELS, VALUES_KEPT, Inventory
-from dashgen.doctor.plan import Plan, Watch
+from dashgen.doctor.plan import ReadPlan, SiteCatalog
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import label_replace, literal_regex, selector
 
@@ -23,7 +23,7 @@ _NAME = "dashgen_name"
 _PLAIN_NAME = re.compile(r"[a-zA-Z_:][\w:]*", re.ASCII)
 
 
-def read_server(client: Client, plan: Plan, at: float | None = None) -> Inventory:
+def read_server(client: Client, plan: ReadPlan, at: float | None = None) -> Inventory:
     """`at` is the moment to look at; by default the server's present."""
     inventory = Inventory(plan, client.url, live=True)
     if at is None:
@@ -39,79 +39,79 @@ def read_server(client: Client, plan: Plan, at: float | None = None) -> Inventor
     names = [name for name in listed if isinstance(name, str) and _PLAIN_NAME.fullmatch(name)]
     inventory.foreign = set(plan.foreign.intersection(names))
 
-    reader = _Reader(client, inventory, at)
+    reader = _ServerReader(client, inventory, at)
     reader.read_down()
-    for watch in plan.watches:
-        owned = [name for name in names if plan.owner(name) is watch]
+    for site_catalog in plan.site_catalogs:
+        owned = [name for name in names if plan.owner(name) is site_catalog]
         known = [name for name in owned if name in plan.known]
-        if any(not watch.metrics[name].only_with for name in known):
+        if any(not site_catalog.metrics[name].only_with for name in known):
             others = sorted(set(owned) - set(known), key=lambda name: (name not in plan.lookalikes, name))
-            reader.read(watch, known, others[:MAX_UNKNOWN_NAMES])
+            reader.read(site_catalog, known, others[:MAX_UNKNOWN_NAMES])
     inventory.warnings = list(client.warnings)
     return inventory
 
 
-class _Reader:
+class _ServerReader:
     def __init__(self, client: Client, inventory: Inventory, at: float | None) -> None:
         self._client, self._inventory, self._at = client, inventory, at
         self._plan = inventory.plan
         self._target = (self._plan.site.cluster_label, "job", "instance")
 
-    def read(self, watch: Watch, known: Sequence[str], others: Sequence[str]) -> None:
-        targets = self._inventory.targets[watch]
-        telling = [name for name in known if name in watch.markers]
-        telling = telling or [name for name in known if not watch.metrics[name].only_with][:FEWEST_NAMES]
-        self._add(watch, [self._outline(name, watch) for name in telling])
+    def read(self, site_catalog: SiteCatalog, known: Sequence[str], others: Sequence[str]) -> None:
+        targets = self._inventory.targets[site_catalog]
+        relevant = [name for name in known if name in site_catalog.markers]
+        relevant = relevant or [name for name in known if not site_catalog.metrics[name].only_with][:FEWEST_NAMES]
+        self._add(site_catalog, [self._outline(name, site_catalog) for name in relevant])
         if not targets:
-            self._inventory.stale.add(watch)
-            self._add(watch, [self._outline(name, watch) for name in telling])
+            self._inventory.stale.add(site_catalog)
+            self._add(site_catalog, [self._outline(name, site_catalog) for name in relevant])
             if not targets:
-                self._inventory.stale.remove(watch)
+                self._inventory.stale.remove(site_catalog)
                 return
 
-        detailed = _detailed(watch, known, self._plan)
+        detailed = _detailed(site_catalog, known, self._plan)
         for name in detailed:
-            self._add(watch, self._details(name, watch))
+            self._add(site_catalog, self._details(name, site_catalog))
         rest = [name for name in (*known, *others) if name not in detailed]
         size = max(FEWEST_NAMES, min(MOST_NAMES, ROWS_IN_REPLY // len(targets)))
         for start in range(0, len(rest), size):
-            self._add(watch, [self._outline(name, watch) for name in rest[start : start + size]])
-        self._read_scrapes(watch, telling)
+            self._add(site_catalog, [self._outline(name, site_catalog) for name in rest[start : start + size]])
+        self._read_scrapes(site_catalog, relevant)
 
     def read_down(self) -> None:
         down, address = self._inventory.down, self._inventory.address
         self._client.query(_count(self._target, "up == 0"), self._at, lambda labels, _: down.add(address(labels)))
 
-    def _add(self, watch: Watch, queries: Sequence[str]) -> None:
+    def _add(self, site_catalog: SiteCatalog, queries: Sequence[str]) -> None:
         """A dead target's series may linger while others have ended, and would make it look half configured."""
         inventory = self._inventory
 
         def add(labels: dict[str, str], _: object) -> None:
-            if watch in inventory.stale or inventory.address(labels) not in inventory.down:
+            if site_catalog in inventory.stale or inventory.address(labels) not in inventory.down:
                 inventory.add(labels.get(_NAME, ""), labels)
 
         self._client.query(" or ".join(queries), self._at, add)
 
-    def _recent(self, series: str, watch: Watch) -> str:
-        return f"last_over_time({series}[{HISTORY}s])" if watch in self._inventory.stale else series
+    def _recent(self, series: str, site_catalog: SiteCatalog) -> str:
+        return f"last_over_time({series}[{HISTORY}s])" if site_catalog in self._inventory.stale else series
 
-    def _outline(self, name: str, watch: Watch, more: Iterable[str] = ()) -> str:
+    def _outline(self, name: str, site_catalog: SiteCatalog, more: Iterable[str] = ()) -> str:
         """Names are spelt out, because some services refuse a regex on __name__."""
         labels = (*self._target, *(matcher.label for matcher in self._plan.matchers.get(name, ())), *more)
-        return label_replace(_count(labels, self._recent(name, watch)), _NAME, name)
+        return label_replace(_count(labels, self._recent(name, site_catalog)), _NAME, name)
 
-    def _details(self, name: str, watch: Watch) -> list[str]:
+    def _details(self, name: str, site_catalog: SiteCatalog) -> list[str]:
         """Devices, parts and workloads are asked for apart, or the reply would hold their product."""
-        parts, workloads = watch.catalog.exporter.part_key, watch.workload_labels
-        of_devices = [label for label in watch.labels if label not in (*parts, *workloads)]
+        parts, workloads = site_catalog.catalog.exporter.part_key, site_catalog.workload_labels
+        of_devices = [label for label in site_catalog.labels if label not in (*parts, *workloads)]
         of_parts, of_workloads = (
-            f"topk by ({', '.join(self._target)}) ({VALUES_KEPT}, {self._outline(name, watch, labels)})"
+            f"topk by ({', '.join(self._target)}) ({VALUES_KEPT}, {self._outline(name, site_catalog, labels)})"
             for labels in (parts, workloads)
         )
-        return [self._outline(name, watch, of_devices), of_workloads, *([of_parts] if parts else [])]
+        return [self._outline(name, site_catalog, of_devices), of_workloads, *([of_parts] if parts else [])]
 
-    def _read_scrapes(self, watch: Watch, names: Sequence[str]) -> None:
-        inventory, found = self._inventory, self._inventory.targets[watch]
+    def _read_scrapes(self, site_catalog: SiteCatalog, names: Sequence[str]) -> None:
+        inventory, found = self._inventory, self._inventory.targets[site_catalog]
         fresh = found.keys() - inventory.scrapes.keys()  # one target may serve two catalogs
 
         def add_scrape(labels: dict[str, str], count: list[float]) -> None:
@@ -122,8 +122,8 @@ class _Reader:
             if len(times) > 1 and (address := inventory.address(labels)) in found:
                 inventory.intervals[address] = median(later - earlier for earlier, later in pairwise(times))
 
-        serving = " or ".join(_count(self._target, self._recent(name, watch)) for name in names)
-        ours = f"{self._recent('up', watch)} and on ({', '.join(self._target)}) ({serving})"
+        serving = " or ".join(_count(self._target, self._recent(name, site_catalog)) for name in names)
+        ours = f"{self._recent('up', site_catalog)} and on ({', '.join(self._target)}) ({serving})"
         self._client.query(_count((*self._target, *SCRAPE_LABELS), ours), self._at, add_scrape)
         one_a_job = list({(address.cluster, address.job): address for address in found}.values())[:JOBS_TIMED]
         timed = (
@@ -137,10 +137,12 @@ def _count(labels: Iterable[str], series: str) -> str:
     return f"count by ({', '.join(dict.fromkeys(labels))}) ({series})"
 
 
-def _detailed(watch: Watch, present: Sequence[str], plan: Plan) -> list[str]:
+def _detailed(site_catalog: SiteCatalog, present: Sequence[str], plan: ReadPlan) -> list[str]:
     """The names whose labels are read: markers, filtered ones, and one for each other set of labels."""
     chosen: dict[tuple[object, ...], str] = {}
-    for name in sorted(present, key=lambda name: (name not in watch.markers, bool(watch.metrics[name].absent_when))):
-        labels = next(exposed.labels for exposed in watch.metrics[name].exposed if exposed.name == name)
-        chosen.setdefault(tuple(label for label in watch.labels if label in labels), name)
-    return [name for name in present if name in (*watch.markers, *chosen.values()) or name in plan.filtered]
+    for name in sorted(
+        present, key=lambda name: (name not in site_catalog.markers, bool(site_catalog.metrics[name].absent_when))
+    ):
+        labels = next(exposed.labels for exposed in site_catalog.metrics[name].exposed if exposed.name == name)
+        chosen.setdefault(tuple(label for label in site_catalog.labels if label in labels), name)
+    return [name for name in present if name in (*site_catalog.markers, *chosen.values()) or name in plan.filtered]

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dashgen.doctor.exporters import Found
-from dashgen.doctor.finding import Finding, some, which
-from dashgen.doctor.inventory import Inventory, Target
+from dashgen.doctor.exporters import FoundExporter
+from dashgen.doctor.finding import DoctorFinding, some, which
+from dashgen.doctor.inventory import Inventory, SeenTarget
 from dashgen.doctor.plan import NODE_LABELS
 from dashgen.dsl.selection import stored_labels
 
@@ -21,8 +21,8 @@ _PROBLEMS = {
 }
 
 
-def node_findings(found: Found, inventory: Inventory) -> Iterator[Finding]:
-    watch = found.watch
+def node_findings(found: FoundExporter, inventory: Inventory) -> Iterator[DoctorFinding]:
+    site_catalog = found.site_catalog
     yield from _overwritten(found)
     for cause, targets in misnamed(found, inventory).items():
         labels = _read_labels(found, inventory)
@@ -32,31 +32,35 @@ def node_findings(found: Found, inventory: Inventory) -> Iterator[Finding]:
         if better := better_node_label(found, inventory):
             fix, lines = f"Set {setting} to {better}.", []
         else:
-            target_label = watch.settings.node_label or ("instance" if labels == ("instance",) else "node")
-            then = f", and set {setting} to node" if target_label == "node" and not watch.settings.node_label else ""
-            fix = f"Add this to the scrape's relabel_configs{then}. {watch.vendor.name_nodes}".strip()
-            lines = ["- source_labels: [__meta_kubernetes_pod_node_name]", f"  target_label: {target_label}"]
-        if cause == "node-missing" and all(target.value(*watch.node_labels) for target in targets):
-            fix, lines = (
-                f"Correct or remove {setting if watch.settings.node_label else f'catalogs.{found.name}.version'}.",
-                [],
+            target_label = site_catalog.settings.node_label or ("instance" if labels == ("instance",) else "node")
+            then = (
+                f", and set {setting} to node"
+                if target_label == "node" and not site_catalog.settings.node_label
+                else ""
             )
-        yield Finding(cause=cause, level="warning", catalog=found.name, summary=summary, fix=fix, lines=lines)
+            fix = (
+                f"Add this to the scrape's relabel_configs{then}. {site_catalog.catalog.advice.wrong_node_name}".strip()
+            )
+            lines = ["- source_labels: [__meta_kubernetes_pod_node_name]", f"  target_label: {target_label}"]
+        if cause == "node-missing" and all(target.value(*site_catalog.node_labels) for target in targets):
+            wrong = setting if site_catalog.settings.node_label else f"catalogs.{found.name}.version"
+            fix, lines = f"Correct or remove {wrong}.", []
+        yield DoctorFinding(cause=cause, level="warning", catalog=found.name, summary=summary, fix=fix, lines=lines)
 
 
-def misnamed(found: Found, inventory: Inventory) -> dict[str, list[Target]]:
+def misnamed(found: FoundExporter, inventory: Inventory) -> dict[str, list[SeenTarget]]:
     """Targets by what is wrong with their name. Only an exporter of devices runs on the node that it reports on."""
-    watch, problems = found.watch, defaultdict(list)
+    site_catalog, problems = found.site_catalog, defaultdict(list)
     labels = _read_labels(found, inventory)
-    for target in found.targets if watch.catalog.signals and labels else ():
-        if target.raw and all(map(watch.set_by_scrape, labels)):
+    for target in found.targets if site_catalog.catalog.signals and labels else ():
+        if target.raw and all(map(site_catalog.set_by_scrape, labels)):
             continue
         if problem := _problem(target, labels, inventory):
             problems[problem].append(target)
     return problems
 
 
-def better_node_label(found: Found, inventory: Inventory) -> str:
+def better_node_label(found: FoundExporter, inventory: Inventory) -> str:
     """A label that gives every target a fit name."""
     for label in (*NODE_LABELS, "instance"):
         names = [target.value(label) for target in found.targets]
@@ -66,12 +70,12 @@ def better_node_label(found: Found, inventory: Inventory) -> str:
     return ""
 
 
-def _read_labels(found: Found, inventory: Inventory) -> tuple[str, ...]:
-    markers, site = found.watch.catalog.markers, inventory.plan.site
+def _read_labels(found: FoundExporter, inventory: Inventory) -> tuple[str, ...]:
+    markers, site = found.site_catalog.catalog.markers, inventory.plan.site
     return tuple(dict.fromkeys(label for marker in markers for label in stored_labels(marker, "node", site)))
 
 
-def _problem(target: Target, labels: Sequence[str], inventory: Inventory) -> str:
+def _problem(target: SeenTarget, labels: Sequence[str], inventory: Inventory) -> str:
     name = target.value(*labels)
     if not name:
         return "node-missing"
@@ -91,14 +95,19 @@ def _is_address(host: str) -> bool:
     return True
 
 
-def _overwritten(found: Found) -> Iterator[Finding]:
-    watch = found.watch
-    for label in watch.node_labels:
+def _overwritten(found: FoundExporter) -> Iterator[DoctorFinding]:
+    site_catalog = found.site_catalog
+    for label in site_catalog.node_labels:
         moved = f"exported_{label}"
         # Where the exporter runs on the node, the scrape's value is as good as its own.
         targets = [t for t in found.targets if set(t.values.get(moved, ())) - set(t.values.get(label, ()))]
-        if targets and moved not in watch.node_labels and not watch.catalog.signals and not watch.settings.node_label:
-            yield Finding(
+        if (
+            targets
+            and moved not in site_catalog.node_labels
+            and not site_catalog.catalog.signals
+            and not site_catalog.settings.node_label
+        ):
+            yield DoctorFinding(
                 cause="node-overwritten",
                 level="warning",
                 catalog=found.name,

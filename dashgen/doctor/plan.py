@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dashgen.doctor.queries import Item
-from dashgen.doctor.vendors import Vendor, vendor
+from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.dsl.metric import Kind, MetricFacts
@@ -18,7 +17,7 @@ CLUSTER_LABELS = ("cluster", "cluster_name", "k8s_cluster", "k8s_cluster_name", 
 
 
 @dataclass(frozen=True, eq=False)
-class Watch:
+class SiteCatalog:
     """One catalog at one site."""
 
     catalog: Catalog
@@ -27,10 +26,6 @@ class Watch:
     @property
     def name(self) -> str:
         return self.catalog.name
-
-    @cached_property
-    def vendor(self) -> Vendor:
-        return vendor(self.name)
 
     @cached_property
     def metrics(self) -> dict[str, MetricFacts]:
@@ -64,7 +59,7 @@ class Watch:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """Those of which a target's first values are kept."""
-        exporter, known = self.catalog.exporter, self.vendor
+        exporter = self.catalog.exporter
         names = (
             *(source.name for label in exporter.labels for source in label.sources if source.since or source.until),
             *(name for name, metric in self.metrics.items() if metric.kind == Kind.LABEL),
@@ -72,7 +67,7 @@ class Watch:
             *(*self.workload_labels, *NODE_LABELS, *CLUSTER_LABELS, "job", "instance", self.settings.node_label),
             *(matcher.label for matcher in self.settings.selector),
             *(f"exported_{name}" for name in self.node_labels),
-            *(*known.labels_since, *known.always_since, known.version_label),
+            *(*exporter.optional_labels_since, *exporter.labels_since, exporter.version_label),
         )
         return tuple(filter(None, dict.fromkeys(names)))
 
@@ -81,13 +76,21 @@ class Watch:
         return label in TARGET_LABELS or label not in self.own_labels
 
 
-class Plan:
-    def __init__(self, catalogs: Sequence[Catalog], site: Site, items: Iterable[Item] = ()) -> None:
+class ReadPlan:
+    def __init__(self, catalogs: Sequence[Catalog], site: Site, items: Iterable[AlertOrPanel] = ()) -> None:
         self.site = site
-        self.watches = tuple(Watch(catalog, site.catalog(catalog.name)) for catalog in catalogs)
-        self.known = {name: watch for watch in reversed(self.watches) for name in watch.metrics}
-        self.lookalikes = {name: watch for watch in self.watches for name in watch.catalog.exporter.lookalikes}
-        self.prefixes = tuple(prefix for watch in self.watches for prefix in watch.catalog.exporter.prefixes)
+        self.site_catalogs = tuple(SiteCatalog(catalog, site.catalog(catalog.name)) for catalog in catalogs)
+        self.known = {
+            name: site_catalog for site_catalog in reversed(self.site_catalogs) for name in site_catalog.metrics
+        }
+        self.lookalikes = {
+            name: site_catalog
+            for site_catalog in self.site_catalogs
+            for name in site_catalog.catalog.exporter.lookalikes
+        }
+        self.prefixes = tuple(
+            prefix for site_catalog in self.site_catalogs for prefix in site_catalog.catalog.exporter.prefixes
+        )
         self.filtered: set[str] = set()  # names on which a query insists on some label
         asked: dict[str, dict[Matcher, None]] = defaultdict(dict)
         for item in items:
@@ -96,12 +99,17 @@ class Plan:
                 self.filtered |= {need.name} if need.labels else set()
         self.foreign = frozenset(asked.keys() - self.known.keys())  # what users' own PromQL reads
         self.matchers = {
-            name: tuple(dict.fromkeys((*watch.settings.selector, *asked[name]))) for name, watch in self.known.items()
+            name: tuple(dict.fromkeys((*site_catalog.settings.selector, *asked[name])))
+            for name, site_catalog in self.known.items()
         }
 
-    def owner(self, name: str) -> Watch | None:
-        if watch := self.known.get(name) or self.lookalikes.get(name):
-            return watch
+    def owner(self, name: str) -> SiteCatalog | None:
+        if site_catalog := self.known.get(name) or self.lookalikes.get(name):
+            return site_catalog
         if not name.startswith(self.prefixes):
             return None
-        return next(watch for watch in self.watches if name.startswith(watch.catalog.exporter.prefixes))
+        return next(
+            site_catalog
+            for site_catalog in self.site_catalogs
+            if name.startswith(site_catalog.catalog.exporter.prefixes)
+        )

@@ -24,16 +24,16 @@ class Need(NamedTuple):
     labels: frozenset[str]  # neutral labels that a filter further out requires
 
 
-class Step(NamedTuple):
+class NodeInContext(NamedTuple):
     """A node in its context. Repeated parts of a query share one node, but not always the filters further out."""
 
     node: Node
     labels: frozenset[str]
 
     @property
-    def operands(self) -> list["Step"]:
+    def operands(self) -> list["NodeInContext"]:
         labels = self.labels | _filtered_on(self.node)
-        return [Step(child, labels) for child in children(self.node)]
+        return [NodeInContext(child, labels) for child in children(self.node)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +45,19 @@ class Reading:
     known_names: frozenset[str]  # what a regex on __name__ is tried against
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[NodeInContext]:
         """Operands first, and the whole query last."""
         contexts: dict[Node, set[frozenset[str]]] = defaultdict(set, {self.tree.root: {frozenset()}})
         steps = []
         for node in reversed(dict.fromkeys(self.tree.nodes)):
-            for step in [Step(node, labels) for labels in contexts[node]]:
+            for step in [NodeInContext(node, labels) for labels in contexts[node]]:
                 steps.append(step)
                 for operand in step.operands:
                     contexts[operand.node].add(operand.labels)
         return steps[::-1]
 
     @cached_property
-    def needs(self) -> dict[Step, tuple[Need, ...]]:
+    def needs(self) -> dict[NodeInContext, tuple[Need, ...]]:
         found = {}
         for step in self.steps:
             if isinstance(step.node, Selector):
@@ -78,7 +78,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class AlertOrPanel:
     kind: Literal["alert", "panel"]
     name: str
     readings: tuple[Reading, ...]
@@ -89,10 +89,10 @@ class Item:
         return f"{self.dashboard}: {self.name}" if self.dashboard else self.name
 
 
-def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[Item]:
+def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[AlertOrPanel]:
     known = frozenset(e.name for catalog in catalogs for metric in catalog.metrics for e in metric.exposed)
     items = [
-        Item("alert", rule["alert"], tuple(_readings(known, rule["expr"])), severity=rule["labels"]["severity"])
+        AlertOrPanel("alert", rule["alert"], tuple(_readings(known, rule["expr"])), severity=rule["labels"]["severity"])
         for document in documents.rules
         for group in document.groups
         for rule in group["rules"]
@@ -101,7 +101,7 @@ def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[Item]:
     for dashboard in documents.dashboards:
         for panel in (each for top in dashboard.model["panels"] for each in (top, *top.get("panels", ()))):
             readings = tuple(_readings(known, *(target.get("expr", "") for target in panel.get("targets", ()))))
-            items.append(Item("panel", panel.get("title", ""), readings, dashboard=dashboard.uid))
+            items.append(AlertOrPanel("panel", panel.get("title", ""), readings, dashboard=dashboard.uid))
     return [item for item in items if item.readings]
 
 

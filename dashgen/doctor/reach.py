@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import reduce
 
-from dashgen.doctor.exporters import Cohort, Found
-from dashgen.doctor.gaps import Cause, Gap, State, absence, examine
+from dashgen.doctor.exporters import Cohort, FoundExporter
+from dashgen.doctor.gaps import Availability, Cause, Gap, absence, examine
 from dashgen.doctor.inventory import Inventory
-from dashgen.doctor.queries import Item, Need, Reading, Step
-from dashgen.doctor.vendors import endpoint
+from dashgen.doctor.queries import AlertOrPanel, Need, NodeInContext, Reading
 from dashgen.dsl.metric import Kind
 from dashgen.promql.tree import Binary, Call, Number, Selector, Text
 
@@ -30,7 +29,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    item: Item
+    item: AlertOrPanel
     status: Status
     gaps: frozenset[Gap]
     fatal: frozenset[Gap]  # those that leave a whole query with nothing, on some targets or on all
@@ -38,7 +37,7 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class _Outcome:
-    state: State = State.LIVE
+    state: Availability = Availability.LIVE
     gaps: frozenset[Gap] = frozenset()
     here: bool = False  # it reads the cohort under examination
     elsewhere: bool = False  # it reads other exporters
@@ -47,37 +46,42 @@ class _Outcome:
 
 
 class Reach:
-    def __init__(self, inventory: Inventory, found: Sequence[Found]) -> None:
+    def __init__(self, inventory: Inventory, found: Sequence[FoundExporter]) -> None:
         self.where: dict[Gap, dict[Cohort, None]] = defaultdict(dict)
         self._inventory = inventory
-        self._found = {each.watch: each for each in found}
+        self._found = {each.site_catalog: each for each in found}
         self._leaves: dict[tuple[Need, frozenset[str], Cohort | None], _Outcome] = {}
 
-    def verdict(self, item: Item) -> Verdict:
+    def verdict(self, item: AlertOrPanel) -> Verdict:
         outcomes = [outcome for reading in item.readings for outcome in self._outcomes(reading)]
-        if any(outcome.here for outcome in outcomes) and self._has_a_query_a_vendor(item):
+        if any(outcome.here for outcome in outcomes) and self._has_one_query_per_vendor(item):
             outcomes = [outcome for outcome in outcomes if outcome.here]  # a vendor that is not run needs no line
         gaps = frozenset(gap for outcome in outcomes for gap in outcome.gaps)
         best = max(outcome.state for outcome in outcomes)
-        blinding = [gap for gap in gaps if gap.cause.state == State.BLIND]
-        if best < State.QUIET and any(gap.cause == Cause.NO_EXPORTER and not gap.detail for gap in gaps):
+        blinding = [gap for gap in gaps if gap.cause.state == Availability.BLIND]
+        if best < Availability.QUIET and any(gap.cause == Cause.NO_EXPORTER and not gap.detail for gap in gaps):
             status = Status.NO_EXPORTER
-        elif best >= State.QUIET:
-            status = Status.PARTIAL if blinding else Status.LIVE if best == State.LIVE else Status.QUIET
+        elif best >= Availability.QUIET:
+            status = Status.PARTIAL if blinding else Status.LIVE if best == Availability.LIVE else Status.QUIET
         else:
-            status = {State.UNSURE: Status.UNCONFIRMED, State.BLIND: Status.BLIND}.get(best, Status.NO_HARDWARE)
+            status = {Availability.UNSURE: Status.UNCONFIRMED, Availability.BLIND: Status.BLIND}.get(
+                best, Status.NO_HARDWARE
+            )
         elsewhere_only = all(outcome.elsewhere and not outcome.here for outcome in outcomes)
         if elsewhere_only and not self._reads_a_found_exporter(item):
             status = Status.NO_EXPORTER  # even if absent() keeps it alive
-        fatal = frozenset(gap for outcome in outcomes if outcome.state == State.BLIND for gap in outcome.gaps)
+        fatal = frozenset(gap for outcome in outcomes if outcome.state == Availability.BLIND for gap in outcome.gaps)
         return Verdict(item, status, gaps, fatal)
 
-    def _has_a_query_a_vendor(self, item: Item) -> bool:
+    def _has_one_query_per_vendor(self, item: AlertOrPanel) -> bool:
         known = self._inventory.plan.known
         read = [{known[name] for name in reading.names if name in known} for reading in item.readings]
-        return all(len(watches) == 1 and all(watch.catalog.signals for watch in watches) for watches in read)
+        return all(
+            len(site_catalogs) == 1 and all(site_catalog.catalog.signals for site_catalog in site_catalogs)
+            for site_catalogs in read
+        )
 
-    def _reads_a_found_exporter(self, item: Item) -> bool:
+    def _reads_a_found_exporter(self, item: AlertOrPanel) -> bool:
         known = self._inventory.plan.known
         return any(known.get(name) in self._found for reading in item.readings for name in reading.names)
 
@@ -97,29 +101,30 @@ class Reach:
 
     def _serving(self, name: str) -> list[Cohort]:
         """The cohorts that ought to have this name."""
-        watch = self._inventory.plan.known[name]
-        kind = endpoint(watch.metrics[name])
-        return [c for c in self._found[watch].cohorts if kind in c.endpoints] if watch in self._found else []
+        site_catalog = self._inventory.plan.known[name]
+        cohorts = self._found[site_catalog].cohorts if site_catalog in self._found else ()
+        return [cohort for cohort in cohorts if cohort.should_serve(site_catalog.metrics[name])]
 
     def _leaf(self, need: Need, reading: Reading, cohort: Cohort | None) -> _Outcome:
-        watch = self._inventory.plan.known.get(need.name)
-        if watch is None:
+        site_catalog = self._inventory.plan.known.get(need.name)
+        if site_catalog is None:
             return self._uncatalogued(need.name)
-        metric = watch.metrics[need.name]
-        if cohort and (cohort.watch is not watch or endpoint(metric) not in cohort.endpoints):
+        metric = site_catalog.metrics[need.name]
+        if cohort and (cohort.site_catalog is not site_catalog or not cohort.should_serve(metric)):
             cohort = None
         spelt = reading.names.intersection(exposed.name for exposed in metric.exposed)
         if (key := (need, spelt, cohort)) in self._leaves:
             return self._leaves[key]
         if cohort:
-            result = examine(need, spelt, cohort, self._found[watch], self._inventory.plan.site)
+            result = examine(need, spelt, cohort, self._found[site_catalog], self._inventory.plan.site)
             outcome = replace(self._gap(result, cohort) if isinstance(result, Gap) else _Outcome(result), here=True)
         else:
-            missing = Gap(Cause.NO_EXPORTER, watch.name, detail=endpoint(metric) if watch in self._found else "")
+            endpoint = metric.target.name if metric.target and site_catalog in self._found else ""
+            missing = Gap(Cause.NO_EXPORTER, site_catalog.name, detail=endpoint)
             served = [self._leaf(need, reading, each) for each in self._serving(need.name)] or [self._gap(missing)]
             outcome = replace(max(served, key=lambda each: each.state), here=False, elsewhere=True)
         return self._leaves.setdefault(
-            key, replace(outcome, selective=bool(set(need.matchers) - {*watch.settings.selector}))
+            key, replace(outcome, selective=bool(set(need.matchers) - {*site_catalog.settings.selector}))
         )
 
     def _gap(self, gap: Gap, cohort: Cohort | None = None) -> _Outcome:
@@ -135,17 +140,17 @@ class Reach:
 
     def _with_label_fields(self, outcome: _Outcome, reading: Reading, cohort: Cohort) -> _Outcome:
         """A field that only adds a label leaves a column empty, not the result."""
-        if outcome.state < State.QUIET or not outcome.here:
+        if outcome.state < Availability.QUIET or not outcome.here:
             return outcome
-        fields = (cohort.watch.metrics.get(label) for label in reading.grouped_by)
+        fields = (cohort.site_catalog.metrics.get(label) for label in reading.grouped_by)
         for metric in {metric for metric in fields if metric and metric.kind == Kind.LABEL}:
-            if cohort.looks.filled.isdisjoint(exposed.name for exposed in metric.exposed):
+            if cohort.traits.filled.isdisjoint(exposed.name for exposed in metric.exposed):
                 outcome = replace(outcome, gaps=outcome.gaps | self._gap(absence(metric, cohort), cohort).gaps)
         return outcome
 
 
 def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
-    done: dict[Step, _Outcome] = {}
+    done: dict[NodeInContext, _Outcome] = {}
     for step in reading.steps:
         parts = [done[operand] for operand in step.operands]
         match node := step.node:
@@ -166,7 +171,7 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
             case Call("vector", (Number(),)):
                 outcome = _Outcome(filler=True)
             case Call("absent" | "absent_over_time"):
-                outcome = replace(parts[0], state=State.LIVE, gaps=frozenset(), selective=True)
+                outcome = replace(parts[0], state=Availability.LIVE, gaps=frozenset(), selective=True)
             case Call("label_replace", (_, _, _, Text(""), _)):  # a constant label: no other branch has these series
                 outcome = replace(parts[0], selective=True)
             case _:
@@ -176,12 +181,12 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
 
 
 def _all(parts: Sequence[_Outcome]) -> _Outcome:
-    state = min((part.state for part in parts), default=State.LIVE)
+    state = min((part.state for part in parts), default=Availability.LIVE)
     # Nothing is worth fixing for hardware that is not there.
-    telling = [part for part in parts if state >= State.BLIND or part.state == state]
+    relevant = [part for part in parts if state >= Availability.BLIND or part.state == state]
     return _Outcome(
         state,
-        _tidy((gap for part in telling for gap in part.gaps), state),
+        _tidy((gap for part in relevant for gap in part.gaps), state),
         any(part.here for part in parts),
         any(part.elsewhere for part in parts),
         any(part.selective for part in parts),
@@ -192,23 +197,23 @@ def _either(left: _Outcome, right: _Outcome) -> _Outcome:
     for own, other in ((left, right), (right, left)):
         if own.here and other.elsewhere and not other.here:
             return own  # another vendor's branch shows nothing of these devices
-    if right.filler and not left.filler and left.state != State.RESPELT:
+    if right.filler and not left.filler and left.state != Availability.OTHER_SPELLING:
         # A zero that stands in for data which is not collected is no sign of life.
-        return replace(left, state=max(left.state, right.state)) if left.state >= State.QUIET else left
+        return replace(left, state=max(left.state, right.state)) if left.state >= Availability.QUIET else left
     best, other = (left, right) if left.state >= right.state else (right, left)
-    if best.state == State.LIVE and not best.selective:
+    if best.state == Availability.LIVE and not best.selective:
         spare: Iterable[Gap] = ()
-    elif best.state >= State.QUIET:
-        spare = (gap for gap in other.gaps if gap.cause.state == State.BLIND or other.state == best.state)
+    elif best.state >= Availability.QUIET:
+        spare = (gap for gap in other.gaps if gap.cause.state == Availability.BLIND or other.state == best.state)
     else:
-        spare = other.gaps if other.state >= min(best.state, State.BLIND) else ()
+        spare = other.gaps if other.state >= min(best.state, Availability.BLIND) else ()
     gaps = {*best.gaps, *spare}
-    if best.state > State.BLIND or any(gap.cause not in _NOT_WORTH_A_BRANCH for gap in gaps):
+    if best.state > Availability.BLIND or any(gap.cause not in _NOT_WORTH_A_BRANCH for gap in gaps):
         gaps = {gap for gap in gaps if gap.cause not in _NOT_WORTH_A_BRANCH}
     here, elsewhere = left.here or right.here, left.elsewhere or right.elsewhere
     return replace(best, gaps=_tidy(gaps, best.state), here=here, elsewhere=elsewhere)
 
 
-def _tidy(gaps: Iterable[Gap], state: State) -> frozenset[Gap]:
+def _tidy(gaps: Iterable[Gap], state: Availability) -> frozenset[Gap]:
     """A gap that is normal matters only where it explains the result."""
-    return frozenset(gap for gap in gaps if gap.cause.state in (State.BLIND, state))
+    return frozenset(gap for gap in gaps if gap.cause.state in (Availability.BLIND, state))

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dashgen.doctor.exporters import Found
-from dashgen.doctor.finding import Finding, some
+from dashgen.doctor.exporters import FoundExporter
+from dashgen.doctor.finding import DoctorFinding, some
 from dashgen.doctor.reach import Status, Verdict
 from dashgen.doctor.versions import UNKNOWN
 from dashgen.dsl.document import Json
 
 
 @dataclass(frozen=True)
-class Report:
+class DoctorReport:
     source: str
     live: bool
-    exporters: Sequence[Found]
+    exporters: Sequence[FoundExporter]
     verdicts: Sequence[Verdict]
-    findings: Sequence[Finding]  # the most dangerous first
+    findings: Sequence[DoctorFinding]  # the most dangerous first
 
     def tally(self, kind: str) -> dict[Status, int]:
         counts = Counter(verdict.status for verdict in self.verdicts if verdict.item.kind == kind)
@@ -41,7 +41,7 @@ class Report:
         }
 
 
-def describe(found: Found) -> Json:
+def describe(found: FoundExporter) -> Json:
     cohorts = sorted(found.cohorts, key=lambda cohort: cohort.versions.possible)
     return {
         "catalog": found.name,
@@ -49,11 +49,11 @@ def describe(found: Found) -> Json:
         "jobs": sorted({target.address.job for target in found.targets} - {""}),
         "versions": list(dict.fromkeys(cohort.versions.text for cohort in cohorts)),
         "label_schemes": sorted({cohort.scheme for cohort in cohorts} - {""}),
-        "models": sorted({model for cohort in cohorts for model in cohort.looks.models}),
+        "models": sorted({model for cohort in cohorts for model in cohort.traits.models}),
     }
 
 
-def version_words(found: Found) -> str:
+def version_words(found: FoundExporter) -> str:
     """Empty if the data says nothing of it."""
     versions = describe(found)["versions"]
     if versions == [UNKNOWN]:
@@ -65,7 +65,7 @@ def _state(verdict: Verdict) -> Json:
     return {"status": verdict.status.value, "causes": sorted({gap.cause.value for gap in verdict.gaps})}
 
 
-def _finding(finding: Finding) -> Json:
+def _finding(finding: DoctorFinding) -> Json:
     return {
         "cause": finding.cause,
         "level": finding.level,

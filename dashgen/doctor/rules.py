@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dashgen.doctor.client import Client
-from dashgen.doctor.finding import Affected, Finding, counted, severity_rank, some
-from dashgen.doctor.queries import Item
+from dashgen.doctor.finding import Affected, DoctorFinding, counted, severity_rank, some
+from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.document import Documents, Json
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import Site
 
 
-def rule_findings(client: Client, documents: Documents, alerts: Sequence[Item], site: Site) -> Iterator[Finding]:
+def rule_findings(
+    client: Client, documents: Documents, alerts: Sequence[AlertOrPanel], site: Site
+) -> Iterator[DoctorFinding]:
     """`alerts` are those whose exporter the site has."""
     try:
         data = client.get("rules", exclude_alerts="true")
     except DashgenError as error:
         summary = f"Whether the rules are loaded is unknown: {str(error).rpartition(': ')[0]}."
-        yield Finding(cause="rules-unknown", level="note", summary=summary)
+        yield DoctorFinding(cause="rules-unknown", level="note", summary=summary)
         return
     loaded: dict[str, list[Json]] = {}
     for group in _objects(data, "groups"):
@@ -30,7 +32,7 @@ def rule_findings(client: Client, documents: Documents, alerts: Sequence[Item], 
     recorded = [r["record"] for d in documents.rules for group in d.groups for r in group["rules"] if "record" in r]
     wanted = list(dict.fromkeys((*items, *recorded)))
     if missing := [name for name in wanted if name not in loaded]:
-        yield Finding(
+        yield DoctorFinding(
             cause="rules-not-loaded",
             level="error" if items.keys() & missing else "warning",
             summary=f"This server has not loaded {len(missing)} of the {counted(len(wanted), 'generated rule')}.",
@@ -48,7 +50,7 @@ def rule_findings(client: Client, documents: Documents, alerts: Sequence[Item], 
     }
     if errors:
         by_error = {error: [name for name in errors if errors[name] == error] for error in errors.values()}
-        yield Finding(
+        yield DoctorFinding(
             cause="rules-failing",
             level="error" if items.keys() & errors.keys() else "warning",
             summary=f"Evaluation fails for {counted(len(errors), 'generated rule')}.",

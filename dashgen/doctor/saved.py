@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 from dashgen.doctor.exposition import read_samples
 from dashgen.doctor.inventory import Inventory
-from dashgen.doctor.plan import Plan
+from dashgen.doctor.plan import ReadPlan
 from dashgen.dsl.errors import DashgenError
 
 
-def read_files(paths: Sequence[str], plan: Plan) -> Inventory:
+def read_files(paths: Sequence[str], plan: ReadPlan) -> Inventory:
     """`-` is standard input."""
     sources = {path: "standard input" if path == "-" else path for path in paths}
     inventory = Inventory(plan, ", ".join(sources.values()) if len(sources) < 4 else f"{len(sources)} files")

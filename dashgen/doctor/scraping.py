@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dashgen.doctor.exporters import Found
-from dashgen.doctor.finding import Finding, counted, some, which
-from dashgen.doctor.inventory import Inventory, Target
+from dashgen.doctor.exporters import FoundExporter
+from dashgen.doctor.finding import DoctorFinding, counted, some, which
+from dashgen.doctor.inventory import Inventory, SeenTarget
 from dashgen.doctor.plan import CLUSTER_LABELS
-from dashgen.doctor.queries import Item
+from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.duration import parse_milliseconds
 
 DASHBOARD_WINDOW = 240  # seconds; the least that $__rate_interval comes to on our panels
@@ -17,13 +17,15 @@ _JITTER = 1.05
 _WINDOW = re.compile(r"\[(\w+)\]")
 
 
-def scraping_findings(found: Found, inventory: Inventory, items: Sequence[Item]) -> Iterator[Finding]:
+def scraping_findings(
+    found: FoundExporter, inventory: Inventory, items: Sequence[AlertOrPanel]
+) -> Iterator[DoctorFinding]:
     yield from _double_scrapes(found, inventory)
     yield from _slow_scrapes(found, inventory, items)
     yield from _missing_targets(found, inventory)
     yield from _unknown_names(found)
     if label := other_cluster_label([found], inventory):
-        yield Finding(
+        yield DoctorFinding(
             cause="cluster-label",
             level="warning",
             catalog=found.name,
@@ -32,20 +34,20 @@ def scraping_findings(found: Found, inventory: Inventory, items: Sequence[Item])
         )
 
 
-def other_cluster_label(found: Sequence[Found], inventory: Inventory) -> str:
+def other_cluster_label(found: Sequence[FoundExporter], inventory: Inventory) -> str:
     targets = [target for each in found for target in each.targets]
     if any(target.address.cluster for target in targets):
         return ""
     return next((label for label in CLUSTER_LABELS if all(target.value(label) for target in targets)), "")
 
 
-def _double_scrapes(found: Found, inventory: Inventory) -> Iterator[Finding]:
-    per_node = found.watch.catalog.signals is not None
-    same: dict[tuple[object, ...], list[Target]] = defaultdict(list)
+def _double_scrapes(found: FoundExporter, inventory: Inventory) -> Iterator[DoctorFinding]:
+    per_node = found.site_catalog.catalog.signals is not None
+    same: dict[tuple[object, ...], list[SeenTarget]] = defaultdict(list)
     for cohort in found.cohorts:
         for target in cohort.targets:
             address = target.address
-            if not target.raw and address not in inventory.down and found.watch not in inventory.stale:
+            if not target.raw and address not in inventory.down and found.site_catalog not in inventory.stale:
                 place = (address.file, address.cluster, *map(target.value, CLUSTER_LABELS), cohort.endpoints)
                 same[*place, "address", address.instance, address.host].append(target)
                 if target.device and cohort.has_marker:
@@ -58,7 +60,7 @@ def _double_scrapes(found: Found, inventory: Inventory) -> Iterator[Finding]:
         return
     details = [" and ".join(f"{t.address.job} at {t.address}" for t in group[:3]) for group in groups[:1]]
     details += [f"{target.address.job} at {target.address} has several `up` series" for target in copied[:1]]
-    yield Finding(
+    yield DoctorFinding(
         cause="double-scrape",
         level="warning",
         catalog=found.name,
@@ -70,14 +72,14 @@ def _double_scrapes(found: Found, inventory: Inventory) -> Iterator[Finding]:
     )
 
 
-def _slow_scrapes(found: Found, inventory: Inventory, items: Sequence[Item]) -> Iterator[Finding]:
-    readings = (r for item in items for r in item.readings if not r.names.isdisjoint(found.watch.metrics))
+def _slow_scrapes(found: FoundExporter, inventory: Inventory, items: Sequence[AlertOrPanel]) -> Iterator[DoctorFinding]:
+    readings = (r for item in items for r in item.readings if not r.names.isdisjoint(found.site_catalog.metrics))
     windows = (parse_milliseconds(text) for reading in readings for text in _WINDOW.findall(reading.text))
     shortest = min([DASHBOARD_WINDOW, *(window / 1000 for window in windows if window)])
     limit = shortest / SAMPLES_IN_WINDOW
     timed = {t.address.job: inventory.intervals[t.address] for t in found.targets if t.address in inventory.intervals}
     if slow := {job: seconds for job, seconds in sorted(timed.items()) if seconds > limit * _JITTER}:
-        yield Finding(
+        yield DoctorFinding(
             cause="scrape-interval",
             level="warning",
             catalog=found.name,
@@ -88,15 +90,15 @@ def _slow_scrapes(found: Found, inventory: Inventory, items: Sequence[Item]) -> 
         )
 
 
-def _missing_targets(found: Found, inventory: Inventory) -> Iterator[Finding]:
-    def finding(cause: str, summary: str, fix: str) -> Finding:
-        return Finding(cause=cause, level="warning", catalog=found.name, summary=summary, fix=fix)
+def _missing_targets(found: FoundExporter, inventory: Inventory) -> Iterator[DoctorFinding]:
+    def finding(cause: str, summary: str, fix: str) -> DoctorFinding:
+        return DoctorFinding(cause=cause, level="warning", catalog=found.name, summary=summary, fix=fix)
 
     jobs = {(target.address.cluster, target.address.job) for target in found.targets}
     if down := sorted(address for address in inventory.down if (address.cluster, address.job) in jobs):
         summary = f"Scrapes fail for {counted(len(down), 'target')} of the exporter's jobs: {some(down)}."
         yield finding("target-down", summary, "Prometheus's Targets page shows each one's error.")
-    if found.watch in inventory.stale:
+    if found.site_catalog in inventory.stale:
         summary = "Its last samples are too old for queries to see. This diagnosis is of the last hour."
         yield finding(
             "no-recent-samples", summary, "Check that its targets are up, their clocks, and the scrape interval."
@@ -109,14 +111,14 @@ def _missing_targets(found: Found, inventory: Inventory) -> Iterator[Finding]:
     if left_out := [target for cohort in found.left_out for target in cohort.targets]:
         names = some(sorted({target.address.job or str(target.address) for target in left_out}))
         summary = f"The selector leaves out {counted(len(left_out), 'target')} ({names})."
-        yield Finding(cause="left-out", level="note", catalog=found.name, summary=summary)
+        yield DoctorFinding(cause="left-out", level="note", catalog=found.name, summary=summary)
 
 
-def _unknown_names(found: Found) -> Iterator[Finding]:
-    lookalikes = found.watch.catalog.exporter.lookalikes
-    cohorts = [*found.cohorts, *found.strays]
+def _unknown_names(found: FoundExporter) -> Iterator[DoctorFinding]:
+    lookalikes = found.site_catalog.catalog.exporter.lookalikes
+    cohorts = [*found.cohorts, *found.uncatalogued]
     if names := sorted({name for c in cohorts for name in c.failures.keys() - c.names if name not in lookalikes}):
-        yield Finding(
+        yield DoctorFinding(
             cause="unknown-metric",
             level="note",
             catalog=found.name,
@@ -128,7 +130,7 @@ def _unknown_names(found: Found) -> Iterator[Finding]:
     if shared:
         names = sorted({name for cohort in shared for name in cohort.names})
         places = some(sorted({t.address.job or str(t.address) for cohort in shared for t in cohort.targets}))
-        yield Finding(
+        yield DoctorFinding(
             cause="other-exporter",
             level="warning",
             catalog=found.name,

@@ -40,7 +40,7 @@ def settings_text(fit: Fit | None, catalogs: Sequence[Catalog], folder: Path) ->
 
 
 def _catalog(fit: CatalogFit) -> Iterator[str]:
-    exporter = fit.found.watch.catalog.exporter
+    exporter = fit.found.site_catalog.catalog.exporter
     body = []
     if fit.version:
         stated = all(cohort.versions.exact for cohort in fit.found.cohorts)

@@ -4,11 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from types import ModuleType
 
-from dashgen.dsl.arguments import by_user, check_fields
+from dashgen.dsl.absence import Partitioned
+from dashgen.dsl.advice import Advice
+from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.signals import Signals
 
 
@@ -19,10 +22,12 @@ class Catalog:
     markers: tuple[MetricFacts, ...]  # a target that serves one of these is this exporter
     signals: Signals | None = None
     origin: Origin = field(default_factory=here)
+    targets: tuple[ScrapeTarget, ...] = ()  # for the scrape outputs
+    advice: Advice = field(default_factory=Advice)  # for doctor
 
     def __post_init__(self) -> None:
         check_fields(self)
-        if by_user() and (problem := self._metrics_problem() or self._labels_problem()):
+        if problem := self._metrics_problem() or self._labels_problem():
             raise DeclarationError(f"catalog {self.name}: {problem}", self.origin)
 
     def _metrics_problem(self) -> str:
@@ -33,6 +38,11 @@ class Catalog:
         names = Counter(name for metric in self.metrics for name in {exposed.name for exposed in metric.exposed})
         if twice := [name for name, count in names.items() if count > 1]:
             return f"two metrics are named {twice[0]}. Rename or remove one."
+        for metric in self.metrics:
+            if metric.target and metric.target not in self.targets:
+                return f"{metric.name} is served by the scrape target {metric.target.name!r}. Add that to targets."
+            if isinstance(metric.absence, Partitioned) and not self.exporter.part_key:
+                return f"{metric.name} is absent on partitioned devices. Give the Exporter a part_key that shows them."
         return ""
 
     def _labels_problem(self) -> str:

@@ -4,12 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import Literal, TypedDict, Unpack
 
-from dashgen.dsl.arguments import by_user, hints_of, require
+from dashgen.dsl.absence import Absence
+from dashgen.dsl.arguments import field_checkers, require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.metric import Exposed, Family, Hardware, Kind, MetricFacts, Spelling
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.series import Metric
 from dashgen.dsl.units import COUNT, NONE, Unit
+
+_METRIC_NAME = re.compile(r"[A-Za-z_:][\w:]*", re.ASCII)
+_STATES = Mapping[int, str]
 
 
 class Details(TypedDict, total=False):
@@ -24,10 +29,11 @@ class Details(TypedDict, total=False):
     parts: Literal["", "sum", "avg"]
     group: str
     optional: bool
-    absent_when: str
+    absent_when: str | Absence
     hardware: Hardware
     source: str
     only_with: MetricFacts
+    target: ScrapeTarget
 
 
 class Metrics:
@@ -67,12 +73,11 @@ class Metrics:
     def _metric(self, kind: Kind, name: str, unit: Unit, help: str, states: Mapping[int, str], own: Details) -> Metric:
         if not isinstance(unit, Unit):
             raise DeclarationError(f"{unit!r} is no unit. Use one from dashgen.units, such as units.WATTS.")
-        if by_user():
-            require("a metric's name", name, str)
-            require("a metric's help", help, str)
-            require("a metric's states", states, Mapping[int, str])
-            if not re.fullmatch(r"[A-Za-z_:][\w:]*", name.replace("{}", "0"), re.ASCII):
-                raise DeclarationError(f"{name!r} is no metric name. Write it as Prometheus stores it, without labels.")
+        require("a metric's name", name, str)
+        require("a metric's help", help, str)
+        require("a metric's states", states, _STATES)
+        if not _METRIC_NAME.fullmatch(name.replace("{}", "0")):
+            raise DeclarationError(f"{name!r} is no metric name. Write it as Prometheus stores it, without labels.")
         details = self._merged(own)
         family, renamed = details.get("family"), details.get("renamed", ())
         if ("{}" in name) != bool(family):
@@ -94,6 +99,7 @@ class Metrics:
         )
         if odd := next((e for e in exposed if e.unit.dimension != unit.dimension), None):
             raise DeclarationError(f"{odd.name} is in {odd.unit.name}, which cannot be converted to {unit.name}.")
+        absent = details.get("absent_when", "")
         return Metric(
             self._exporter,
             kind,
@@ -105,20 +111,22 @@ class Metrics:
             parts=details.get("parts", ""),
             group=details.get("group", ""),
             optional=details.get("optional", False),
-            absent_when=details.get("absent_when", ""),
+            absent_when=absent if isinstance(absent, str) else absent.when,
+            absence=None if isinstance(absent, str) else absent,
             hardware=details.get("hardware", Hardware()),
             source=details.get("source", ""),
             only_with=details.get("only_with"),
+            target=details.get("target"),
         )
 
 
 def _check(details: Details) -> None:
-    if not by_user():
-        return
-    known = hints_of(Details)
+    known = field_checkers(Details)
     for name, value in details.items():
         if name not in known:
             raise DeclarationError(f"unknown detail {name!r}. Use one of: {', '.join(known)}.")
-        require(name, value, known[name])
+        fits, wanted = known[name]
+        if not fits(value):
+            require(name, value, wanted)
     if (valid := details.get("valid")) and not re.match(r"\s*([<>]=?|[!=]=)\s*[-+.\w]", valid):
         raise DeclarationError(f'valid={valid!r} is no comparison. Write it like "> 0".')

@@ -1,7 +1,8 @@
 """An exporter: how its labels map to the vendor-neutral ones, and what identifies a device."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
@@ -60,15 +61,19 @@ class Exporter:
     device_labels: tuple[str, ...] = ("node", "device", "model")  # these describe one
     part_key: tuple[str, ...] = ()  # these tell the parts of one device apart
     versions: tuple[str, ...] = ()  # one version of each naming generation, oldest first
-    # Versions from the first up to the second that only look like this exporter's, and what to write instead.
+    # (since, until, message): numbers in this range are often taken for its version, and the settings refuse them.
     mistaken_versions: tuple[str, str, str] | None = None
-    prefixes: tuple[str, ...] = ()  # a name that starts so is this vendor's, catalogued or not
+    prefixes: tuple[str, ...] = ()  # a name with one of these prefixes is this vendor's, catalogued or not
     lookalikes: tuple[str, ...] = ()  # other exporters' real names, which are no misspelling of ours
     repeats: str = ""  # why one device can have several series, for the double-counting check
+    # Doctor and init tell versions apart by these, besides metric names.
+    version_label: str = ""  # a stored label that holds the exact version
+    labels_since: Mapping[str, str] = field(default_factory=dict)  # stored label: the version that added it
+    optional_labels_since: Mapping[str, str] = field(default_factory=dict)  # likewise, but a site may have it off
 
     def __post_init__(self) -> None:
         check_fields(self)
-        require_versions(*self.versions)
+        require_versions(*self.versions, *self.labels_since.values(), *self.optional_labels_since.values())
         if not re.fullmatch(r"[a-z][a-z0-9]*", self.name) or self.name == "fleet":
             raise DeclarationError(f"{self.name!r} cannot name files and uids. Use a-z and 0-9, and not 'fleet'.")
 

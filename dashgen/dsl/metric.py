@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from dashgen.dsl.absence import Absence
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.regex import RegexError, check_regex, found_in
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.units import Unit
 from dashgen.dsl.version import Version, require_versions, within
 
@@ -103,11 +105,13 @@ class MetricFacts:
     parts: Literal["", "sum", "avg"] = ""  # how a device's parts add up; empty: each repeats the whole
     group: str = ""  # the set that listings show it in
     optional: bool = False  # off until the site switches it on
-    absent_when: str = ""  # when having no series is normal, such as "no XID has occurred"
+    absent_when: str = ""  # when having no series is normal, such as "no fault has occurred"
     hardware: Hardware = Hardware()
     source: str = ""
     only_with: "MetricFacts | None" = None  # other software uses this name: trust only targets that have that too
     origin: Origin = field(default_factory=here)
+    absence: Absence | None = None  # the reason that `absent_when` words, if it was given as more than text
+    target: ScrapeTarget | None = None  # the one endpoint that serves it; None: all of its catalog's do
 
     @property
     def name(self) -> str:

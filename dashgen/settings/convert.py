@@ -52,7 +52,9 @@ class Converter:
             grafana=GrafanaSettings(
                 **self._section(("grafana",), folder=values.folder, url=values.url, ca_file=self._beside_settings)
             ),
-            scrape={name: self._scrape(name) for name in sorted(data.get("scrape", {}))},
+            scrape={
+                name: self._scrape(name) for name in self._names("scrape", "scrape target", self._known.scrape_targets)
+            },
             exporter=ExporterSettings(**self._section(("dcgm_exporter",))),
         )
         return replace(site, outputs=self._outputs()) if "outputs" in data else site

@@ -20,3 +20,4 @@ class Known:
     exporters: Mapping[str, Exporter]
     alerts: Mapping[str, KnownAlert]
     outputs: Sequence[str]
+    scrape_targets: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """Huawei's Ascend NPU-Exporter."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.ascend import a5, chip, codes, derived, interconnect, memory, port, workload
+from dashgen.metrics.ascend import a5, chip, codes, derived, interconnect, memory, port, scraping, workload
 from dashgen.metrics.ascend.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "a5", "chip", "codes", "derived", "interconnect", "memory", "port", "workload"]
@@ -11,4 +11,6 @@ CATALOG = Catalog(
     (*metrics_in(chip, memory, workload, port, interconnect, a5), *a5.COUNTERS),
     markers=(chip.CHIP_COUNT, chip.HEALTH),
     signals=derived.SIGNALS,
+    targets=(scraping.TARGET,),
+    advice=scraping.ADVICE,
 )

@@ -17,6 +17,7 @@ EXPORTER = Exporter(
     versions=("6.0.0", "7.0", "7.1", "7.3", "26.0", "26.1"),
     prefixes=("npu_chip_", "npu_container_", "npu_exporter_", "container_npu_", "vnpu_pod_", "machine_npu_"),
     repeats="a chip has two series for 5 minutes after its pod changes, and on 6.0 one for each vNPU",
+    version_label="exporterVersion",
 )
 
 HOLDER_LABELS = ("namespace", "pod_name", "container_name")

@@ -1,7 +1,7 @@
 """NVIDIA dcgm-exporter."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.dcgm import derived, health, inventory, usage, xid
+from dashgen.metrics.dcgm import derived, health, inventory, scraping, usage, xid
 from dashgen.metrics.dcgm.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "derived", "health", "inventory", "usage", "xid"]
@@ -11,4 +11,6 @@ CATALOG = Catalog(
     metrics_in(usage, health, inventory),
     markers=(usage.SM_CLOCK, usage.MEMORY_USED, usage.UTILIZATION, usage.TEMPERATURE),
     signals=derived.SIGNALS,
+    targets=(scraping.TARGET,),
+    advice=scraping.ADVICE,
 )

@@ -33,6 +33,8 @@ EXPORTER = Exporter(
     mistaken_versions=("4.7", "4.8.3", "is only the second half of a tag; give the whole tag, such as 4.5.2-4.8.1"),
     prefixes=("DCGM_FI_", "DCGM_EXP_"),
     repeats="a GPU has one series for each MIG instance, and for each pod or job that shares it",
+    labels_since={"pci_bus_id": "3.3.7"},
+    optional_labels_since={"pod_uid": "4.4.0"},
 )
 
 LABELS = (

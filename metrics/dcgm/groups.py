@@ -1,6 +1,6 @@
 """What DCGM's fields have in common."""
 
-from dashgen import Hardware, Metrics, Spelling
+from dashgen import Hardware, Metrics, Partitioned, Quiet, Spelling
 from dashgen.metrics.dcgm.exporter import EXPORTER, LABELS, RENAME
 from dashgen.units import Unit
 
@@ -32,3 +32,7 @@ computed = default.but(group="exporter-computed", optional=True, source="NVIDIA/
 def now(name: str, unit: Unit | None = None) -> tuple[Spelling, ...]:
     """A field's name from 4.9, and its unit there if that changed."""
     return (Spelling(f"DCGM_FI_{name}", unit, since=RENAME),)
+
+
+MIG_IS_ON = Partitioned("MIG is on")
+NO_XID = Quiet("no XID has occurred", zero_until="4.4.2")

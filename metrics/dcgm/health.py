@@ -14,7 +14,7 @@ XID = default.enum(
     {0: "none", **{xid.code: f"{xid.code}: {xid.name}" for xid in XIDS}},
     "The latest XID code, which stays after recovery.",
     labels=("err_code", "err_msg"),
-    absent_when="no XID has occurred",
+    absent_when=groups.NO_XID,
     renamed=now("DEV_XID_ERROR"),
 )
 XIDS_IN_WINDOW = computed.gauge(
@@ -30,7 +30,7 @@ XIDS_TOTAL = computed.counter(
     "XIDs of each code; a series starts at its first event.",
     labels=("xid",),
     since="4.6",
-    absent_when="no XID has occurred",
+    absent_when=groups.NO_XID,
 )
 RECOVERY_ACTION = extra.enum(
     "DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION",
@@ -88,7 +88,7 @@ RETIREMENT_PENDING = _pages.enum(
     renamed=now("DEV_PAGE_RETIRED_PENDING"),
 )
 
-_rows = default.but(hardware=groups.ROW_REMAPPING, absent_when="MIG is on")
+_rows = default.but(hardware=groups.ROW_REMAPPING, absent_when=groups.MIG_IS_ON)
 ROWS_REMAPPED_UNCORRECTED = _rows.counter(
     "DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS",
     COUNT,
@@ -112,7 +112,7 @@ REMAP_PENDING = extra.enum(
     _FLAG,
     "A row remap waits for a GPU reset.",
     hardware=groups.ROW_REMAPPING,
-    absent_when="MIG is on",
+    absent_when=groups.MIG_IS_ON,
 )
 
 PCIE_REPLAYS = default.counter(

@@ -2,7 +2,18 @@
 
 from dashgen import Family, Hardware
 from dashgen.metrics.dcgm.exporter import RENAME
-from dashgen.metrics.dcgm.groups import HBM, NOT_VGPU, NVLINK, PROFILING, RECENT, default, extra, now, optional
+from dashgen.metrics.dcgm.groups import (
+    HBM,
+    MIG_IS_ON,
+    NOT_VGPU,
+    NVLINK,
+    PROFILING,
+    RECENT,
+    default,
+    extra,
+    now,
+    optional,
+)
 from dashgen.units import (
     BYTES,
     BYTES_PER_SECOND,
@@ -36,7 +47,7 @@ PERFORMANCE_STATE = extra.enum(
     renamed=now("DEV_GPU_PSTATE"),
 )
 
-_whole = default.but(absent_when="MIG is on")
+_whole = default.but(absent_when=MIG_IS_ON)
 UTILIZATION = _whole.gauge(
     "DCGM_FI_DEV_GPU_UTIL", PERCENT, "Share of time in which any kernel ran.", renamed=now("DEV_GPU_UTIL_RATIO", RATIO)
 )

@@ -1,7 +1,7 @@
 """HAMi's scheduler and vGPU monitor. It has no signals: the devices that it shares out are other exporters'."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.hami import derived, monitor, scheduler, unreleased
+from dashgen.metrics.hami import derived, monitor, scheduler, scraping, unreleased
 from dashgen.metrics.hami.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "derived", "monitor", "scheduler", "unreleased"]
@@ -10,4 +10,6 @@ CATALOG = Catalog(
     EXPORTER,
     metrics_in(scheduler, monitor, unreleased),
     markers=(scheduler.MEMORY_LIMIT, scheduler.MEMORY_ALLOCATED, monitor.UTILIZATION, scheduler.BUILD),
+    targets=(scraping.SCHEDULER, scraping.MONITOR),
+    advice=scraping.ADVICE,
 )

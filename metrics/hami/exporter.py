@@ -25,6 +25,7 @@ EXPORTER = Exporter(
     prefixes=("hami_",),
     lookalikes=("GPUDeviceMemoryLimit", "GPUDeviceMemoryAllocated"),  # HAMi's DRA monitor serves these in MiB
     repeats="each scheduler replica reports every device, and --legacy-metrics serves it under two names",
+    version_label="version",
 )
 
 

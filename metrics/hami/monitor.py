@@ -2,6 +2,7 @@
 
 from dashgen import Hardware, Metrics
 from dashgen.metrics.hami.exporter import EXPORTER, RENAME, now
+from dashgen.metrics.hami.scraping import MONITOR
 from dashgen.units import BYTES, PERCENT, SECONDS
 
 NVIDIA = Hardware("NVIDIA")
@@ -10,7 +11,12 @@ _GPU = ("device_uuid", "device_index", "device_type")
 _CONTAINER = ("namespace", "pod", "container", "vdevice_index", "device_uuid")
 
 _monitor = Metrics(
-    EXPORTER, labels=("zone",), group="monitor", hardware=NVIDIA, source="Project-HAMi/HAMi cmd/vGPUmonitor/metrics.go"
+    EXPORTER,
+    labels=("zone",),
+    group="monitor",
+    target=MONITOR,
+    hardware=NVIDIA,
+    source="Project-HAMi/HAMi cmd/vGPUmonitor/metrics.go",
 )
 _host = _monitor.but(labels=("nodeid", "deviceuuid", "deviceidx", "devicetype"))
 _workload = _monitor.but(absent_when="no container has initialised CUDA")

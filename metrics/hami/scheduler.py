@@ -2,6 +2,7 @@
 
 from dashgen import Hardware, Metrics, Spelling
 from dashgen.metrics.hami.exporter import EXPORTER, RENAME, now
+from dashgen.metrics.hami.scraping import SCHEDULER
 from dashgen.units import BYTES, COUNT, NONE, PERCENT, RATIO
 
 _PLACE, _OLD_PLACE = ("node", "device_uuid", "device_index"), ("nodeid", "deviceuuid", "deviceidx")
@@ -9,7 +10,9 @@ _DEVICE = (*_PLACE, "device_type")
 _POD = ("namespace", "node", "pod", "container_index", "device_uuid")
 _OLD_POD = ("podnamespace", "nodename", "podname", "containeridx", "deviceuuid")
 
-_scheduler = Metrics(EXPORTER, labels=("zone",), group="scheduler", source="Project-HAMi/HAMi cmd/scheduler/metrics.go")
+_scheduler = Metrics(
+    EXPORTER, labels=("zone",), group="scheduler", target=SCHEDULER, source="Project-HAMi/HAMi cmd/scheduler/metrics.go"
+)
 _device = _scheduler.but(labels=(*_OLD_PLACE, "devicetype"))
 _pod = _scheduler.but(labels=(*_OLD_POD, "deprecated_version"), until="2.8", absent_when="no pod holds a device")
 

@@ -1,9 +1,16 @@
 """AWS Neuron Monitor, on Inferentia and Trainium."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.neuron import derived, host, runtime
+from dashgen.metrics.neuron import derived, host, runtime, scraping
 from dashgen.metrics.neuron.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "derived", "host", "runtime"]
 
-CATALOG = Catalog(EXPORTER, metrics_in(runtime, host), markers=(host.HARDWARE,), signals=derived.SIGNALS)
+CATALOG = Catalog(
+    EXPORTER,
+    metrics_in(runtime, host),
+    markers=(host.HARDWARE,),
+    signals=derived.SIGNALS,
+    targets=(scraping.TARGET,),
+    advice=scraping.ADVICE,
+)

@@ -1,4 +1,4 @@
-"""Installs, then builds outside the checkout: a package that pyproject.toml does not list goes missing silently."""
+"""Installs, then builds outside the checkout: a package that is not discovered goes missing silently."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import tomllib
 
 import pytest
 
@@ -34,7 +33,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in ("dashgen", "metrics", "rules"):
         shutil.copytree(ROOT / name, folder / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, folder)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Source"]):
@@ -50,11 +49,26 @@ def from_wheel(source, tmp_path_factory):
     return folder / "site"
 
 
-def test_every_package_is_listed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
-    markers = [path for top in ("dashgen", "metrics", "rules") for path in (ROOT / top).rglob("__init__.py")]
-    found = {".".join(("dashgen", *path.parent.relative_to(ROOT).parts)) for path in markers}
-    assert set(listed) == {name.replace("dashgen.dashgen", "dashgen") for name in found}
+def modules(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.py")}
+
+
+@pytest.mark.parametrize("links", [True, False], ids=["with links", "where git writes links as text"])
+def test_every_module_is_installed_and_a_new_package_needs_no_listing(source, tmp_path, links):
+    copy = shutil.copytree(source, tmp_path / "copy", symlinks=True)
+    shutil.rmtree(copy / "build", ignore_errors=True)
+    for top in ("dashgen/dashboards", "metrics", "rules"):
+        (copy / top / "newcomer").mkdir()
+        (copy / top / "newcomer" / "__init__.py").touch()
+    expected = modules(copy / "dashgen")
+    for top in ("metrics", "rules"):
+        expected |= {top / path for path in modules(copy / top)}
+        if not links:
+            (copy / "dashgen" / top).unlink()
+            (copy / "dashgen" / top).write_text(f"../{top}")
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", tmp_path / "site", copy], check=True)
+    assert modules(tmp_path / "site" / "dashgen") == expected
+    assert {path.name for path in (tmp_path / "site").iterdir() if "-info" not in path.name} == {"bin", "dashgen"}
 
 
 @pytest.mark.parametrize(

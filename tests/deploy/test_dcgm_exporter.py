@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from dashgen.deploy.counters import counters_csv
+from dashgen.dcgm_outputs.counters import counters_csv
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.version import parse_version
 from tests.formats.building import built, default_documents, loaded, project, with_rules

@@ -12,9 +12,9 @@ from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.doctor.client import Client
 from dashgen.doctor.diagnose import diagnose
 from dashgen.doctor.fit import fit
-from dashgen.doctor.plan import Plan
+from dashgen.doctor.plan import ReadPlan
 from dashgen.doctor.settings_file import settings_text
-from dashgen.doctor.source import Files, Server
+from dashgen.doctor.source import LiveServer, SavedScrapes
 from dashgen.dsl.site import Site
 from dashgen.push.access import Access
 from dashgen.settings.read import parse_settings
@@ -40,11 +40,11 @@ class Diagnosis:
 
 
 def server(url, at=None):
-    return Server(Client(Access(url)), at)
+    return LiveServer(Client(Access(url)), at)
 
 
 def files(*paths):
-    return Files([str(path) for path in paths])
+    return SavedScrapes([str(path) for path in paths])
 
 
 def doctor(source, site, extensions=BUILT_IN):
@@ -58,7 +58,7 @@ def _catalogs():
 
 def init(source, folder):
     """The site that init's file describes."""
-    text = settings_text(fit(source.read(Plan(_catalogs(), Site()))), _catalogs(), folder)
+    text = settings_text(fit(source.read(ReadPlan(_catalogs(), Site()))), _catalogs(), folder)
     return parse_settings(text.encode(), folder / "dashgen.yaml").site(known_to(BUILT_IN))
 
 

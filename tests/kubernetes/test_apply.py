@@ -7,9 +7,9 @@ import yaml
 
 from dashgen.build.folder import write
 from dashgen.build.outputs import OUTPUTS
+from dashgen.dcgm_outputs.presets import PRESETS
 from dashgen.demo import servers
 from dashgen.demo.client import api
-from dashgen.deploy.presets import PRESETS
 from dashgen.dsl.document import DashboardDocument
 from tests.deploy.exporters import EXPORTERS, NAMESPACE, NODE, queried, serving, wait_for_targets
 from tests.formats.building import NOTHING, built, default_documents, loaded, project, with_rules

@@ -18,6 +18,7 @@ KNOWN = Known(
         "GPULost": KnownAlert(),
     },
     outputs=("dashboards", "rules", "runbooks"),
+    scrape_targets=("dcgm", "hami-scheduler", "hami-monitor"),
 )
 
 

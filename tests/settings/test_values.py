@@ -6,8 +6,7 @@ import sys
 import pytest
 from jsonschema import Draft202012Validator
 
-from dashgen.deploy.presets import PRESETS
-from dashgen.deploy.targets import TARGETS
+from dashgen.dcgm_outputs.presets import PRESETS
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import AlertSettings, CatalogSettings, Matcher, Site
 from dashgen.settings.read import read_settings
@@ -135,7 +134,6 @@ def test_no_file_means_no_jsonschema_import(tmp_path):
 
 def test_the_schema_is_valid_and_lists_what_the_code_has():
     Draft202012Validator.check_schema(SCHEMA)
-    assert list(SCHEMA["properties"]["scrape"]["properties"]) == [target.name for target in TARGETS]
     assert SCHEMA["properties"]["dcgm_exporter"]["properties"]["preset"]["enum"] == list(PRESETS)
 
 

@@ -4,15 +4,17 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from dashgen.deploy.counters import counters_csv, needed_fields
-from dashgen.deploy.presets import PRESETS, REPOSITORY, TAGS, Preset
-from dashgen.deploy.targets import TARGETS, Target, at_site
+from dashgen.dcgm_outputs.counters import counters_csv, needed_fields
+from dashgen.dcgm_outputs.presets import PRESETS, REPOSITORY, TAGS, Preset
+from dashgen.deploy.targets import at_site
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents, Json
 from dashgen.dsl.errors import UsageError
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.site import Site
 from dashgen.dsl.version import Version, dotted, parse_version
 from dashgen.metrics.dcgm import EXPORTER
+from dashgen.metrics.dcgm.scraping import TARGET
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import resource
 
@@ -27,14 +29,14 @@ _UPSTREAM_TAG = re.compile(r":([2-9]\.\d{1,3}\.\d{1,3})(-[\w.-]+)?(@.*)?$")
 
 def counters(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> Files:
     csv, notes = _csv(documents, catalogs, site)
-    target = _target(site)
+    target = at_site(TARGET, site)
     configmap = resource("v1", "ConfigMap", site.uid("dcgm-counters"), site, _data(csv), namespace=target.namespace)
     return Files({"counters.csv": csv}, {"configmap.yaml": configmap}, notes)
 
 
 def deployment(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> Files:
     csv, notes = _csv(documents, catalogs, site)
-    target, name = _target(site), site.uid("dcgm-exporter")
+    target, name = at_site(TARGET, site), site.uid("dcgm-exporter")
     pods = {"app.kubernetes.io/instance": name, **target.pod_labels}
     # A file mounted by subPath never changes, so new counters need new pods.
     annotations = {"checksum/counters": hashlib.sha256(csv.encode()).hexdigest()[:16]}
@@ -52,10 +54,6 @@ def deployment(documents: Documents, catalogs: Iterable[Catalog], site: Site) ->
         "service.yaml": wrap("v1", "Service", {"spec": service}),
     }
     return Files(objects=objects, notes=[] if "dcgm-counters" in site.outputs else notes)
-
-
-def _target(site: Site) -> Target:
-    return at_site(next(target for target in TARGETS if target.catalog == CATALOG), site)
 
 
 def _data(csv: str) -> Json:
@@ -102,7 +100,7 @@ def _image(site: Site) -> str:
     return site.exporter.image or f"{REPOSITORY}:{TAGS[version]}"
 
 
-def _pod(name: str, target: Target, site: Site) -> Json:
+def _pod(name: str, target: ScrapeTarget, site: Site) -> Json:
     preset = PRESETS[site.exporter.preset]
     taints = {"nvidia.com/gpu": "NoSchedule", **preset.tolerations}
     return {
@@ -127,7 +125,7 @@ def _placement(preset: Preset, site: Site) -> Json:
     }
 
 
-def _container(preset: Preset, target: Target, site: Site) -> Json:
+def _container(preset: Preset, target: ScrapeTarget, site: Site) -> Json:
     environment = {
         "DCGM_EXPORTER_KUBERNETES": "true",
         "DCGM_EXPORTER_LISTEN": f":{target.port}",

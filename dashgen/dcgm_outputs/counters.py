@@ -6,15 +6,15 @@ from typing import Any
 
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
-from dashgen.dsl.metric import Kind, MetricFacts
+from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.version import Version
+from dashgen.metrics.dcgm.scraping import COUNTERS_FILE
 
 _QUERY_KEYS = ("expr", "query")
-_TYPES = {Kind.COUNTER: "counter", Kind.LABEL: "label"}
 
 
 def needed_fields(documents: Documents, catalog: Catalog) -> list[MetricFacts]:
-    """Queries are searched too: raw PromQL declares no metrics, and a label row is only ever named as a label."""
+    """The text of queries is searched too, since raw PromQL and fields that only add a label are not declared."""
     pieces = [d.declared for d in documents.dashboards] + [d.declared for d in documents.rules]
     declared = {metric for by_place in pieces for piece in by_place.values() for metric in piece.metrics}
     content = [[dashboard.model for dashboard in documents.dashboards], [rules.groups for rules in documents.rules]]
@@ -24,13 +24,7 @@ def needed_fields(documents: Documents, catalog: Catalog) -> list[MetricFacts]:
 
 def counters_csv(fields: list[MetricFacts], version: Version) -> str:
     """A field that this version lacks has no row, since an unknown name stops the exporter."""
-    rows = []
-    for metric in fields:
-        # The exporter's reader takes no quoting after a space, so the help may hold no comma or quote.
-        summary = " ".join(metric.help.replace(",", "").replace('"', "'").split())
-        newest_by_member = {exposed.member: exposed.name for exposed in metric.served_by(version)}
-        rows += [f"{name}, {_TYPES.get(metric.kind, 'gauge')}, {summary}\n" for name in newest_by_member.values()]
-    return "".join(rows)
+    return "".join(f"{line}\n" for metric in fields for line in COUNTERS_FILE.lines(metric, version))
 
 
 def _queries(content: Any) -> Iterator[str]:
