@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from dashgen.cli.data_options import add_data_options, data_source
-from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.errors import DashgenError, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +18,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the file to write (default: dashgen.yaml); - prints it",
     )
+    parser.add_argument(
+        "--extension",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a Python file or module with your own catalogs, to look for and to list in the file; may be repeated",
+    )
     add_data_options(parser, required=False)
 
 
 def run(args: argparse.Namespace) -> int:
     from dashgen.build.builtin import BUILT_IN
+    from dashgen.build.extensions import ExtensionLoader
     from dashgen.build.load import assemble, known_to
     from dashgen.cli.doctor_output import exporter_line, finding_lines, wrapped
     from dashgen.doctor.diagnose import reading_findings
@@ -34,7 +42,10 @@ def run(args: argparse.Namespace) -> int:
 
     path: Path = args.config
     printing = str(path) == "-"
-    catalogs = assemble(Site()).catalogs
+    names = list(dict.fromkeys(_as_in_settings(name, path.parent) for name in args.extension))
+    loader = ExtensionLoader(path.parent)
+    extensions = tuple(dict.fromkeys((*BUILT_IN, *(loader.load(name, "--extension") for name in names))))
+    catalogs = assemble(Site(), extensions).catalogs
     with data_source(args) as source:
         for taken in () if printing else (path, *([path.with_suffix(".yml")] if path.name == "dashgen.yaml" else [])):
             if os.path.lexists(taken):
@@ -43,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
     for finding in reading_findings(inventory) if inventory else ():
         print("\n".join(finding_lines(finding)), file=sys.stderr)
     fitted = fit(inventory) if inventory else None
-    text = settings_text(fitted, catalogs, path.parent)
-    parse_settings(text.encode(), path).site(known_to(BUILT_IN))  # nothing is written that the build would refuse
+    text = settings_text(fitted, catalogs, path.parent, names)
+    parse_settings(text.encode(), path).site(known_to(extensions))  # nothing is written that the build would refuse
     if printing:
         print(text, end="")
         return 0
@@ -53,6 +64,17 @@ def run(args: argparse.Namespace) -> int:
         print("\n".join(wrapped(exporter_line(each.found))))
     print(f"Wrote {path}. Next: `dashgen build`, and `dashgen doctor` to see what will work.")
     return 0
+
+
+def _as_in_settings(extension: str, folder: Path) -> str:
+    """A file is typed relative to the working directory, and listed relative to the settings."""
+    if not extension.endswith(".py"):
+        return extension
+    if not os.path.isfile(extension):
+        raise UsageError(f"--extension: there is no file {extension!r}. Give the path of a Python file.")
+    if not folder.is_dir():
+        raise DashgenError(f"cannot write in {folder}: there is no such folder")
+    return Path(os.path.relpath(os.path.realpath(extension), os.path.realpath(folder))).as_posix()
 
 
 def _create(path: Path, text: str) -> None:

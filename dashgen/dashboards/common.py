@@ -44,7 +44,7 @@ def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
 
 
 def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
-    """The totals, and how many alerts fire. Heat and faults have panels below, and a second reading would be dear."""
+    """The totals, and how many alerts fire. Heat and faults have panels below, and would cost a second query here."""
     counts = (
         Stat(
             title,

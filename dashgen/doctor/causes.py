@@ -163,7 +163,7 @@ class _CauseGroup:
 
 
 def _on(cohorts: Iterable[Cohort], found: FoundExporter) -> str:
-    """Among the targets that could have it, such as all of an exporter's schedulers."""
+    """Names the affected targets, counted among those of the same endpoint."""
     chosen = list(cohorts)
     peers = [t for each in found.cohorts if any(each.endpoints == c.endpoints for c in chosen) for t in each.targets]
     named = found.site_catalog.node_labels if found.site_catalog.catalog.signals else ()
@@ -171,7 +171,7 @@ def _on(cohorts: Iterable[Cohort], found: FoundExporter) -> str:
 
 
 def _spelt(metric: MetricFacts, cohorts: Iterable[Cohort]) -> list[str]:
-    """Its names in the versions found."""
+    """The metric's names in the versions that were found."""
     versions = {version for cohort in cohorts for version in cohort.likely_versions}
     served = [e for e in metric.exposed if any(e in metric.served_by(version) for version in versions)]
     return list(dict.fromkeys(e.spelling.format("<n>") for e in served or metric.exposed[:1]))

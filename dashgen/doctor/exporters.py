@@ -17,16 +17,20 @@ from dashgen.dsl.version import Version
 
 
 class Traits(NamedTuple):
-    series_kinds: int
+    """All that a diagnosis depends on. Targets with equal traits get the same one."""
+
+    series_kinds: int  # a bit set, as in SeenTarget
     models: frozenset[str]
     labels: frozenset[str]  # seen at all, even empty
     filled: frozenset[str]  # with a value that the exporter gave, not the scrape
     stated_version: str
-    raw: bool
+    raw: bool  # straight from the exporter, without a scrape's labels
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
+    """The targets of one exporter that have the same traits."""
+
     site_catalog: SiteCatalog
     targets: Sequence[SeenTarget]
     traits: Traits
@@ -55,7 +59,7 @@ class Cohort:
 
     @cached_property
     def likely_versions(self) -> tuple[Version, ...]:
-        """The site's pin narrows what the data leaves open. It may be init's, which is only the oldest that fits."""
+        """The possible versions that agree with the site's pin. Later ones count, as init pins the oldest that fits."""
         site_catalog, pin, possible = self.site_catalog, self.site_catalog.settings.version, self.versions.possible
         if not pin or (oldest := milestone_of(pin, site_catalog)) not in possible:
             return possible
@@ -89,11 +93,13 @@ class Cohort:
 
 @dataclass(frozen=True, eq=False)
 class FoundExporter:
+    """A catalog whose exporter is in the data, with its cohorts."""
+
     site_catalog: SiteCatalog
     cohorts: Sequence[Cohort]  # those that the site's queries are meant to read
     left_out: Sequence[Cohort]  # by the site's selector
     impostors: Sequence[Cohort]  # other software with some of the same names
-    uncatalogued: Sequence[Cohort]  # only unknown names, which a saved scrape holds without a node label
+    uncatalogued: Sequence[Cohort]  # a saved scrape's series that have unknown names and no node label
 
     @property
     def name(self) -> str:

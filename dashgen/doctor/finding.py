@@ -15,7 +15,7 @@ _SEVERITIES = ("critical", "warning", "info")
 class Affected(NamedTuple):
     item: AlertOrPanel
     partly: bool  # some branch, column or node of it still works
-    somewhere: bool = False  # on some targets none of it does
+    somewhere: bool = False  # on some targets no part of it works
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ def some(names: Iterable[object], most: int = 3) -> str:
 
 
 def which(targets: Sequence[SeenTarget], among: Sequence[SeenTarget], node_labels: Sequence[str] = ()) -> str:
-    """Nothing if it is all of them."""
+    """A phrase such as " on 2 of 8 targets (a, b)", or nothing if it is all of them."""
     if len(targets) >= len(among):
         return ""
     names = sorted(target.value(*node_labels) or str(target.address) for target in targets)

@@ -117,7 +117,7 @@ def _has_short_list(cohort: Cohort) -> bool:
 
 
 def _unmatched(need: Need, metric: MetricFacts, cohort: Cohort) -> Gap | None:
-    """Judged by the series that come nearest to passing."""
+    """Why the selector's matchers find nothing, judged by the series that fail the fewest of them."""
     site_catalog = cohort.site_catalog
     failed = min(([m for m in each if m in need.matchers] for each in cohort.failures[need.name]), key=len)
     if not failed:

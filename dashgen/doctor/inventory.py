@@ -12,7 +12,7 @@ from dashgen.dsl.site import Matcher
 
 MAX_TARGETS = 50_000
 MAX_UNKNOWN_NAMES = 200
-VALUES_KEPT = 3  # of a label on one target: an empty one, the exporter's own pod, and a workload
+VALUES_KEPT = 3  # for each label and target: enough for an empty one, the exporter's own pod and a workload
 SCRAPE_LABELS = ("namespace", "pod", "container")
 
 
@@ -28,7 +28,7 @@ class Address(NamedTuple):
 
 
 class SeriesKind(NamedTuple):
-    """All that a query can tell about a series."""
+    """Series that no query tells apart: they have one name, and fail the same matchers."""
 
     name: str
     failed: tuple[Matcher, ...]
@@ -47,7 +47,7 @@ class SeenTarget:
         return bool(self.address.file) and not (self.address.job or self.address.instance)
 
     def value(self, *labels: str) -> str:
-        """That of the last of these labels that has one."""
+        """The value of the last of these labels that is not empty."""
         return next((value for label in reversed(labels) for value in self.values.get(label, ()) if value), "")
 
 
@@ -68,7 +68,7 @@ class Inventory:
             site_catalog: {} for site_catalog in plan.site_catalogs
         }
         self.scrapes: dict[Address, UpSeries] = {}
-        self.foreign: set[str] = set()  # of the plan's, those that exist
+        self.foreign: set[str] = set()  # the uncatalogued names that queries read and the server has
         self.damage = Damage()
         # Only a live server can tell these.
         self.down: set[Address] = set()

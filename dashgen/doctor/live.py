@@ -16,7 +16,7 @@ from dashgen.dsl.site import Matcher
 from dashgen.dsl.text import label_replace, literal_regex, selector
 
 HISTORY = 3600  # seconds in which names and scrape intervals are looked for
-ROWS_IN_REPLY = 50_000  # aimed at
+ROWS_IN_REPLY = 50_000  # requests are sized to stay near this
 FEWEST_NAMES, MOST_NAMES = 4, 40  # in one request
 JOBS_TIMED = 50
 _NAME = "dashgen_name"
@@ -83,7 +83,7 @@ class _ServerReader:
         self._client.query(_count(self._target, "up == 0"), self._at, lambda labels, _: down.add(address(labels)))
 
     def _add(self, site_catalog: SiteCatalog, queries: Sequence[str]) -> None:
-        """A dead target's series may linger while others have ended, and would make it look half configured."""
+        """Skips dead targets: some of their series linger after others end, which looks like missing metrics."""
         inventory = self._inventory
 
         def add(labels: dict[str, str], _: object) -> None:

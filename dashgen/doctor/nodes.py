@@ -83,7 +83,7 @@ def _problem(target: SeenTarget, labels: Sequence[str], inventory: Inventory) ->
     scrape = inventory.scrapes.get(target.address)
     if _EXPORTER_POD.fullmatch(host) or (scrape and scrape.labels.get("pod") == host):
         return "node-is-pod"
-    # Some clouds name nodes by their address, so only `instance` is doubted.
+    # Some clouds name nodes by their address, so an address is a problem only in `instance`.
     return "node-is-address" if name == target.address.instance and _is_address(host) else ""
 
 

@@ -1,4 +1,4 @@
-"""What is worth remembering of each series, worked out before any is read."""
+"""Which names, labels and matchers to record, worked out before any series is read."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -58,7 +58,7 @@ class SiteCatalog:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """Those of which a target's first values are kept."""
+        """The labels whose first few values are recorded for each target."""
         exporter = self.catalog.exporter
         names = (
             *(source.name for label in exporter.labels for source in label.sources if source.since or source.until),
@@ -91,7 +91,7 @@ class ReadPlan:
         self.prefixes = tuple(
             prefix for site_catalog in self.site_catalogs for prefix in site_catalog.catalog.exporter.prefixes
         )
-        self.filtered: set[str] = set()  # names on which a query insists on some label
+        self.filtered: set[str] = set()  # names that some query requires a label of
         asked: dict[str, dict[Matcher, None]] = defaultdict(dict)
         for item in items:
             for need in (need for reading in item.readings for needs in reading.needs.values() for need in needs):

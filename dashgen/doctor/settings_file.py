@@ -22,13 +22,15 @@ _USUAL = """
 """
 
 
-def settings_text(fit: Fit | None, catalogs: Sequence[Catalog], folder: Path) -> str:
+def settings_text(fit: Fit | None, catalogs: Sequence[Catalog], folder: Path, extensions: Sequence[str] = ()) -> str:
     """`folder` is where the file will be. No text from the data goes into a comment, so none can break out of one."""
     lines = [
         f"# yaml-language-server: $schema={_schema_address(folder)}",
         "# Settings for dashgen. Every key is optional. `dashgen doctor` checks them against your data.",
         "",
     ]
+    if extensions:
+        lines.append(f"extensions: {json.dumps(list(extensions), ensure_ascii=False)}")
     if fit is None:
         lines += ["# Without this list, all of them are built.", "# catalogs:"]
         lines += [f"#   {catalog.name}: {{}}  # {catalog.exporter.title}" for catalog in catalogs]

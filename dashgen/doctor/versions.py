@@ -14,7 +14,7 @@ UNKNOWN = "unknown"
 
 @dataclass(frozen=True)
 class Versions:
-    """Nothing that a catalog knows changes between two milestones, so each stands for all versions up to the next."""
+    """A milestone is a version at which a name or label changes. It stands for all versions up to the next one."""
 
     possible: tuple[Version, ...]  # milestones, oldest first
     text: str

@@ -12,7 +12,7 @@ from dashgen.dsl.units import Unit
 @dataclass(frozen=True)
 class Signal:
     field: str  # in Signals
-    metric: str  # the middle of its recorded names
+    metric: str  # as in its recorded names: <level>:<metric>:<operation>
     unit: Unit
     rollups: tuple[str, ...]  # how it is recorded by node and by cluster
 

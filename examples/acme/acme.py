@@ -3,19 +3,23 @@
 from grafanalib.core import Target, TimeSeries
 
 from dashgen import (
+    Advice,
     Alert,
     Catalog,
     Dashboard,
     Exporter,
     Extension,
+    FieldList,
     Fleet,
     GrafanalibPanel,
     Graph,
     Level,
     Line,
     Metrics,
+    Quiet,
     Row,
     Runbook,
+    ScrapeTarget,
     Signals,
     Spelling,
     Stat,
@@ -39,10 +43,14 @@ BUSY = chip.gauge(
 )
 POWER = chip.gauge("acme_power_milliwatts", units.MILLIWATTS, "Power draw.")
 TEMPERATURE = chip.gauge("acme_temperature_celsius", units.CELSIUS, "Core temperature.")
+# Versions before 2.0 serve a 0 for a healthy chip. Later ones serve nothing, which doctor must not take for a gap.
+FAULT = chip.gauge(
+    "acme_fault_code", units.NONE, "The active fault.", absent_when=Quiet("no chip has a fault", zero_until="2.0")
+)
 
 CATALOG = Catalog(
     ACME,
-    metrics=(BUSY, POWER, TEMPERATURE),
+    metrics=(BUSY, POWER, TEMPERATURE, FAULT),
     markers=(TEMPERATURE,),
     # These put Acme on the fleet dashboard, and give it a node page.
     signals=Signals(
@@ -50,6 +58,14 @@ CATALOG = Catalog(
         utilization=BUSY.per_device(),
         power=POWER.per_device(),
         temperature=TEMPERATURE.per_device(),
+        faulty=FAULT.per_device() > 0,
+    ),
+    # The scrape outputs cover this, and `scrape: {acme: ...}` in dashgen.yaml changes it.
+    targets=(ScrapeTarget(name="acme", job="acme-exporter", pod_labels={"app": "acme-exporter"}, port=9777),),
+    # Doctor says this when a metric that a panel or an alert reads is missing.
+    advice=Advice(
+        not_collected="Add these lines to /etc/acme/sensors.conf, and restart the exporter.",
+        field_list=FieldList("sensors.conf", lambda name, kind, help: f"enable {name}"),
     ),
 )
 

@@ -4,5 +4,8 @@ catalogs:
   dcgm: {}
   acme:
     selector: 'job="acme-exporter"'
+scrape:
+  acme: {namespace: acme-system}
+outputs: [dashboards, rules, runbooks, pod-monitors]
 alerts:
   AcmeTooHot: {threshold: 80}

@@ -15,7 +15,7 @@ _JUST_GONE = chip.CHIP_COUNT.over_time("present", "10m").per("node").unless(chip
 
 
 def live(query: Query) -> Query:
-    """Without what lingers from an exporter that has died or moved to a new address."""
+    """The query without the stale samples of an exporter that has died or moved to a new address."""
     return query.unless(_JUST_GONE)
 
 
@@ -61,7 +61,7 @@ FAULTS = {
     "uncorrected ECC": memory.UNCORRECTED.per_device() > 0,
 }
 
-# A port that was never up is not cabled. The counter remembers since boot, and the history across one.
+# A port that was never up is not cabled. The link-up counter covers this boot, and past samples cover a reboot.
 _UP_LATELY = port.LINK.over_time("max", LOOKBACK).per_device(*PORT_LABELS).equals(1)
 _UP_SINCE_BOOT = port.LINK_UPS.per_device() > 0
 _DOWN = port.LINK.per_device(*PORT_LABELS).equals(0)
@@ -76,7 +76,7 @@ def traffic(rate: Metric) -> Query:
 
 
 def lanes(light: Metric) -> Query:
-    """Each lane of the modules that are in use. An uncabled one is dark for no fault."""
+    """Each lane of the modules that are in use. An uncabled module receives no light, which is no fault."""
     fitted = light.per_device("lane").only(port.MODULE.per_device().equals(1))
     return fitted.only(_UP_SINCE_BOOT.otherwise(_LINK_UP))
 

@@ -38,7 +38,7 @@ def _new_xids() -> Query:
     """The gauge keeps its code for ever, so a code is new only if it did not stand there a window ago."""
     coded = _codes(health.XID.excluding(err_code="").over_time("max", XID_WINDOW))
     plain = _codes(health.XID.where(err_code="")).over_time("present", XID_WINDOW, step="30s")
-    # If the GPU was not scraped then, its last word before the gap counts, or every gap would page again.
+    # If the GPU was not scraped then, use its last reading before the gap, or every gap would page again.
     before_gap = _codes(health.XID.over_time("last", "90m").offset(XID_WINDOW))
     scraped_then = usage.SM_CLOCK.offset(XID_WINDOW).per_device()
     standing = _codes(health.XID.offset(XID_WINDOW)).otherwise(before_gap.unless(scraped_then))
@@ -54,7 +54,7 @@ def _returned_xids() -> Query:
     coded = health.XID.excluding(err_code="").excluding(err_code="0")
     with_code = coded.over_time("count", XID_WINDOW).per_part("err_code", merge="sum")
     scrapes = usage.SM_CLOCK.over_time("count", XID_WINDOW).per_part(merge="sum")
-    away = (with_code - scrapes < -1).max(*GPU, "err_code")  # one sample is spared, for an exporter that is starting
+    away = (with_code - scrapes < -1).max(*GPU, "err_code")  # a starting exporter may miss one sample
     plain = health.XID.where(err_code="")
     away = away.unless(plain.offset(XID_WINDOW).per_device())  # an upgrade gives an old code its first `err_code`
     cleared = plain.over_time("min", XID_WINDOW).per_device("err_code").equals(0)
@@ -64,7 +64,7 @@ def _returned_xids() -> Query:
 
 NEW_XIDS = _new_xids()
 RETURNED_XIDS = _returned_xids()
-# A third of the cost, for codes where one hidden by a later code, or seen again after a gap, does no harm.
+# Costs a third of NEW_XIDS. It can miss a code that a later one hides, and repeat one after a gap in the data.
 CHANGED_XIDS = LATEST_XID.unless(_codes(health.XID.offset(XID_WINDOW)))
 
 
@@ -82,7 +82,7 @@ THROTTLED = _throttled(health.CLOCK_EVENTS)
 # The harmless bits that come and go (1 and 4) are below the harmful ones, so the highest mask keeps a harmful bit.
 LATELY_THROTTLED = _throttled(health.CLOCK_EVENTS.over_time("max", "4m"))
 
-# Each GPU generation counts link errors in fields of its own. Their highest stands for the GPU.
+# Each GPU generation counts link errors in fields of its own. A GPU's value is the highest of them.
 _CRC = (health.NVLINK_FLIT_CRC_ERRORS, health.NVLINK_DATA_CRC_ERRORS, health.NVLINK_DL_CRC_ERRORS)
 _RETRIES = (
     *(health.NVLINK_REPLAYS, health.NVLINK_RECOVERIES),

@@ -4,7 +4,7 @@ from dashgen import Hardware, Metrics, Partitioned, Quiet, Spelling
 from dashgen.metrics.dcgm.exporter import EXPORTER, LABELS, RENAME
 from dashgen.units import Unit
 
-# Unknown to DCGM 3.0.4 and valid in 4.5. The release between that added each was not found, so this errs late.
+# For fields that DCGM 3.0.4 lacks and 4.5 has. The release that added each is unknown, so 4.5 is the safe bound.
 RECENT = "4.5"
 
 _VGPU = r"^GRID |-\d+[ABCQ]$"

@@ -25,7 +25,7 @@ MONITORED = monitor.UTILIZATION.per_device()  # other vendors' devices are promi
 def _labelled(query: Query, source: Query, *labels: str) -> Query:
     """The query with these labels, and the filters on them, taken from `source` instead of its own series."""
     bare = replace(query, carry=tuple(name for name in query.carry if name not in labels)).ignoring_variables(*labels)
-    # Two scheduler replicas can disagree about a device for a while, and a join fails on two partners.
+    # Two scheduler replicas can disagree about a device for a while, and a join fails if two series match.
     return bare + (source.top(1, *DEVICE) * 0).as_unit(NONE)
 
 
@@ -60,7 +60,7 @@ def per_container(metric: Selectable) -> Query:
 
 
 def share(part: Query, limit: Query, *by: str) -> Query:
-    """Total over total. A group whose limit is 0 has no share."""
+    """The sum of `part` divided by the sum of `limit`. A group whose limit is 0 has no result."""
     return part.sum(*by) / (limit.sum(*by) > 0)
 
 
@@ -79,7 +79,7 @@ def measured(query: Query) -> Query:
 
 
 def memory_unused(*by: str) -> Query:
-    """Promised less used. A pod that has not started CUDA has no usage series, so this is a sum, not a join."""
+    """Promised minus used memory. A join would drop pods that have not started CUDA and so have no usage."""
     promise = measured(POD_MEMORY_PROMISED).sum(*by).with_label("side", "promised")
     use = (CONTAINER_MEMORY.sum(*by) * -1).with_label("side", "used")
     return promise.otherwise(use).sum(*by) >= 0

@@ -13,7 +13,7 @@ _CLAIM = (*POD, "hpc_job")
 
 
 def _utilization(*more: str) -> Query:
-    """Of each GPU or MIG instance. Matching a Slurm node's name rules out the exporter's own pod."""
+    """For each GPU or MIG instance. The later join on a Slurm node's name drops the exporter's own pod."""
     whole, instances = usage.UTILIZATION, usage.ENGINE_ACTIVE.excluding(GPU_I_ID="")
     return whole.per_part(*POD, *more).otherwise(instances.per_part(*POD, *more))
 
@@ -21,7 +21,7 @@ def _utilization(*more: str) -> Query:
 UTILIZATION = _utilization()
 # Allocated GPUs on nodes whose utilization DCGM reports.
 WATCHED = slurm.GPUS_ALLOCATED.only(as_node(UTILIZATION.max(*POD)))
-# A pod may hold a GPU that Slurm does not know, such as a bad one taken out of gres.conf. No job has that either.
+# A pod may hold a GPU that Slurm does not know, such as a bad one taken out of gres.conf. It counts as unallocated.
 _UNALLOCATED = (as_node(UTILIZATION.count(*POD)) > slurm.GPUS).otherwise(slurm.GPUS) - slurm.GPUS_ALLOCATED
 # Unallocated GPUs are idle too, so the allocated ones are the rest. A GPU with no reading is never taken for idle.
 IDLE = as_node((UTILIZATION < IDLE_BELOW).count(*POD)) - _UNALLOCATED > 0
@@ -30,7 +30,7 @@ _JOB_GPUS = slurm.JOB_GPUS > 0
 
 
 def _claims(unlabelled: Query) -> Query:
-    """The job behind each pod and `hpc_job`: the one of that ID, with the value 0, or else that of `unlabelled`."""
+    """The job for each pod and `hpc_job` label, with the value 0. Without that label it comes from `unlabelled`."""
     labelled = (slurm.JOB_GPUS * 0).label_from("hpc_job", "id").max(*NODE, "hpc_job", carry=("id", "user"))
     return as_pod(labelled.otherwise(unlabelled.max(*NODE, carry=("id", "user"))), "hpc_job", carry=("id", "user"))
 
@@ -59,7 +59,7 @@ _FAULTY = dcgm.FAULTS["fatal XID"].otherwise(*_FLAGS)
 _NEW_FATAL_XID = dcgm.NEW_XIDS.having("xid", xid.any_of(xid.FATAL)).max(*dcgm.GPU)
 _NEWLY_FAULTY = _NEW_FATAL_XID.otherwise(*_FLAGS)
 
-# A GPU that was replaced, or taken out of Slurm, leaves its pod with as many as Slurm expects.
+# Pods with fewer GPUs than Slurm expects. That leaves out a GPU that was replaced, or taken out of Slurm.
 _SHORT_PODS = usage.MEMORY_USED.per_part(*POD).count(*POD) < as_pod(slurm.GPUS)
 _ONCE_HELD = usage.MEMORY_USED.over_time("present", LOOKBACK).per(*dcgm.GPU, *POD)
 _LOST = _ONCE_HELD.unless(dcgm.DEVICES, on=dcgm.GPU).only(_SHORT_PODS)

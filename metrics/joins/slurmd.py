@@ -16,7 +16,7 @@ def as_node(per_pod: Query) -> Query:
     return per_pod.label_from("node", "pod").max(*derived.NODE)
 
 
-# The past keeps them known while the syncer is down.
+# Past samples keep the pods known while the syncer is down.
 SLURMD_PODS = as_pod(derived.GPUS.otherwise(derived.GPUS.over_time("last", LOOKBACK, step="15m")))
 
 

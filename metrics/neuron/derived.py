@@ -103,7 +103,7 @@ _SIZED_DEVICES = DEVICES.only(_SIZED)
 SIGNALS = Signals(
     devices=DEVICES,
     utilization=UTILIZATION,
-    # A chip of unknown size is in neither, or it would count as full. Exited runtimes can add up to over 100%.
+    # A chip of unknown size is left out, or it would count as full. Exited runtimes can add up to over 100%.
     memory_used=with_subtotals(DEVICE_MEMORY.only(_SIZED), NODE_MEMORY.only(_SIZED), _SIZED_DEVICES),
     memory_free=with_subtotals(
         (DEVICE_MEMORY * -1 + DEVICE_CAPACITY).apply("clamp_min", 0),

@@ -3,7 +3,7 @@
 from dashgen.metrics.slurm.exporter import MARKER, core, documented
 from dashgen.units import COUNT, PER_MINUTE, SECONDS
 
-# Declared as gauges, but they only rise until the reset, which rate() takes in its stride.
+# The syncer types these as gauges, but they only rise until the daily reset, which rate() handles.
 SUBMITTED = core.counter("slurm_scheduler_jobs_submitted", COUNT, "Jobs submitted since the daily reset.")
 STARTED = documented.counter("slurm_scheduler_jobs_started", COUNT, "Jobs started since the daily reset.")
 ENDED = documented.counter(

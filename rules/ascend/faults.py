@@ -6,7 +6,7 @@ from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.HEALTH)
 _WORDS = {"code": {code.hex: code.meaning for code in codes.CODES}}
-# One stands for the rest of the chip's life, and the other for as long as a port is uncabled.
+# These have alerts of their own: the first never clears, and the second stays while a port is uncabled.
 _ALERTED_ELSEWHERE = (codes.ROWS_RETIRED, codes.PORT_DOWN)
 _OTHERS = tuple(code for code in codes.CODES if not code.fatal and code not in _ALERTED_ELSEWHERE)
 

@@ -6,7 +6,7 @@ from dashgen.rules.dcgm import steps
 
 _RESEAT = f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated or replaced."
 _REPLAYS = health.PCIE_REPLAYS.device_rate().in_unit(units.PER_MINUTE)
-_REPLAYS_READ_ONCE = health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE)  # half the cost
+_REPLAYS_READ_ONCE = health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE)  # half the cost of _REPLAYS
 _GENERATION = inventory.PCIE_MAX_GENERATION.per_device()
 _OLDER_LIMIT = (_GENERATION.equals(4) * 0 + 16).otherwise((_GENERATION <= 3) * 0 + 8).as_unit(units.PER_MINUTE)
 

@@ -25,7 +25,7 @@ def _no_scheduler() -> Query:
     """A pod that is not ready leaves its Service, so a lost scheduler may have no `up` series at all."""
     vanished = _ONCE_LISTED.per(*TARGET_KEY).count().unless(_DEAD_SCHEDULERS.count())
     # In a cluster whose GPU nodes are scaled to zero, a restarted scheduler serves nothing but its version.
-    # So does a monitor whose driver fails, which is why no other monitor may see a GPU.
+    # A monitor whose driver fails looks the same, so this applies only while no monitor sees a GPU.
     only_version = scheduler.BUILD.per(*TARGET_KEY).unless(_ONCE_MEASURED.per(*TARGET_KEY)).count()
     without_devices = only_version.unless(MONITORED.count())
     leaderless = unreleased.LEADER.per(*TARGET_KEY).max().equals(0)
@@ -103,7 +103,7 @@ NODE_UNREGISTERED = Alert(
 
 
 def _lost() -> Query:
-    """A whole node that goes with its monitor has been removed, and one that keeps its monitor is unregistered."""
+    """Leaves out nodes that lose all devices: they were removed or, if their monitor still runs, are unregistered."""
     gone = _ONCE_LISTED.per(*DEVICE, "node", "device").unless(MEMORY_LIMIT, on=DEVICE)
     unreplaced = gone.unless(MEMORY_LIMIT, on=("node", "device"))
     unseen = _ONCE_MEASURED.per(*TARGET_KEY, *DEVICE).only(_ANSWERING).unless(MONITORED, on=DEVICE)

@@ -10,7 +10,7 @@ _POD = ("kubectl describe pod -n <namespace> <pod>", "kubectl logs -n <namespace
 
 
 def _nearly_all_promised(part: Query, limit: Query) -> Query:
-    """By model: on one device a single whole-card pod would make 100%."""
+    """Summed by model, since a single pod that takes a whole card would put one device at 100%."""
     return derived.share(derived.with_model(part), derived.with_model(limit), "model") > Threshold(0.95, maximum=1)
 
 

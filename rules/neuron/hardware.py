@@ -14,7 +14,7 @@ _ON_THE_NODE = ("neuron-ls", "journalctl -k --since -2h | grep -i neuron")
 _REPLACE = "Drain the node, then terminate the instance, or stop and start it, which moves it to other hardware."
 _SYMPTOMS = (workloads.MOSTLY_FAILING, workloads.FAILING, workloads.ERRORS)
 
-# As declared, these count only while their monitor answers. A lost device has to outlast a change of address.
+# Without `only_with`, which would hide a device's past samples once its monitor gets a new address.
 _ECC_EVENTS = replace(host.ECC_EVENTS, only_with=None)
 
 

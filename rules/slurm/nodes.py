@@ -11,12 +11,12 @@ _RESUME = "`scontrol update nodename=<node> state=resume`"
 
 
 def _many(count: Metric) -> Query:
-    """One node is never many, however small the cluster."""
+    """Whether a large share of the nodes is affected. It takes at least two, however small the cluster."""
     return (count.per(SLURM) > 1) / derived.NODES.count(SLURM) > Threshold(0.25, maximum=1)
 
 
 def _unnamed(count: Metric, named: Query) -> Query:
-    """The syncer's spelling of states is unconfirmed. A node that it counts and no state names must not go unheard."""
+    """True where the syncer counts such nodes but no state matches, since its spelling of states is unconfirmed."""
     return (count.per(SLURM) > 0).unless(named.max(SLURM)) * 0 + 1
 
 

@@ -1,11 +1,13 @@
-"""The built-in declarations are written as a user's would be."""
+"""The built-in declarations are written as a user's would be, and the engine knows none of them."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
 import dashgen
+from dashgen.build.builtin import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ("metrics", "rules", "dashgen/dashboards")
@@ -36,5 +38,39 @@ def test_an_internal_import_is_noticed(line):
 
 def test_declarations_import_only_what_dashgen_exports():
     assert len(DECLARATIONS) > 100
-    found = {str(path.relative_to(ROOT)): internal_imports(path.read_text()) for path in DECLARATIONS}
+    found = {str(path.relative_to(ROOT)): internal_imports(path.read_text("utf-8")) for path in DECLARATIONS}
     assert {path: names for path, names in found.items() if names} == {}
+
+
+ENGINE = ("dsl", "promql", "checks", "render", "build", "doctor", "deploy", "settings", "lint", "push")
+CATALOGS = [catalog for extension in BUILT_IN for catalog in extension.catalogs]
+EVERYDAY_WORDS = {"kubernetes", "aws"}  # the engine writes Kubernetes objects, and rules for Amazon's Prometheus
+VENDOR_WORDS = {
+    *(word.lower() for catalog in CATALOGS for word in (catalog.name, catalog.exporter.vendor) if word),
+    *("sunk", "npu", "xid", "mig", "nvml"),
+} - EVERYDAY_WORDS
+# By file, the words that it may hold.
+EXCEPTIONS = {
+    "dashgen/build/builtin.py": VENDOR_WORDS,  # the list of built-ins
+    # The released settings have the key `dcgm_exporter`, with its presets. The schema's examples use DCGM too.
+    "dashgen/settings/schema.json": {"dcgm", "sunk"},
+    "dashgen/settings/convert.py": {"dcgm"},
+}
+
+
+def vendors_named(text):
+    words = re.findall(r"[a-z]+", text.lower()) + re.findall(r"[A-Z][a-z]+", text)  # the second splits CamelCase
+    return VENDOR_WORDS & {word.lower() for word in words}
+
+
+@pytest.mark.parametrize("text", ["DCGM_FI_DEV_GPU_TEMP", "class NeuronCore:", "# as HAMi does", "import slurm"])
+def test_a_vendors_name_is_noticed(text):
+    assert vendors_named(text)
+
+
+def test_the_engine_names_no_vendor():
+    paths = [path for part in ENGINE for kind in ("*.py", "*.json") for path in (ROOT / "dashgen" / part).rglob(kind)]
+    assert {path.relative_to(ROOT).parts[1] for path in paths} == set(ENGINE)
+    named = {path.relative_to(ROOT).as_posix(): vendors_named(path.read_text("utf-8")) for path in paths}
+    assert {file: extra for file, words in named.items() if (extra := words - EXCEPTIONS.get(file, set()))} == {}
+    assert all(named[file] for file in EXCEPTIONS), "an exception is no longer needed"

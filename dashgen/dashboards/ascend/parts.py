@@ -35,13 +35,13 @@ ANY = (Level(1, "orange"),)
 
 
 def colored(metric: Metric, zero: str = "red") -> dict[int, State]:
-    """The metric's own words. 1 is good in each of the exporter's states."""
+    """The metric's states with colours. In all of this exporter's state metrics, 1 is the good value."""
     colors = {-1: "orange", 0: zero, 1: "green"}
     return {value: State(text, colors[value]) for value, text in metric.states.items()}
 
 
 def tally(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
-    """0 only where the chips were really looked at."""
+    """Counts `found`. It shows 0 only if `among` has data, so that missing data never looks healthy."""
     count = found.count().or_zero(among.count())
     return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
@@ -53,8 +53,8 @@ def worst(
 
 
 def gravest(title: str, about: str, *columns: Column, none: str) -> Table:
-    """Chips with a count above 0, by the first column that has one. Ties at 0 must not crowd out the later columns."""
-    # The logarithm of a 64-bit count is below 100, so no count reaches the tier above its own.
+    """Chips with any count above 0, ranked by the first column that has one."""
+    # The logarithm of a 64-bit count is below 100, so an earlier column always outranks a later one.
     tiers = [(column.query > 0).apply("ln") - 100 * tier for tier, column in enumerate(columns)]
     return replace(worst(title, about, Column("Rank", first_of(tiers), hidden=True), *columns), no_value=none)
 

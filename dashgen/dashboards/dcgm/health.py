@@ -13,7 +13,7 @@ _FAULTS = [query.with_label("fault", name) for name, query in {**derived.FAULTS,
 
 
 def _count(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
-    """0 only where the GPUs were really looked at."""
+    """Counts `found`. It shows 0 only if `among` has data, so that missing data never looks healthy."""
     count = found.count().or_zero(among.count())
     return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
