@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from dashgen.dsl.document import DashboardDocument, Declared, Json, Place, RuleDocument
+from dashgen.dsl.errors import printable
 from dashgen.dsl.origin import Origin
 
 if TYPE_CHECKING:
@@ -80,8 +81,3 @@ class Finding:
         start = max(0, min(text.find(self.focus) - _SHOWN // 3, len(text) - _SHOWN))
         end = start + _SHOWN
         return ("... " if start else "") + text[start:end] + (" ..." if end < len(text) else "")
-
-
-def printable(text: str) -> str:
-    """Other people's titles must not move the cursor or start a line of their own."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from dashgen.build.load import Project
     from dashgen.demo.sim.fleet import SimulatedFleet
     from dashgen.dsl.document import Documents
-    from dashgen.push.access import Access
+    from dashgen.net.access import Access
 
 MOST_DEVICES = 16_384
 MOST_WITH_ALL_FIELDS = 2048  # by default

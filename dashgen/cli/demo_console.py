@@ -14,8 +14,7 @@ from dashgen.demo.servers import ALERTMANAGER, LOOPBACK, write_yaml
 from dashgen.demo.session import Session
 from dashgen.demo.sim.faults import KINDS, Fault
 from dashgen.demo.watch import AlertChange
-from dashgen.dsl.errors import UsageError
-from dashgen.push.errors import printable
+from dashgen.dsl.errors import UsageError, printable
 
 MOST_LINES = 20  # of alerts at once, and of nodes
 LONGEST_COMMAND = 4096  # bytes

@@ -8,6 +8,7 @@ from dashgen.doctor.finding import Affected, DoctorFinding, counted, some
 from dashgen.doctor.gaps import Cause
 from dashgen.doctor.reach import Status
 from dashgen.doctor.report import DoctorReport, describe, version_words
+from dashgen.dsl.errors import printable
 
 WIDTH = 110
 DETAILS_SHOWN = {"error": 4, "warning": 4, "note": 2}
@@ -58,7 +59,7 @@ def finding_lines(finding: DoctorFinding, everything: bool = False) -> Iterator[
     yield from _affected(finding, everything)
     if finding.fix:
         yield from wrapped(f"Fix: {finding.fix}", "  ")
-    yield from (f"{'  ' if line.endswith(':') else '    '}{_printable(line)}" for line in finding.lines)
+    yield from (f"{'  ' if line.endswith(':') else '    '}{printable(line)}" for line in finding.lines)
 
 
 def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
@@ -92,9 +93,4 @@ def _names(affected: Sequence[Affected], most: int) -> str:
 def wrapped(text: str, indent: str = "") -> list[str]:
     hanging = " " * (len(indent) + 2 * ("-" not in indent))
     wrapper = textwrap.TextWrapper(WIDTH, indent, hanging, break_long_words=False, break_on_hyphens=False)
-    return wrapper.wrap(_printable(text))
-
-
-def _printable(text: str) -> str:
-    """Label values are anybody's text, and must not steer the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return wrapper.wrap(printable(text))

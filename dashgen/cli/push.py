@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prune", action="store_true", help="delete this site's unedited dashboards no longer built")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
     parser.add_argument(
-        "--timeout", type=_seconds, default=30, metavar="SECONDS", help="how long to wait for a reply (default: 30)"
+        "--timeout", type=_seconds, default=30, metavar="SECONDS", help="how long each reply may take (default: 30)"
     )
     # argparse would quote these in its error, and they tend to be URLs with passwords, or tokens.
     parser.add_argument("misplaced", nargs="*", help=argparse.SUPPRESS)
@@ -34,7 +34,6 @@ def run(args: argparse.Namespace) -> int:
     from dashgen.cli.push_output import Console, as_json
     from dashgen.push.access import find_access
     from dashgen.push.sync import push
-    from dashgen.push.transport import Patience
 
     console = Console(dry_run=args.dry_run, quiet=args.json)
     try:
@@ -54,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             dry_run=args.dry_run,
             force=args.force,
             prune=args.prune,
-            patience=Patience(timeout=args.timeout),
+            timeout=args.timeout,
             listener=console,
         )
     except DashgenError as error:

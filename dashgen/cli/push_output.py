@@ -10,7 +10,7 @@ from typing import TextIO, get_args
 
 from dashgen.cli.push_diff import diff_lines
 from dashgen.dsl.document import Json
-from dashgen.push.errors import printable
+from dashgen.dsl.errors import printable
 from dashgen.push.steps import Action, Listener, Plan, Report, Step
 
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}

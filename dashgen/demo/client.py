@@ -1,31 +1,35 @@
-"""Requests to the servers that the demo started. They are on loopback, so no proxy is ever used."""
+"""Requests to the servers that the demo started. They speak plain HTTP on loopback, so no proxy is used."""
 
-import http.client
 import json
-import urllib.error
 import urllib.parse
-import urllib.request
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 from dashgen.dsl.errors import DashgenError
+from dashgen.net.access import Access
+from dashgen.net.client import Failure, HttpClient, RequestFailed
 
-_OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+MAX_REPLY_BYTES = 4 * 2**30
+_HEADERS = {"Accept": "*/*", "Accept-Encoding": "identity"}  # on loopback, compressing only costs time
+_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 def request(
     url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None, timeout: float = 300
 ) -> bytes:
+    """A GET, or a POST if there is a body."""
+    method, content_type = ("GET", {}) if body is None else ("POST", _FORM)
     try:
-        with _OPENER.open(urllib.request.Request(url, body, dict(headers or {})), timeout=timeout) as response:
-            return bytes(response.read())
-    except urllib.error.HTTPError as error:
-        with error:
-            raise DashgenError(
-                f"{url} answered {error.code}: {error.read(2000).decode(errors='replace').strip()}"
-            ) from None
-    except (OSError, http.client.HTTPException) as error:
-        raise DashgenError(f"{url} did not answer: {error}") from None
+        with closing(HttpClient(Access(url), timeout, {**_HEADERS, **content_type, **(headers or {})})) as http:
+            response = http.request(method, "", data=body, max_bytes=MAX_REPLY_BYTES)
+    except RequestFailed as error:
+        reasons = {Failure.TIMEOUT: "timed out", Failure.TOO_LARGE: f"its reply is over {MAX_REPLY_BYTES >> 30} GiB"}
+        reason = reasons.get(error.failure) or error.detail or "the connection broke"
+        raise DashgenError(f"{url} did not answer: {reason}") from None
+    if response.status >= 300:
+        raise DashgenError(f"{url} answered {response.status}: {response.body[:2000].decode(errors='replace').strip()}")
+    return response.body
 
 
 def api(url: str, path: str, **parameters: object) -> Any:

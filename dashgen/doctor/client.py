@@ -1,20 +1,14 @@
 """The reading half of Prometheus's HTTP API."""
 
 import json
-import re
-import ssl
-import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import requests
-
-from dashgen.doctor.access import CREDENTIALS, header_value
+from dashgen.doctor.access import CREDENTIALS
 from dashgen.dsl.document import Json
-from dashgen.dsl.errors import DashgenError, UsageError
-from dashgen.dsl.site import GrafanaSettings
-from dashgen.push.access import Access
-from dashgen.push.session import open_session
+from dashgen.dsl.errors import DashgenError
+from dashgen.net.access import Access, header_value
+from dashgen.net.client import Failure, HttpClient, RequestFailed, Response
 
 MAX_REPLY_BYTES = 48 * 2**20
 _BASE_URL = "give the URL that comes before /api/v1, with its sub-path (Mimir: /prometheus)"
@@ -30,16 +24,11 @@ class Client:
         self.requests = 0
         self.warnings: dict[str, None] = {}  # the server's, such as a store that did not answer
         self._access = access
-        self._timeout = timeout
-        try:
-            self._session = open_session(access, GrafanaSettings(ca_file=ca_file))
-        except UsageError as error:
-            raise UsageError(str(error).replace("grafana.ca_file", "--ca-file")) from None
-        if tenant:
-            self._session.headers["X-Scope-OrgID"] = header_value(tenant, "--tenant")
+        headers = {"X-Scope-OrgID": header_value(tenant, "--tenant", "id")} if tenant else {}
+        self._http = HttpClient(access, timeout, headers, ca_file, "--ca-file")
 
     def close(self) -> None:
-        self._session.close()
+        self._http.close()
 
     def get(self, path: str, **parameters: str | float) -> Any:
         return self._data("GET", path, parameters, None)
@@ -68,12 +57,11 @@ class Client:
             raise self._not_the_api("no query result")
 
     def quote(self, text: object) -> str:
-        """The server's words, short and without our credentials."""
-        return " ".join(self._access.redact(str(text)).split())[:300]
+        return self._access.quote(text)
 
     def _data(self, method: str, path: str, form: Mapping[str, Any], hook: Callable[[Json], Any] | None) -> Any:
-        response, text = self._fetch(method, path, form)
-        status = response.status_code
+        response = self._fetch(method, path, form)
+        status, text = response.status, response.body.decode(errors="replace")
         try:
             body = json.loads(text, object_hook=hook)
         except (ValueError, RecursionError):
@@ -89,8 +77,7 @@ class Client:
         words = self.quote(body.get("error") or body.get("message") or ("" if page else text))
         said = f"HTTP {status}: {words}" if words else f"HTTP {status}"
         if 300 <= status < 400:
-            # The query and userinfo of a login redirect can hold secrets.
-            place = re.sub(r"//[^/]*@", "//", re.split(r"[?#]", response.headers.get("Location", ""))[0])
+            place = self._access.redirect_target(response.headers)
             raise Refused(f"{self.url} redirects to {self.quote(place)}, and no redirect is followed: {_BASE_URL}")
         if status in (401, 403):
             verb = "check" if self._access.authorization else "set"
@@ -106,40 +93,29 @@ class Client:
     def _not_the_api(self, answer: str) -> Refused:
         return Refused(f"{self.url} does not answer as Prometheus's API does, but with {answer}: {_BASE_URL}")
 
-    def _fetch(self, method: str, path: str, form: Mapping[str, Any]) -> tuple[requests.Response, str]:
+    def _fetch(self, method: str, path: str, form: Mapping[str, Any]) -> Response:
         self.requests += 1
-        deadline = time.monotonic() + self._timeout
-        query, body = (form, None) if method == "GET" else (None, form)
-        data = bytearray()
+        query, data = (form, None) if method == "GET" else (None, form)
         try:
-            with self._session.request(
-                method, f"{self.url}/api/v1/{path}", query, body, timeout=self._timeout, stream=True
-            ) as response:
-                for chunk in response.iter_content(2**16):
-                    data += chunk
-                    if len(data) > MAX_REPLY_BYTES:
-                        raise Refused(
-                            f"{self.url} sent over {MAX_REPLY_BYTES >> 20} MiB for /api/v1/{path}: "
-                            "ask one cluster's Prometheus or one tenant at a time"
-                        )
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
-        except (OSError, ValueError) as error:
-            raise DashgenError(f"cannot reach {self.url}: {self._fault(error)}") from None
-        return response, data.decode(errors="replace")
+            return self._http.request(method, f"/api/v1/{path}", query=query, data=data, max_bytes=MAX_REPLY_BYTES)
+        except RequestFailed as error:
+            if error.failure is Failure.TOO_LARGE:
+                raise Refused(
+                    f"{self.url} sent over {MAX_REPLY_BYTES >> 20} MiB for /api/v1/{path}: "
+                    "ask one cluster's Prometheus or one tenant at a time"
+                ) from None
+            raise DashgenError(f"cannot reach {self.url}: {self._explained(error)}") from None
 
-    def _fault(self, error: BaseException) -> str:
-        """In our own words, because the libraries' quote URLs and headers."""
-        causes = [error]
-        while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-            causes.append(cause)
-        if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
-            return "its certificate is not trusted. Pass a private CA with --ca-file, and use a name that it certifies"
-        if any(isinstance(cause, ssl.SSLError) for cause in causes):
-            return "TLS failed. Check that it serves HTTPS"
-        if any(isinstance(cause, TimeoutError) for cause in causes):
-            return f"no whole answer within {self._timeout:g} s. Check the network, or raise --timeout"
-        if isinstance(error, requests.exceptions.ProxyError):
-            return "the proxy did not connect. Check HTTPS_PROXY"
-        reason = getattr(causes[-1], "strerror", None) or "the connection broke"
-        return f"{reason}. Check the URL, and that the server is running"
+    def _explained(self, error: RequestFailed) -> str:
+        match error.failure:
+            case Failure.UNTRUSTED:
+                return (
+                    "its certificate is not trusted. Pass a private CA with --ca-file, and use a name that it certifies"
+                )
+            case Failure.TLS | Failure.TLS_CLOSED:
+                return "TLS failed. Check that it serves HTTPS"
+            case Failure.TIMEOUT:
+                return f"no whole answer within {self._http.timeout:g} s. Check the network, or raise --timeout"
+            case Failure.PROXY:
+                return "the proxy did not connect. Check HTTPS_PROXY"
+        return f"{error.detail or 'the connection broke'}. Check the URL, and that the server is running"

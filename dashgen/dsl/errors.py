@@ -22,3 +22,8 @@ class DeclarationError(DashgenError):
         self.origin = origin or here()
         self.reason = reason
         super().__init__(f"{self.origin}: {reason}")
+
+
+def printable(text: str) -> str:
+    """Text from a file or a server, unable to move the cursor or to start a line of its own in a CI log."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from dashgen.checks.finding import Finding, printable
+from dashgen.checks.finding import Finding
+from dashgen.dsl.errors import printable
 from dashgen.dsl.origin import Origin
 from dashgen.lint.run import Report
 

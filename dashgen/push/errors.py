@@ -1,11 +1,6 @@
-"""The reaches of a failure: one dashboard, or the whole push."""
+"""Failures that stop the whole push, and those that affect one dashboard."""
 
-from dashgen.dsl.errors import DashgenError
-
-
-def printable(text: str) -> str:
-    """Text from a server, unable to move the cursor or to start a line of its own in a CI log."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+from dashgen.dsl.errors import DashgenError, printable
 
 
 class PushError(DashgenError):

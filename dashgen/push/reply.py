@@ -1,11 +1,10 @@
 """One HTTP reply, and the message for each way in which it can be bad."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from dashgen.dsl.errors import DashgenError
-from dashgen.push.access import Access
+from dashgen.net.access import Access
 from dashgen.push.errors import PushError, Refused
 
 _TOKEN_FAULTS = {
@@ -34,8 +33,7 @@ class Reply:
 def blocking_failure(reply: Reply, access: Access) -> PushError | None:
     """A reply that every other request would get too."""
     if 300 <= reply.status < 400:
-        # The query and userinfo of a login redirect can hold secrets.
-        target = re.sub(r"//[^/]*@", "//", re.split(r"[?#]", reply.location)[0])[:200] or "an unnamed address"
+        target = reply.location[:200] or "an unnamed address"
         return PushError(
             f"{access.url} redirects to {target} (HTTP {reply.status}), and push never follows a redirect: "
             "use Grafana's final URL, sub-path included, or one that is not behind single sign-on"

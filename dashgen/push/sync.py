@@ -1,18 +1,19 @@
 """A whole push: connect, plan, apply."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import GrafanaSettings
-from dashgen.push.access import Access
+from dashgen.net.access import Access
+from dashgen.net.client import HttpClient
 from dashgen.push.apply import Applier
 from dashgen.push.grafana import Grafana
 from dashgen.push.limits import check_limits
 from dashgen.push.plan import Planner
-from dashgen.push.session import open_session
 from dashgen.push.steps import Listener, Report
-from dashgen.push.transport import Patience, Transport
+from dashgen.push.transport import RetryPolicy, Transport
 
 BACKUP_FOLDER = Path("dashgen-backups")
 
@@ -26,14 +27,16 @@ def push(
     force: bool = False,
     prune: bool = False,
     backup_folder: Path = BACKUP_FOLDER,
-    patience: Patience | None = None,
+    timeout: float = 30,
+    retry: RetryPolicy | None = None,
     listener: Listener | None = None,
 ) -> Report:
     """Raises DashgenError only before the first write. Later failures are in the report, beside what was done."""
     check_limits(models)
     listener = listener or Listener()
-    with open_session(access, settings) as session:
-        grafana = Grafana(Transport(session, access, patience or Patience(), listener.waiting))
+    headers = {} if settings.org_id is None else {"X-Grafana-Org-Id": str(settings.org_id)}
+    with closing(HttpClient(access, timeout, headers, settings.ca_file, "grafana.ca_file")) as http:
+        grafana = Grafana(Transport(http, retry or RetryPolicy(), listener.waiting))
         grafana.check_access(settings.org_id)
         plan = Planner(grafana, settings, force, prune, listener).plan(models)
         listener.planned(plan)

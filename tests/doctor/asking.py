@@ -16,7 +16,7 @@ from dashgen.doctor.plan import ReadPlan
 from dashgen.doctor.settings_file import settings_text
 from dashgen.doctor.source import LiveServer, SavedScrapes
 from dashgen.dsl.site import Site
-from dashgen.push.access import Access
+from dashgen.net.access import Access
 from dashgen.settings.read import parse_settings
 
 END = 1_800_000_000

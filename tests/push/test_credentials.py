@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from dashgen.dsl.errors import DashgenError, UsageError
-from dashgen.push.access import Access, find_access
+from dashgen.net.access import Access
+from dashgen.push.access import find_access
 from tests.push.standin import PASSWORD, TOKEN, USER
 
 URL = "https://grafana.example/ops"

@@ -2,14 +2,13 @@
 
 import socket
 import time
-from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
 
 from dashgen.dsl.errors import DashgenError
+from dashgen.net.access import Access
 from dashgen.push import transport
-from dashgen.push.access import Access
 from tests.push.world import actions, dashboard
 
 SAVE = "POST /dashboards/db"
@@ -70,10 +69,9 @@ def test_a_write_whose_reply_is_lost_happens_once(each_release, reply):
 
 
 def test_a_silent_server_times_out(world):
-    world.patience = replace(world.patience, timeout=0.05)
     world.server.inject("GET", times=ALWAYS, before=world.server.closing.wait)
     with pytest.raises(DashgenError, match=r"after 4 tries: no answer within 0\.05 s"):
-        world.push()
+        world.push(timeout=0.05)
 
 
 def test_a_closed_port_is_named(world):

@@ -3,8 +3,8 @@
 import pytest
 
 from dashgen.dsl.errors import DashgenError
+from dashgen.net.access import Access
 from dashgen.push import grafana
-from dashgen.push.access import Access
 from tests.push.standin import PASSWORD, USER
 from tests.push.world import actions, dashboard
 

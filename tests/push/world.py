@@ -6,9 +6,9 @@ from dataclasses import replace
 import requests
 
 from dashgen.dsl.site import GrafanaSettings
-from dashgen.push.access import Access
+from dashgen.net.access import Access
 from dashgen.push.sync import push
-from dashgen.push.transport import Patience
+from dashgen.push.transport import RetryPolicy
 
 
 def panel(number, title, expr="up", **more):
@@ -43,7 +43,7 @@ class World:
         self.prefix = f"test{secrets.token_hex(4)}"
         self.settings = GrafanaSettings(folder=self.prefix, uid_prefix=self.prefix, ca_file=ca_file)
         self.access = Access(url, token=token)
-        self.patience = Patience(sleep=self.pauses.append) if server else Patience()
+        self.retry = RetryPolicy(sleep=self.pauses.append) if server else RetryPolicy()
         self._http = requests.Session()
         self._http.trust_env, self._http.verify = False, ca_file or True
         self._http.headers["Authorization"] = f"Bearer {token}"
@@ -60,11 +60,11 @@ class World:
     def push(self, models=None, **options):
         self.settle()
         models = self.models() if models is None else models
-        return push(models, self.settings, self.access, backup_folder=self.backups, patience=self.patience, **options)
+        return push(models, self.settings, self.access, backup_folder=self.backups, retry=self.retry, **options)
 
     def settle(self):
         if not self.server:
-            self.patience.sleep(2)  # a real search index lags
+            self.retry.sleep(2)  # a real search index lags
 
     def call(self, method, path, body=None, **query):
         url = f"{self.access.url}/api{path}"

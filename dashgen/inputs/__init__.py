@@ -1,0 +1,1 @@
+"""Reading the text and YAML that users give us."""

@@ -1,0 +1,1 @@
+"""HTTP for push, doctor and the demo."""
