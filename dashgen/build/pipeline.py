@@ -24,10 +24,11 @@ def render_documents(project: Project) -> Documents:
     ]
     if site.recording_rules and (recording := render_recording(Fleet(project.running), site)).groups:
         rules.append(recording)
+    exprs = {rule.get("alert"): rule["expr"] for document in rules for _, rule in document.rules()}
     return Documents(
         tuple(render_dashboard(dashboard, by_name, site) for dashboard in project.dashboards),
         tuple(rules),
-        {alert.name: render_runbook(alert, site) for alert in project.alerts},
+        {alert.name: render_runbook(alert, exprs[alert.name], site) for alert in project.alerts},
     )
 
 

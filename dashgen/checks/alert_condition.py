@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dashgen.checks.context import Context, Facts, problem
 from dashgen.checks.finding import Check, Problem
 from dashgen.dsl.exporter import TARGET_LABELS
+from dashgen.expr.tree import Binary, Call, Expr, Selector, children
 from dashgen.promql.functions import ABSENCE
-from dashgen.promql.tree import Binary, Call, Node, Selector, children
 
 
 def _run(context: Context) -> Iterator[Problem]:
@@ -23,7 +23,7 @@ def _run(context: Context) -> Iterator[Problem]:
 
 
 def _always_fires(facts: Facts, context: Context) -> bool:
-    always: dict[Node, bool] = {}
+    always: dict[Expr, bool] = {}
     for node in facts.tree.nodes:
         if isinstance(node, Selector):
             always[node] = _always_present(node, context)

@@ -10,11 +10,12 @@ from dashgen.checks.shapes import mapping, text
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
 from dashgen.dsl.site import Site
+from dashgen.expr.tree import Aggregate, Binary, Call, Selector
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.labels import Labels, added, infer_labels
 from dashgen.promql.parse import parse_any_version
 from dashgen.promql.quantities import Values
-from dashgen.promql.tree import Aggregate, Binary, Call, Selector, Tree
+from dashgen.promql.tree import Tree
 
 
 class Facts:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dashgen.checks.context import Context, Facts, problem
 from dashgen.checks.finding import Check, Problem
 from dashgen.checks.pieces import Query
+from dashgen.expr.tree import Expr
 from dashgen.promql.functions import ABSENCE
 from dashgen.promql.labels import NO_LABELS
-from dashgen.promql.tree import ANY_LABEL, Node
+from dashgen.promql.tree import ANY_LABEL
 
 
 def _run(context: Context) -> Iterator[Problem]:
@@ -26,11 +27,11 @@ def _run(context: Context) -> Iterator[Problem]:
 
 
 def _culprit(query: Query, facts: Facts, carriers: set[str], local: frozenset[str], linting: bool) -> str:
-    def has_cluster(node: Node) -> bool:
+    def has_cluster(node: Expr) -> bool:
         return len(facts.labels[node].possible.lacks(carriers)) < len(carriers)
 
     for join in facts.joins:
-        compared = carriers.isdisjoint(join.labels) != join.on or ANY_LABEL in join.labels
+        compared = carriers.isdisjoint(join.matching.labels) != join.matching.on or ANY_LABEL in join.matching.labels
         if compared or NO_LABELS in (facts.labels[join.left], facts.labels[join.right]):
             continue
         if has_cluster(join.left) or has_cluster(join.right):

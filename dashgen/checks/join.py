@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from dashgen.checks.context import Context, problem
 from dashgen.checks.finding import Check, Problem
+from dashgen.expr.tree import Binary
 from dashgen.promql.labels import NO_LABELS, Labels
-from dashgen.promql.tree import ANY_LABEL, Binary
+from dashgen.promql.tree import ANY_LABEL
 
 
 def _run(context: Context) -> Iterator[Problem]:
     for query, facts in context.analysed():
         for join in facts.joins:
-            if join.op == "or" or ANY_LABEL in join.labels:
+            if join.op == "or" or ANY_LABEL in join.matching.labels:
                 continue
-            if join.op == "unless" and join.on and facts.labels[join.right] == NO_LABELS:
+            if join.op == "unless" and join.matching.on and facts.labels[join.right] == NO_LABELS:
                 continue  # `unless on (a) vector(1)` keeps the series that have the label a
             left, right = facts.labels[join.left], facts.labels[join.right]
             for side, mine, other in (("left", left, right), ("right", right, left)):
@@ -27,7 +28,11 @@ def _run(context: Context) -> Iterator[Problem]:
 
 
 def _one_sided(join: Binary, mine: Labels, other: Labels) -> list[str]:
-    compared = mine.usual.intersection(join.labels) if join.on else mine.usual.difference(join.labels)
+    compared = (
+        mine.usual.intersection(join.matching.labels)
+        if join.matching.on
+        else mine.usual.difference(join.matching.labels)
+    )
     return sorted(other.expected.lacks(compared))
 
 

@@ -8,9 +8,9 @@ from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.site import Matcher, Site
+from dashgen.expr.tree import Selector
 from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, required_by
 from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
-from dashgen.promql.tree import Selector
 
 
 class Known(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dashgen.checks.context import Context, problem
 from dashgen.checks.finding import Check, Problem
 from dashgen.checks.shapes import mapping, mappings
+from dashgen.expr.tree import COMPARISONS
 from dashgen.promql.quantities import Quantity, times_apart
-from dashgen.promql.tree import COMPARISONS
 
 _EPSILON = 0.05  # below this, a threshold in percent is a way to say "not zero"
 _FAR_ABOVE_ONE = 2

@@ -49,12 +49,14 @@ def _in_query(facts: Facts, context: Context) -> Iterator[_Use]:
             )
     for join in facts.joins:
         left, right = facts.labels[join.left], facts.labels[join.right]
-        if join.on and join.op != "or":  # an `or` may name what only its other branches have
+        matching = join.matching
+        if matching.on and join.op != "or":  # an `or` may name what only its other branches have
             yield from (
-                (label, "on()", left.plus(right)) for label in right.expected.lacks(left.expected.lacks(join.labels))
+                (label, "on()", left.plus(right))
+                for label in right.expected.lacks(left.expected.lacks(matching.labels))
             )
-        one = right if join.group == "left" else left
-        yield from ((label, f"group_{join.group}()", one) for label in one.expected.lacks(join.include))
+        one = right if matching.group == "left" else left
+        yield from ((label, f"group_{matching.group}()", one) for label in one.expected.lacks(matching.include))
 
 
 def _explain(label: str, user: str, labels: Labels) -> tuple[str, str]:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from dashgen.dsl.document import Json
+from dashgen.expr.tree import Selector
 from dashgen.promql.parse import parse_any_version
-from dashgen.promql.tree import Selector
 
 ALERTS = "ALERTS"
 

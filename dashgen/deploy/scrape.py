@@ -11,7 +11,7 @@ from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.site import CatalogSettings, ScrapeSettings, Site
-from dashgen.dsl.text import matcher_list
+from dashgen.expr.text import matcher_list
 
 WORKLOAD_LABELS = ("namespace", "pod", "container")
 

@@ -12,8 +12,8 @@ from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
 from dashgen.doctor.versions import milestones, serving_span, span
 from dashgen.dsl.metric import MetricFacts
-from dashgen.dsl.text import matcher_list
 from dashgen.dsl.version import dotted
+from dashgen.expr.text import matcher_list
 
 _STATUS_IF_TOTAL = {
     Availability.BLIND: Status.BLIND,

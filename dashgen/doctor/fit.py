@@ -9,8 +9,8 @@ from dashgen.doctor.nodes import better_node_label, misnamed
 from dashgen.doctor.scraping import other_cluster_label
 from dashgen.doctor.versions import milestone_of, milestones, reads_all
 from dashgen.dsl.site import Matcher
-from dashgen.dsl.text import literal_regex, matcher_list
 from dashgen.dsl.version import Version, parse_version
+from dashgen.expr.text import literal_regex, matcher_list
 
 
 @dataclass(frozen=True)

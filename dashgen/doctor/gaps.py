@@ -11,8 +11,8 @@ from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.selection import stored_labels
 from dashgen.dsl.site import Site
-from dashgen.dsl.text import matcher_list
 from dashgen.dsl.version import parse_version
+from dashgen.expr.text import matcher_list
 
 
 class Availability(IntEnum):

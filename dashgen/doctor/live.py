@@ -13,7 +13,7 @@ from dashgen.doctor.client import Client, Refused
 from dashgen.doctor.inventory import MAX_UNKNOWN_NAMES, SCRAPE_LABELS, VALUES_KEPT, Inventory
 from dashgen.doctor.plan import ReadPlan, SiteCatalog
 from dashgen.dsl.site import Matcher
-from dashgen.dsl.text import label_replace, literal_regex, selector
+from dashgen.expr.text import literal_regex, matcher_list
 
 HISTORY = 3600  # seconds in which names and scrape intervals are looked for
 ROWS_IN_REPLY = 50_000  # requests are sized to stay near this
@@ -98,7 +98,7 @@ class _ServerReader:
     def _outline(self, name: str, site_catalog: SiteCatalog, more: Iterable[str] = ()) -> str:
         """Names are spelt out, because some services refuse a regex on __name__."""
         labels = (*self._target, *(matcher.label for matcher in self._plan.matchers.get(name, ())), *more)
-        return label_replace(_count(labels, self._recent(name, site_catalog)), _NAME, name)
+        return f'label_replace({_count(labels, self._recent(name, site_catalog))}, "{_NAME}", "{name}", "", "")'
 
     def _details(self, name: str, site_catalog: SiteCatalog) -> list[str]:
         """Devices, parts and workloads are asked for apart, or the reply would hold their product."""
@@ -130,7 +130,7 @@ class _ServerReader:
             Matcher("job", "=~", literal_regex(*{address.job: None for address in one_a_job})),
             Matcher("instance", "=~", literal_regex(*(address.instance for address in one_a_job))),
         )
-        self._client.query(f"{selector('up', timed)}[{HISTORY}s]", self._at, add_interval)
+        self._client.query(f"up{{{matcher_list(timed)}}}[{HISTORY}s]", self._at, add_interval)
 
 
 def _count(labels: Iterable[str], series: str) -> str:

@@ -1,19 +1,19 @@
 """The alerts and panels of a build, and what their queries ask of the data."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from dashgen.dsl.catalog import Catalog
-from dashgen.dsl.document import Documents
+from dashgen.dsl.document import Declared, Documents
 from dashgen.dsl.regex import accepts, matches_empty
 from dashgen.dsl.site import Matcher
+from dashgen.expr.tree import Aggregate, Expr, LabelFilter, Selector, children, walk
 from dashgen.promql.errors import PromqlError
-from dashgen.promql.parse import parse_any_version
+from dashgen.promql.parse import tree_of
 from dashgen.promql.strings import VARIABLE_PATTERN
-from dashgen.promql.tree import Aggregate, Binary, Call, Node, Selector, Text, Tree, children
 
 
 class Need(NamedTuple):
@@ -27,7 +27,7 @@ class Need(NamedTuple):
 class NodeInContext(NamedTuple):
     """A node in its context. Repeated parts of a query share one node, but not always the filters further out."""
 
-    node: Node
+    node: Expr
     labels: frozenset[str]
 
     @property
@@ -41,15 +41,15 @@ class Reading:
     """One query."""
 
     text: str
-    tree: Tree
+    expr: Expr
     known_names: frozenset[str]  # what a regex on __name__ is tried against
 
     @cached_property
     def steps(self) -> list[NodeInContext]:
         """Operands first, and the whole query last."""
-        contexts: dict[Node, set[frozenset[str]]] = defaultdict(set, {self.tree.root: {frozenset()}})
+        contexts: dict[Expr, set[frozenset[str]]] = defaultdict(set, {self.expr: {frozenset()}})
         steps = []
-        for node in reversed(dict.fromkeys(self.tree.nodes)):
+        for node in reversed(list(walk(self.expr))):
             for step in [NodeInContext(node, labels) for labels in contexts[node]]:
                 steps.append(step)
                 for operand in step.operands:
@@ -73,7 +73,7 @@ class Reading:
 
     @cached_property
     def grouped_by(self) -> frozenset[str]:
-        aggregates = (node for node in self.tree.nodes if isinstance(node, Aggregate) and not node.without)
+        aggregates = (node for node in walk(self.expr) if isinstance(node, Aggregate) and not node.without)
         return frozenset(label for node in aggregates for label in node.labels)
 
 
@@ -91,33 +91,36 @@ class AlertOrPanel:
 
 def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[AlertOrPanel]:
     known = frozenset(e.name for catalog in catalogs for metric in catalog.metrics for e in metric.exposed)
-    items = [
-        AlertOrPanel("alert", rule["alert"], tuple(_readings(known, rule["expr"])), severity=rule["labels"]["severity"])
-        for document in documents.rules
-        for group in document.groups
-        for rule in group["rules"]
-        if "alert" in rule
-    ]
+    items = []
+    for document in documents.rules:
+        for place, rule in document.rules():
+            if "alert" in rule:
+                readings = tuple(_readings(known, [(document.declared.get(place), rule["expr"])]))
+                items.append(AlertOrPanel("alert", rule["alert"], readings, severity=rule["labels"]["severity"]))
     for dashboard in documents.dashboards:
         for panel in (each for top in dashboard.model["panels"] for each in (top, *top.get("panels", ()))):
-            readings = tuple(_readings(known, *(target.get("expr", "") for target in panel.get("targets", ()))))
+            queries = (
+                (dashboard.declared.get(("target", panel["id"], target["refId"])), target.get("expr", ""))
+                for target in panel.get("targets", ())
+            )
+            readings = tuple(_readings(known, queries))
             items.append(AlertOrPanel("panel", panel.get("title", ""), readings, dashboard=dashboard.uid))
     return [item for item in items if item.readings]
 
 
-def _readings(known: frozenset[str], *texts: str) -> Iterator[Reading]:
-    for text in filter(None, texts):
+def _readings(known: frozenset[str], queries: Iterable[tuple[Declared | None, str]]) -> Iterator[Reading]:
+    for declared, text in queries:
         try:
-            yield Reading(text, parse_any_version(text), known)
+            yield Reading(text, tree_of(declared, text), known)
         except PromqlError:
             continue  # the build reports it, at its line
 
 
-def _filtered_on(node: Node) -> set[str]:
-    """The label that `Query.having` insists on. It prints as label_replace(...) and on (mark) vector(1)."""
+def _filtered_on(node: Expr) -> set[str]:
+    """The label that `Query.having` insists on."""
     match node:
-        case Binary("and", Call("label_replace", (_, _, _, Text(label), Text(regex))), Call("vector")):
-            return {label} if not VARIABLE_PATTERN.search(regex) and not matches_empty(regex) else set()
+        case LabelFilter(_, (label, "=~", regex)) if not VARIABLE_PATTERN.search(regex) and not matches_empty(regex):
+            return {label}
     return set()
 
 

@@ -11,7 +11,7 @@ from dashgen.doctor.gaps import Availability, Cause, Gap, absence, examine
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.queries import AlertOrPanel, Need, NodeInContext, Reading
 from dashgen.dsl.metric import Kind
-from dashgen.promql.tree import Binary, Call, Number, Selector, Text
+from dashgen.expr.tree import Binary, Call, LabelFilter, Number, Selector, Text
 
 _OWN_SERIES = ("ALERTS", "ALERTS_FOR_STATE")
 _NOT_WORTH_A_BRANCH = (Cause.NOT_IN_VERSION, Cause.NO_EXPORTER)  # where another branch does the job
@@ -158,7 +158,7 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
                 outcome = reduce(_either, map(leaf, reading.needs[step]))
             case Binary("or"):
                 outcome = _either(*parts)
-            case Binary("unless"):
+            case Binary("unless") | LabelFilter():
                 outcome = replace(parts[0], selective=True)
             case Binary("*", Number(0), _) | Binary("*", _, Number(0)):
                 outcome = replace(_all(parts), filler=True)

@@ -1,12 +1,13 @@
 """Rendered dashboards and rules, with where each piece came from. Checks, formats and push read these."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin
 from dashgen.dsl.units import Unit
+from dashgen.expr.tree import Expr
 
 Json = dict[str, Any]
 
@@ -23,6 +24,7 @@ class Declared:
     unit: Unit | None = None  # of the query's result
     metrics: tuple[MetricFacts, ...] = ()  # what the query reads; empty for a plain grafanalib panel
     across_clusters: bool = False  # the query merges clusters on purpose
+    expr: Expr | None = None  # what the text was printed from. The checks leave it alone, and read the text
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class RuleDocument:
     name: str  # a catalog's, "fleet" or "recording"
     groups: list[Json]  # as in a Prometheus rule file
     declared: Mapping[Place, Declared] = field(default_factory=dict)
+
+    def rules(self) -> Iterator[tuple[Place, Json]]:
+        for group in self.groups:
+            yield from ((("rule", group["name"], index), rule) for index, rule in enumerate(group["rules"]))
 
 
 @dataclass(frozen=True)

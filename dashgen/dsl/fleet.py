@@ -7,7 +7,7 @@ from dashgen.dsl import signals
 from dashgen.dsl.arguments import require
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.errors import DeclarationError
-from dashgen.dsl.printed import CLUSTER, Context
+from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.signals import Signal
 from dashgen.dsl.site import Matcher

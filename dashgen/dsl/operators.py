@@ -1,55 +1,67 @@
-"""Binary operators on printed queries."""
+"""Binary operators on lowered queries."""
 
+import re
 from collections.abc import Sequence
 
-from dashgen.dsl.printed import CLUSTER, Binding, Printed, aligned
-from dashgen.dsl.text import number
+from dashgen.dsl.lowered import CLUSTER, Lowered, aligned
+from dashgen.expr.text import rounded
+from dashgen.expr.tree import ALL_LABELS, COMPARISONS, SET_OPERATORS, Binary, Expr, Matching, Number, Raw, on
 
-SET_OPERATORS = ("and", "unless")
-_BINDINGS = {
-    **dict.fromkeys(SET_OPERATORS, Binding.AND),
-    **dict.fromkeys(("==", "!=", ">", ">=", "<", "<="), Binding.COMPARE),
-    **dict.fromkeys("+-", Binding.ADD),
-    **dict.fromkeys("*/%", Binding.MULTIPLY),
-}
+_COMPARISON = re.compile(r"([<>]=?|[!=]=)([^<>=!]+)")
 
 
-def with_number(left: Printed, op: str, value: float) -> Printed:
-    binding = _BINDINGS[op]
+def scalar(text: str) -> Expr:
+    try:
+        return Number(float(text))
+    except ValueError:
+        return Raw(text.strip(), "scalar")
+
+
+def passing(expr: Expr, comparisons: str) -> Expr:
+    """The samples that pass comparisons such as ">= 0 <= 100"."""
+    for op, limit in _COMPARISON.findall(comparisons):
+        expr = Binary(op, expr, scalar(limit))
+    return expr
+
+
+def with_number(left: Lowered, op: str, value: float) -> Lowered:
     if op == "*" and value >= 0:
         return left.times(value)
     if op == "/" and value > 0:
         return left.times(1 / value)
-    if binding != Binding.COMPARE or not left.scale:
+    if op not in COMPARISONS or not left.scale:
         left = left.at_scale()
-    return left.rewritten(f"{left.operand(binding)} {op} {number(value / left.scale)}", binding)
+    return left.with_expr(Binary(op, left.expr, Number(rounded(value / left.scale))))
 
 
-def number_with(value: float, op: str, right: Printed) -> Printed:
-    right, binding = right.at_scale(), _BINDINGS[op]
-    return right.rewritten(f"{number(value)} {op} {right.operand(binding + 1)}", binding)
+def number_with(value: float, op: str, right: Lowered) -> Lowered:
+    right = right.at_scale()
+    return right.with_expr(Binary(op, Number(rounded(value)), right.expr))
 
 
-def joined(left: Printed, op: str, right: Printed, on: Sequence[str], taken: Sequence[str] = ()) -> Printed:
-    """Each left series with the right one that agrees on `on`. `taken` labels are copied from the right."""
-    matched = [CLUSTER] if CLUSTER in left.carriers and CLUSTER in right.carriers else []
-    matched += [name for name in on if name != CLUSTER]
+def joined(left: Lowered, op: str, right: Lowered, key: Sequence[str], taken: Sequence[str] = ()) -> Lowered:
+    """Each left series with the right one that agrees on `key`. `taken` labels are copied from the right."""
+    matched = [CLUSTER] if CLUSTER in left.stored_as and CLUSTER in right.stored_as else []
+    matched += [name for name in key if name != CLUSTER]
     left, right = aligned([left, right], matched, matched)
     left, right, scale = _common_scale(left, op, right)
     stored = left.stored(matched)
-    if set(left.stored()) == set(right.stored()) == set(stored) and not (left.loose or right.loose):
-        matching = ""
+    if set(left.stored()) == set(right.stored()) == set(stored) and not (left.extra_labels or right.extra_labels):
+        matching = ALL_LABELS
     elif op in SET_OPERATORS:
-        matching = f" on ({', '.join(stored)})"
+        matching = on(*stored)
     else:
-        matching = f" on ({', '.join(stored)}) group_left ({', '.join(right.stored(taken))})"
-    binding = _BINDINGS[op]
-    text = f"{left.operand(binding)} {op}{matching} {right.operand(binding + 1)}"
-    carriers = {**left.carriers, **{name: right.carriers.get(name, (name,)) for name in taken}}
-    return left.rewritten(text, binding, carriers)._replace(scale=scale, historic=left.historic or right.historic)
+        matching = Matching(True, stored, "left", right.stored(taken))
+    return Lowered(
+        Binary(op, left.expr, right.expr, matching),
+        {**left.stored_as, **{name: right.stored_as.get(name, (name,)) for name in taken}},
+        scale,
+        left.reads_past or right.reads_past,
+        left.extra_labels,
+    )
 
 
-def _common_scale(left: Printed, op: str, right: Printed) -> tuple[Printed, Printed, float]:
+def _common_scale(left: Lowered, op: str, right: Lowered) -> tuple[Lowered, Lowered, float]:
     if op in SET_OPERATORS:
         return left, right, left.scale
     if op == "*":

@@ -1,6 +1,6 @@
 """Conditions about what has stopped reporting: exporters and devices."""
 
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.query import Labels, Query
 from dashgen.dsl.series import Metric
 from dashgen.dsl.stored import stored_series, up

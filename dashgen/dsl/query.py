@@ -1,4 +1,4 @@
-"""A query is a value: it knows its labels and unit, and prints its own PromQL."""
+"""A query is a value: it knows its labels and unit, and lowers itself to an expression tree."""
 
 from __future__ import annotations
 
@@ -10,16 +10,29 @@ from dashgen.dsl import operators, units
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either, finished, summed_apart
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed, either, finished, summed_apart
-from dashgen.dsl.site import Matcher
-from dashgen.dsl.text import label_join, label_replace, number, quoted
 from dashgen.dsl.threshold import Bound, Threshold
 from dashgen.dsl.units import Unit
+from dashgen.expr.simplify import simplified
+from dashgen.expr.text import number
+from dashgen.expr.tree import (
+    Aggregate,
+    Binary,
+    Call,
+    Matcher,
+    Named,
+    Number,
+    Raw,
+    Subquery,
+    Text,
+    label_join,
+    label_replace,
+)
 
 Labels = tuple[str, ...]
-Printer = Callable[[Context, Labels], Printed]
+Lowering = Callable[[Context, Labels], Lowered]
 _T = TypeVar("_T")
 
 _TARGET_WIDE = {"node", "instance", "namespace"}  # a group with one of these still has its target's labels
@@ -34,10 +47,10 @@ def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
 class Query:
     """An instant vector with one series for each value of `key` in each cluster.
 
-    `carry` labels describe a series without identifying it. They are printed only if something asks for them.
+    `carry` labels describe a series without identifying it. They are worked out only if something asks for them.
     """
 
-    printer: Printer = field(repr=False)
+    printer: Lowering = field(repr=False)  # gives the tree, with those of the carried labels that are asked for
     key: Labels
     carry: Labels
     unit: Unit
@@ -45,7 +58,7 @@ class Query:
     exporters: tuple[Exporter, ...] = ()
     bounds: tuple[Bound, ...] = ()
     across_clusters: bool = False
-    summands: Query | None = field(default=None, repr=False)  # a sum of sums is printed as one
+    summands: Query | None = field(default=None, repr=False)  # a sum of sums is lowered as one
     # The highest of the devices needs no series for each device: this gives a metric's highest by coarser labels.
     highest_by: Callable[[Labels], Query] | None = field(default=None, repr=False)
     origin: Origin = field(default_factory=here)
@@ -54,14 +67,23 @@ class Query:
     def labels(self) -> Labels:
         return distinct(self.key, self.carry)
 
-    def print(self, context: Context, wanted: Iterable[str] = ()) -> Printed:
+    def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
         return self.printer(context, tuple(name for name in distinct(wanted) if name in self.carry))
 
-    def render(self, context: Context, wanted: Iterable[str] = ()) -> Printed:
-        """The finished query, in its unit and under neutral label names."""
-        return finished(self.print(context, wanted), context)
+    print = lower  # its released name
 
-    def derive(self, printer: Printer, *others: Query, **changes: object) -> Query:
+    def render(self, context: Context, wanted: Iterable[str] = (), unwanted: Iterable[str] = ()) -> Lowered:
+        """The finished query: in its unit, under neutral label names, without `unwanted` ones, and simplified."""
+        try:
+            lowered = self.lower(context, wanted)
+            if dropped := lowered.stored_as.keys() & unwanted:
+                lowered = lowered.grouped("max", (name for name in lowered.stored_as if name not in dropped))
+            lowered = finished(lowered, context)
+            return lowered.with_expr(simplified(lowered.expr))
+        except RecursionError:
+            raise DeclarationError("the query nests too many steps. Keep it below 200.", self.origin) from None
+
+    def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
         """A query of the same shape that also reads `others`."""
         sources = (self, *others)
         inherited = {
@@ -75,8 +97,8 @@ class Query:
         }
         return replace(self, printer=printer, **{**inherited, **changes})  # type: ignore[arg-type]
 
-    def _map(self, change: Callable[[Printed], Printed], **changes: object) -> Query:
-        return self.derive(lambda context, wanted: change(self.print(context, wanted)), **changes)
+    def _map(self, change: Callable[[Lowered], Lowered], **changes: object) -> Query:
+        return self.derive(lambda context, wanted: change(self.lower(context, wanted)), **changes)
 
     def _require(self, names: Iterable[str]) -> None:
         if missing := [name for name in names if name not in (*self.labels, CLUSTER)]:
@@ -105,43 +127,44 @@ class Query:
         return self.aggregate("count", by, carry, across_clusters)
 
     def quantile(self, share: float, *by: str, carry: Labels = (), across_clusters: bool = False) -> Query:
-        return self.aggregate("quantile", by, carry, across_clusters, f"{number(share)}, ")
+        return self.aggregate("quantile", by, carry, across_clusters, number(share))
 
     def aggregate(self, op: str, by: Labels, carry: Labels = (), across: bool = False, parameter: str = "") -> Query:
         self._require((*by, *carry))
         key = tuple(name for name in by if name != CLUSTER)
         devices = [exporter for exporter in self.exporters if set(exporter.device_key) <= set(key)]
         described = [name for exporter in devices for name in exporter.device_labels if name in self.labels]
+        argument = operators.scalar(parameter.rstrip(", ")) if parameter else None
         merges_clusters = CLUSTER not in by and (across or not by)
         source = self.highest_by(key) if self.highest_by and op == "max" and not devices else self
 
-        def printer(context: Context, wanted: Labels) -> Printed:
+        def lowering(context: Context, wanted: Labels) -> Lowered:
             if not (devices or _TARGET_WIDE.intersection(key)):
                 context = replace(context, kept=())
-            inner = source.print(context, (*key, *wanted))
+            inner = source.lower(context, (*key, *wanted))
             names = distinct([CLUSTER] if context.in_rule or not merges_clusters else [], key, wanted, context.kept)
-            names = tuple(name for name in names if name in inner.carriers)
+            names = tuple(name for name in names if name in inner.stored_as)
             cheaper = summed_apart(inner, names) if op == "sum" and context.ranged else None
-            grouped = cheaper or inner.grouped(op, names, parameter)
+            grouped = cheaper or inner.grouped(op, names, argument)
             return grouped._replace(scale=1) if op in _COUNTING else grouped
 
         carried = tuple(name for name in distinct(carry, described) if name not in key)
         unit = _COUNTING.get(op, self.unit)
         across = self.across_clusters or merges_clusters
-        return self.derive(printer, key=key, carry=carried, unit=unit, across_clusters=across)
+        return self.derive(lowering, key=key, carry=carried, unit=unit, across_clusters=across)
 
     def top(self, count: int, *per: str, lowest: bool = False) -> Query:
         """The `count` highest series, in all or for each value of `per`."""
         require("top's count", count, int)
         self._require(per)
 
-        def printer(context: Context, wanted: Labels) -> Printed:
-            inner = self.print(context, (*wanted, *per))
+        def lowering(context: Context, wanted: Labels) -> Lowered:
+            inner = self.lower(context, (*wanted, *per))
             groups = distinct([CLUSTER] if per or context.in_rule else [], per)
-            ranked = inner.grouped("bottomk" if lowest else "topk", groups, f"{count}, ")
-            return inner.rewritten(ranked.text)
+            ranked = Aggregate("bottomk" if lowest else "topk", inner.expr, inner.stored(groups), Number(count))
+            return inner.with_expr(ranked)
 
-        return self.derive(printer)
+        return self.derive(lowering)
 
     def steady_top(self, count: int) -> Query:
         """For graphs: the same `count` series at every step, those with the highest total over the time range."""
@@ -152,23 +175,24 @@ class Query:
     def over_time(self, function: str, window: str, step: str = "1m", at_end: bool = False) -> Query:
         """avg, min, max, sum, count, last or present of this query's past. A metric's own over_time is cheaper."""
 
-        def printer(context: Context, wanted: Labels) -> Printed:
-            inner = self.print(context, wanted)
+        def lowering(context: Context, wanted: Labels) -> Lowered:
+            inner = self.lower(context, wanted)
             if function in ("sum", "count"):  # a node whose label was respelt must not be split in two
-                inner = inner.relabelled(name for name, stored in inner.carriers.items() if len(stored) > 1)
-            anchor = " @ end()" if at_end else ""
-            text = f"{function}_over_time({inner.operand(Binding.ATOM)}[{window}:{step}]{anchor})"
-            return inner.rewritten(text)._replace(historic=True, scale=1 if function in _COUNTING else inner.scale)
+                inner = inner.relabelled(name for name, stored in inner.stored_as.items() if len(stored) > 1)
+            past = Call(f"{function}_over_time", (Subquery(inner.expr, window, step, "", "end()" if at_end else ""),))
+            return inner._replace(expr=past, reads_past=True, scale=1 if function in _COUNTING else inner.scale)
 
-        return self.derive(printer, unit=_COUNTING.get(function, self.unit))
+        return self.derive(lowering, unit=_COUNTING.get(function, self.unit))
 
     def integral(self) -> Query:
         """For panels: the area under this query over the time range. Watts give joules, and a count seconds."""
         unit = {units.WATTS: units.JOULES, units.COUNT: units.SECONDS, units.RATIO: units.SECONDS}.get(self.unit)
         # How many steps fit into the range depends on their alignment and on the server, so they are counted.
-        seconds_a_step = "$__range_s / scalar(count_over_time(vector(1)[$__range:$__interval]))"
+        each_step = Subquery(Call("vector", (Number(1),)), "$__range", "$__interval")
+        steps = Call("scalar", (Call("count_over_time", (each_step,)),))
         return self.over_time("sum", "$__range", "$__interval")._map(
-            lambda total: total.rewritten(f"{total.text} * {seconds_a_step}", Binding.MULTIPLY), unit=unit or units.NONE
+            lambda total: total.with_expr(Binary("/", Binary("*", total.expr, Raw("$__range_s", "scalar")), steps)),
+            unit=unit or units.NONE,
         )
 
     # Arithmetic and comparison. Two queries match on the right one's key.
@@ -189,11 +213,11 @@ class Query:
         return self._binary("%", other)
 
     def __rsub__(self, other: float) -> Query:
-        return self._map(lambda printed: operators.number_with(other, "-", printed))
+        return self._map(lambda lowered: operators.number_with(other, "-", lowered))
 
     def __rtruediv__(self, other: float) -> Query:
         unit = self.unit if self.unit == units.RATIO else units.NONE
-        return self._map(lambda printed: operators.number_with(other, "/", printed), unit=unit)
+        return self._map(lambda lowered: operators.number_with(other, "/", lowered), unit=unit)
 
     def __gt__(self, other: Query | Threshold | float) -> Query:
         return self._binary(">", other)
@@ -224,11 +248,11 @@ class Query:
             self._require_unit(unit.dimension == self.unit.dimension, op, unit)
             bound = Bound(other, op, unit, "model" in self.labels)
             return self.derive(
-                lambda context, wanted: bound.compare(lambda c: self.print(c, wanted), self.unit, self.key, context),
+                lambda context, wanted: bound.compare(lambda c: self.lower(c, wanted), self.unit, self.key, context),
                 bounds=distinct(self.bounds, [bound]),
             )
         if isinstance(other, int | float):
-            return self._map(lambda printed: operators.with_number(printed, op, other))
+            return self._map(lambda lowered: operators.with_number(lowered, op, other))
         if not isinstance(other, Query):
             raise DeclarationError(f"{op} needs a query or a number. Reduce a metric first, as with .per_device().")
         if op in "*/":
@@ -248,15 +272,15 @@ class Query:
         self._require(on)
         other._require(on)
 
-        def printer(context: Context, wanted: Labels) -> Printed:
+        def lowering(context: Context, wanted: Labels) -> Lowered:
             taken = [name for name in wanted if name not in self.labels]
-            left = self.print(context, (*wanted, *on))
-            right = other.print(replace(context, kept=()), (*on, *taken))
+            left = self.lower(context, (*wanted, *on))
+            right = other.lower(replace(context, kept=()), (*on, *taken))
             result = operators.joined(left, op, right, on, taken)
-            needed = [n for n in result.carriers if n not in on or n in (CLUSTER, *self.key, *wanted, *context.kept)]
-            return result if len(needed) == len(result.carriers) else result.grouped("max", needed)
+            needed = [n for n in result.stored_as if n not in on or n in (CLUSTER, *self.key, *wanted, *context.kept)]
+            return result if len(needed) == len(result.stored_as) else result.grouped("max", needed)
 
-        return self.derive(printer, other, **changes)
+        return self.derive(lowering, other, **changes)
 
     # Sets
 
@@ -279,7 +303,7 @@ class Query:
         key = distinct(*(side.key for side in sides))
         carry = tuple(name for name in distinct(*(side.carry for side in sides)) if name not in key)
         return self.derive(
-            lambda context, wanted: either([side.print(context, (*key, *wanted)) for side in sides], key),
+            lambda context, wanted: either([side.lower(context, (*key, *wanted)) for side in sides], key),
             *others,
             key=key,
             carry=carry,
@@ -294,14 +318,14 @@ class Query:
         require("the regex", regex, str)
         self._require([label])
         matcher = Matcher(label, "!~" if negate else "=~", regex)
-        return self.derive(lambda context, wanted: self.print(context, (*wanted, label)).filtered(matcher))
+        return self.derive(lambda context, wanted: self.lower(context, (*wanted, label)).filtered(matcher))
 
     # Labels
 
     def with_label(self, label: str, value: str) -> Query:
         """Add a constant label to the key."""
         require("the label's value", value, str)
-        return self._map(lambda printed: printed.marked(label, value), key=distinct(self.key, [label]))
+        return self._map(lambda lowered: lowered.marked(label, value), key=distinct(self.key, [label]))
 
     def label_from(self, label: str, sources: str | Labels, rewrites: dict[str, str] | None = None) -> Query:
         """Make a label from others, joined by ":". `rewrites` maps regexes to values; the default copies."""
@@ -311,25 +335,25 @@ class Query:
             raise DeclarationError(f"{label!r} identifies the series. Aggregate it away before making it anew.")
         base = replace(self, carry=tuple(name for name in self.carry if name != label or name in names))
 
-        def printer(context: Context, wanted: Labels) -> Printed:
-            inner = base.print(context, (*wanted, *names)).relabelled(names)
-            text, source = inner.text, names[0]
+        def lowering(context: Context, wanted: Labels) -> Lowered:
+            inner = base.lower(context, (*wanted, *names)).relabelled(names)
+            expr, source = inner.expr, names[0]
             if len(names) > 1:
                 source = f"joined_{label}"
-                text = label_join(text, source, ":", names)
+                expr = label_join(expr, source, ":", names)
             for regex, value in (rewrites or {"(.*)": "$1"}).items():
-                text = label_replace(text, label, value, source, regex)
-            return inner.rewritten(text, carriers={**inner.carriers, label: (label,)}, loose=True)
+                expr = label_replace(expr, label, value, source, regex)
+            return inner.with_label(expr, label)._replace(extra_labels=True)
 
-        return self.derive(printer, carry=distinct(self.carry, [label]))
+        return self.derive(lowering, carry=distinct(self.carry, [label]))
 
     def value_as(self, label: str, replacing: Labels = ()) -> Query:
         """Move each value, such as a fault code, into a label, which takes the place of `replacing` in the key."""
 
-        def change(inner: Printed) -> Printed:
-            names = [name for name in inner.carriers if name not in replacing]
-            counted = inner.at_scale().grouped("count_values", names, f"{quoted(label)}, ")
-            return counted._replace(carriers={**counted.carriers, label: (label,)})
+        def change(inner: Lowered) -> Lowered:
+            names = [name for name in inner.stored_as if name not in replacing]
+            counted = inner.at_scale().grouped("count_values", names, Text(label))
+            return counted.with_label(counted.expr, label)
 
         key = distinct([name for name in self.key if name not in replacing], [label])
         return self._map(change, key=key, unit=units.COUNT)
@@ -347,26 +371,31 @@ class Query:
 
     def apply(self, function: str, *arguments: float) -> Query:
         """A PromQL function of the value, such as abs, floor or clamp_min."""
-        rest = "".join(f", {number(argument)}" for argument in arguments)
-        return self._map(lambda p: (inner := p.at_scale()).rewritten(f"{function}({inner.text}{rest})"))
+        rest = tuple(map(Number, arguments))
+        return self._map(lambda low: (inner := low.at_scale()).with_expr(Call(function, (inner.expr, *rest))))
+
+    def named(self, name: str) -> Query:
+        """Say what this step is. The name is printed as a comment above it."""
+        require("the step's name", name, str)
+        return self._map(lambda lowered: lowered.with_expr(Named(lowered.expr, name)))
 
     def ignoring_variables(self, *labels: str) -> Query:
         """Leave out the dashboard's filters on these labels."""
 
-        def printer(context: Context, wanted: Labels) -> Printed:
+        def lowering(context: Context, wanted: Labels) -> Lowered:
             filters = tuple(matcher for matcher in context.filters if matcher.label not in labels)
-            return self.print(replace(context, filters=filters), wanted)
+            return self.lower(replace(context, filters=filters), wanted)
 
-        return self.derive(printer)
+        return self.derive(lowering)
 
     def narrowed(self, **regexes: str) -> Query:
         """Filter every selector inside on neutral labels, as a dashboard variable does."""
         added = tuple(Matcher(label, "=~", regex) for label, regex in regexes.items())
-        return self.derive(lambda c, wanted: self.print(replace(c, filters=(*c.filters, *added)), wanted))
+        return self.derive(lambda c, wanted: self.lower(replace(c, filters=(*c.filters, *added)), wanted))
 
     def depending(self, choose: Callable[[Context], Query]) -> Query:
         """A query of this shape whose form depends on the site's settings."""
-        return self.derive(lambda context, wanted: choose(context).print(context, wanted))
+        return self.derive(lambda context, wanted: choose(context).lower(context, wanted))
 
 
 def first_of(queries: Sequence[Query]) -> Query:

@@ -5,11 +5,12 @@ import re
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
-from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.query import Labels, Query
 from dashgen.dsl.selection import scope
-from dashgen.dsl.text import matcher_list
 from dashgen.dsl.units import Unit
+from dashgen.expr.text import matcher_list
+from dashgen.expr.tree import Raw
 
 _UNUSED_SCOPE = re.compile(r"<scope>\s*,\s*|(,\s*)?<scope>")
 
@@ -28,15 +29,13 @@ def raw(promql: str, unit: Unit, labels: Labels = (), exporter: Exporter | None 
         raise DeclarationError("<scope> needs to know whose scope it is. Pass exporter=.")
     key = tuple(label for label in labels if label != CLUSTER)
 
-    def printer(context: Context, wanted: Labels) -> Printed:
+    def lowering(context: Context, wanted: Labels) -> Lowered:
         cluster = context.site.cluster_label
         text = promql.strip().replace("<cluster>", cluster)
         if exporter:
             clusters = tuple(matcher for matcher in context.filters if matcher.label == CLUSTER)
             matchers = matcher_list(scope(exporter, (), Context(context.site, filters=clusters))[0])
             text = text.replace("<scope>", matchers) if matchers else _UNUSED_SCOPE.sub("", text)
-        if "#" in text.rpartition("\n")[2]:
-            text += "\n"  # a closing comment must not swallow what is printed after it
-        return Printed(text, {CLUSTER: (cluster,), **{label: (label,) for label in key}}, Binding.OR)
+        return Lowered(Raw(text), {CLUSTER: (cluster,), **{label: (label,) for label in key}})
 
-    return Query(printer, key, (), unit, exporters=(exporter,) if exporter else ())
+    return Query(lowering, key, (), unit, exporters=(exporter,) if exporter else ())

@@ -1,15 +1,17 @@
-"""From a metric to text: scope, version fallbacks, unit conversion and one series per key, in one place."""
+"""From a metric to a tree: scope, version fallbacks, unit conversion and one series per key, in one place."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, product
 
 from dashgen.dsl.exporter import Exporter
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
 from dashgen.dsl.metric import Exposed, MetricFacts
-from dashgen.dsl.printed import CLUSTER, Binding, Context, Printed, either
-from dashgen.dsl.site import Matcher, Site
-from dashgen.dsl.text import label_replace, literal_regex, selector
+from dashgen.dsl.operators import passing
+from dashgen.dsl.site import Site
 from dashgen.dsl.version import within
+from dashgen.expr.text import literal_regex
+from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, children, label_replace, on, union
 
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
@@ -85,16 +87,16 @@ def scope(
     return early, late
 
 
-def print_selection(
+def lower_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
-) -> Printed:
+) -> Lowered:
     request = (selection, *map(tuple, (key, wanted)), merge, context.in_rule, context.filters, context.kept)
-    if request not in context.printed:
-        context.printed[request] = _print(selection, key, wanted, merge, context)
-    return context.printed[request]
+    if request not in context.cache:
+        context.cache[request] = _lower(selection, key, wanted, merge, context)
+    return context.cache[request]
 
 
-def _print(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Printed:
+def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Lowered:
     names = [name for name in dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)) if name != SPELLING]
     versions = groupby(spellings(selection.metric, context.site), lambda exposed: exposed.spelling)
     branches = [_branch(selection, list(members), key, names, merge, context) for _, members in versions]
@@ -102,27 +104,38 @@ def _print(selection: Selection, key: Sequence[str], wanted: Sequence[str], merg
     if SPELLING in key:
         return either([branch.settled(names, merge).marked(SPELLING, str(i)) for i, branch in enumerate(branches)], key)
     if all(
-        (b.printed.carriers, b.unsettled, b.late) == (first.printed.carriers, first.unsettled, first.late)
+        (b.lowered.stored_as, b.unsettled, b.late) == (first.lowered.stored_as, first.unsettled, first.late)
         for b in branches
     ):
-        together = either([branch.printed for branch in branches], [*key, *(matcher.label for matcher in first.late)])
-        return replace(first, printed=together).settled(names, merge)
+        each = [branch.lowered for branch in branches]
+        if context.ranged or merge not in ("max", "min", "group"):
+            together = either(each, [*key, *(matcher.label for matcher in first.late)])
+        else:
+            together = _grouped_once(each, merge)
+        return replace(first, lowered=together).settled(names, merge)
     return either([branch.settled(names, merge) for branch in branches], key)
+
+
+def _grouped_once(branches: Sequence[Lowered], merge: str) -> Lowered:
+    """`max by (a or b)`, which is half as long as `max by (a) or max by (b)` but costs more at each step of a graph."""
+    first = branches[0]
+    reads = [each.with_expr(children(each.expr)[0]).at_scale(first.scale).expr for each in branches]
+    return first.with_expr(union(*reads)).grouped(merge, first.stored_as)
 
 
 @dataclass(frozen=True)
 class _Branch:
     """One spelling, grouped by its stored labels."""
 
-    printed: Printed
+    lowered: Lowered
     unsettled: tuple[str, ...]  # labels that must be worked out before the series can be told apart
     late: tuple[Matcher, ...]
 
-    def settled(self, names: Sequence[str], merge: str) -> Printed:
-        printed = self.printed.relabelled(self.unsettled, merge)
+    def settled(self, names: Sequence[str], merge: str) -> Lowered:
+        lowered = self.lowered.relabelled(self.unsettled, merge)
         for matcher in self.late:
-            printed = printed.filtered(matcher)
-        return printed if set(printed.carriers) == set(names) else printed.grouped(merge, names)
+            lowered = lowered.filtered(matcher)
+        return lowered if set(lowered.stored_as) == set(names) else lowered.grouped(merge, names)
 
 
 def _branch(
@@ -134,27 +147,26 @@ def _branch(
     if narrowing := next((m for m in late if m.label in _NARROWING and m.op == "=~"), None):
         late.remove(narrowing)
         cases = _by_source(narrowing, _stored(metric.exporter, own, narrowing.label, context.site).labels)
-    texts = []
+    reads = []
     for member, case in product(members, cases):
-        text = f"{_sampled(selection, selector(member.name, [*early, *case]), context)} {selection.condition}".rstrip()
-        texts.append(label_replace(text, metric.family.label, member.member) if metric.family else text)
-    text = " or ".join(texts)
+        read = passing(_sampled(selection, member.name, (*early, *case), context), selection.condition)
+        reads.append(label_replace(read, metric.family.label, member.member) if metric.family else read)
+    expr = union(*reads)
     if metric.only_with:
-        text = _gated(f"({text})" if len(texts) > 1 else text, metric.only_with, selection, context)
+        expr = _gated(expr, metric.only_with, selection, context)
 
     grouping = dict.fromkeys((*names, *(matcher.label for matcher in late)))
     stored = {name: _stored(metric.exporter, own, name, context.site) for name in grouping}
-    printed = Printed(
-        text,
+    lowered = Lowered(
+        expr,
         {name: form.labels for name, form in stored.items()},
-        Binding.OR,
         scale=1
         if selection.function in _UNSCALED or merge in ("group", "count")
         else members[0].unit.factor / metric.unit.factor,
-        historic=bool(selection.function or selection.offset),
+        reads_past=bool(selection.function or selection.offset),
     ).grouped(merge, grouping)
     unsettled = (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1))
-    return _Branch(printed._replace(ungrouped=text), tuple(unsettled), tuple(late))
+    return _Branch(lowered, tuple(unsettled), tuple(late))
 
 
 def _by_source(matcher: Matcher, sources: Sequence[str]) -> list[list[Matcher]]:
@@ -166,20 +178,18 @@ def _by_source(matcher: Matcher, sources: Sequence[str]) -> list[list[Matcher]]:
     ]
 
 
-def _sampled(selection: Selection, text: str, context: Context) -> str:
-    valid = selection.metric.valid
-    offset = f" offset {selection.offset}" if selection.offset else ""
+def _sampled(selection: Selection, name: str, matchers: tuple[Matcher, ...], context: Context) -> Expr:
+    valid, window, offset = selection.metric.valid, selection.window, selection.offset
     if not selection.function:
-        return f"{text}{offset} {valid}".rstrip()
-    window = selection.window
+        return passing(Selector((name,), matchers, "", offset), valid)
     if window == RATE_WINDOW:
         window = "5m" if context.in_rule else "$__rate_interval"
-    # A sentinel must go before the function sees it: inside a counter it looks like a reset and a jump.
-    samples = f"({text} {valid})[{window}:1m]" if valid else f"{text}[{window}]"
-    return f"{selection.function}({samples}{offset})"
+    if valid:  # a sentinel must go before the function sees it: inside a counter it looks like a reset and a jump
+        return Call(selection.function, (Subquery(passing(Selector((name,), matchers), valid), window, "1m", offset),))
+    return Call(selection.function, (Selector((name,), matchers, window, offset),))
 
 
-def _gated(text: str, marker: MetricFacts, gated: Selection, context: Context) -> str:
+def _gated(expr: Expr, marker: MetricFacts, gated: Selection, context: Context) -> Expr:
     site = context.site
     node = marker.exporter.label("node")
     per_target = (CLUSTER, "node") if node and node.from_target else (CLUSTER,)
@@ -187,12 +197,11 @@ def _gated(text: str, marker: MetricFacts, gated: Selection, context: Context) -
     matchers, _ = scope(marker.exporter, marker.exposed[0].labels, narrowing)
     # What was read over a window counts if the marker was there during it, though the target may have gone since.
     seen = Selection(marker, (), "present_over_time" if gated.function else "", gated.window, gated.offset)
-    markers = [_sampled(seen, selector(exposed.name, matchers), context) for exposed in spellings(marker, site)]
-    either_marker = markers[0] if len(markers) == 1 else f"({' or '.join(markers)})"
-    return f"{text} and on ({site.cluster_label}, job, instance) {either_marker}"
+    markers = [_sampled(seen, exposed.name, tuple(matchers), context) for exposed in spellings(marker, site)]
+    return Binary("and", expr, union(*markers), on(site.cluster_label, "job", "instance"))
 
 
-def label_values_selector(selection: Selection, context: Context) -> str | None:
+def label_values_selector(selection: Selection, context: Context) -> Selector | None:
     """One selector for every spelling, as Grafana's label_values() takes, or None if there is no such selector."""
     metric = selection.metric
     exposed = spellings(metric, context.site)
@@ -200,6 +209,7 @@ def label_values_selector(selection: Selection, context: Context) -> str | None:
     early, late = scopes[0]
     if late or metric.only_with or any(other != scopes[0] for other in scopes):
         return None
-    if len(exposed) == 1:
-        return selector(exposed[0].name, early)
-    return selector("", [Matcher("__name__", "=~", "|".join(e.name for e in exposed)), *early])
+    names = tuple(each.name for each in exposed)
+    if len(names) == 1:
+        return Selector(names, tuple(early))
+    return Selector(names, (Matcher("__name__", "=~", "|".join(names)), *early))

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from dashgen.dsl import units
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.metric import MetricFacts
-from dashgen.dsl.printed import Context
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.selection import RATE_WINDOW, SPELLING, Selection, print_selection, stored_labels
-from dashgen.dsl.site import Matcher
+from dashgen.dsl.selection import RATE_WINDOW, SPELLING, Selection, lower_selection, stored_labels
 from dashgen.dsl.stored import stored_series
+from dashgen.expr.text import simplest_matcher
+from dashgen.expr.tree import Matcher
 
 
 class Selectable:
@@ -32,7 +33,7 @@ class Selectable:
     def _matched(self, op: str, values: dict[str, str]) -> Series:
         for label, value in values.items():
             require(f"the value of {label}", value, str)
-        added = (Matcher(label, op, value) for label, value in values.items())
+        added = (simplest_matcher(label, op, value) for label, value in values.items())
         return Series(replace(self.selection, matchers=(*self.selection.matchers, *added)))
 
     def rate(self, window: str = RATE_WINDOW) -> Series:
@@ -71,7 +72,7 @@ class Selectable:
             carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
         unit = {"rate": metric.unit.per_second, "count_over_time": units.COUNT, "present_over_time": units.COUNT}
         return Query(
-            lambda context, wanted: print_selection(selection, key, wanted, merge, context),
+            lambda context, wanted: lower_selection(selection, key, wanted, merge, context),
             key,
             tuple(name for name in carry if name not in key),
             units.COUNT if merge in ("group", "count") else unit.get(selection.function, metric.unit),

@@ -2,17 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from dashgen.dsl.version import Version
+from dashgen.expr.tree import Matcher as Matcher
 
 Severity = Literal["critical", "warning", "info"]
-
-
-class Matcher(NamedTuple):
-    label: str
-    op: str  # =, !=, =~ or !~
-    value: str
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from dashgen.dsl.printed import CLUSTER, Context, Printed
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.site import Matcher
-from dashgen.dsl.text import selector
 from dashgen.dsl.units import COUNT, NONE, Unit
+from dashgen.expr.text import simplest_matcher
+from dashgen.expr.tree import Matcher, Selector
 
 
 def stored_series(
@@ -19,14 +19,14 @@ def stored_series(
 ) -> Query:
     """`filtered_by` names the labels that variables filter on. Copies, such as a replica's, are merged."""
 
-    def printer(context: Context, wanted: Labels) -> Printed:
+    def lowering(context: Context, wanted: Labels) -> Lowered:
         cluster = context.site.cluster_label
         filters = [m._replace(label=cluster) for m in context.filters if m.label == CLUSTER]
         filters += [m for m in context.filters if m.label in filtered_by]
-        carriers = {CLUSTER: (cluster,), **{label: (label,) for label in distinct(key, wanted, context.kept)}}
-        return Printed(selector(name, [*matchers(context), *filters]), carriers).grouped("max", carriers)
+        stored_as = {CLUSTER: (cluster,), **{label: (label,) for label in distinct(key, wanted, context.kept)}}
+        return Lowered(Selector((name,), (*matchers(context), *filters)), stored_as).grouped("max", stored_as)
 
-    return Query(printer, key, carry, unit)
+    return Query(lowering, key, carry, unit)
 
 
 def up(*key: str) -> Query:
@@ -38,8 +38,8 @@ def firing_alerts(*catalogs: str, severity: str = ".+") -> Query:
     """One series for each firing alert of these catalogs, or of all."""
     matchers = (
         Matcher("alertstate", "=", "firing"),
-        Matcher("catalog", "=~", "|".join(catalogs) or ".+"),
-        Matcher("severity", "=~", severity),
+        simplest_matcher("catalog", "=~", "|".join(catalogs) or ".+"),
+        simplest_matcher("severity", "=~", severity),
     )
     key = ("alertname", "severity", "catalog", "node", "device", "instance", "namespace", "pod")
     return stored_series("ALERTS", key, unit=COUNT, matchers=lambda context: matchers, filtered_by=("node",))

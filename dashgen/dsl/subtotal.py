@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from dashgen.dsl.printed import CLUSTER, Context
-from dashgen.dsl.query import Labels, Printer, Query
+from dashgen.dsl.lowered import CLUSTER, Context
+from dashgen.dsl.query import Labels, Lowering, Query
 
 
 def with_subtotals(query: Query, subtotals: Query, members: Query) -> Query:
@@ -23,7 +23,7 @@ class _Subtotalled(Query):
     subtotals: Query = field(repr=False)
     members: Query = field(repr=False)
 
-    def derive(self, printer: Printer, *others: Query, **changes: object) -> Query:
+    def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
         return self.plain.as_unit(self.unit).derive(printer, *others, **changes)
 
     def aggregate(self, op: str, by: Labels, carry: Labels = (), across: bool = False, parameter: str = "") -> Query:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from dashgen.dsl.arguments import check_fields
+from dashgen.dsl.lowered import Context, Lowered, either
 from dashgen.dsl.operators import with_number
-from dashgen.dsl.printed import Context, Printed, either
 from dashgen.dsl.site import Matcher, Site
-from dashgen.dsl.text import literal_regex
 from dashgen.dsl.units import Unit
+from dashgen.expr.text import literal_regex
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,12 @@ class Bound:
         override = site.alert(alert).threshold
         return self.threshold.value if override is None else override
 
-    def compare(
-        self, printer: Callable[[Context], Printed], unit: Unit, key: Sequence[str], context: Context
-    ) -> Printed:
+    def compare(self, lower: Callable[[Context], Lowered], unit: Unit, key: Sequence[str], context: Context) -> Lowered:
         """Compare a query in `unit` with the site's value, and with each model's own where the site gives one."""
 
-        def branch(value: float, *filters: Matcher) -> Printed:
-            printed = printer(replace(context, filters=(*context.filters, *filters)))
-            return with_number(printed, self.op, value * self.unit.factor / unit.factor)
+        def branch(value: float, *filters: Matcher) -> Lowered:
+            lowered = lower(replace(context, filters=(*context.filters, *filters)))
+            return with_number(lowered, self.op, value * self.unit.factor / unit.factor)
 
         general = self.value(context.site, context.alert)
         models = dict(sorted(context.site.alert(context.alert).models.items()))

@@ -1,19 +1,20 @@
 """Masked text to tree. This is the only module that uses promql-parser."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Literal, TypeVar
+from datetime import timedelta
+from typing import TypeVar
 
 import promql_parser as library
 
 from dashgen.dsl.site import Matcher
+from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Matching, Number, Selector, Subquery, Text
 from dashgen.promql import limits
 from dashgen.promql.errors import PromqlError, excerpt
 from dashgen.promql.functions import PORTABLE, PORTABLE_AGGREGATES
 from dashgen.promql.masking import KEYWORD_PREFIX, VARIABLE_NAME, VARIABLE_NUMBER, Masked
 from dashgen.promql.selector import LABEL_NAME, accepts_empty, listed_names, regex_matches_empty
 from dashgen.promql.strings import VARIABLE_PATTERN
-from dashgen.promql.tree import ANY_LABEL, Aggregate, Binary, Call, Node, Number, Selector, Subquery, Text, Tree
+from dashgen.promql.tree import ANY_LABEL, Tree
 
 _Type = library.ValueType
 # Prometheus 2 has this function, and the library only its later name.
@@ -24,7 +25,6 @@ library.register_extra_functions(
 
 _NOT_A_SELECTOR = "only a metric takes matchers, a range, offset or @; for a subquery write [5m:]"
 _Item = TypeVar("_Item")
-_text = lru_cache(maxsize=4096)(Text)
 
 
 def unbalanced(masked: str) -> bool:
@@ -51,24 +51,24 @@ class Converter:
         self._masked = masked
         self._pieces = pieces
         self._variables = list(masked.variables)
-        self._nodes: list[Node] = []
+        self._nodes: list[Expr] = []
         self._newer = list(masked.newer)
 
     def tree(self) -> Tree:
         self._add(_library_parse(self._masked.text))
         return Tree(_distinct(self._nodes), _distinct(self._variables), _distinct(self._newer))
 
-    def _add(self, expr: library.Expr) -> Node:
+    def _add(self, expr: library.Expr) -> Expr:
         while isinstance(expr, library.ParenExpr):
             expr = expr.expr
-        node: Node
+        node: Expr
         match expr:
             case library.StringLiteral():
-                node = _text(self._masked.strings[int(expr.val)])
+                node = Text(self._masked.strings[int(expr.val)])
             case library.VectorSelector() if expr.name in self._pieces:
                 return self._piece(expr)
             case library.VectorSelector():
-                node = self._selector(expr, "vector")
+                node = self._selector(expr)
             case library.AggregateExpr():
                 node = self._aggregate(expr)
             case library.BinaryExpr():
@@ -78,19 +78,21 @@ class Converter:
             case library.NumberLiteral():
                 node = Number(None if abs(expr.val) == VARIABLE_NUMBER else expr.val)
             case library.MatrixSelector():
-                node = self._selector(expr.vector_selector, "matrix")
+                node = self._selector(expr.vector_selector, self._duration(expr.range))
             case library.SubqueryExpr():
-                node = Subquery(self._add(expr.expr))
+                node = Subquery(
+                    self._add(expr.expr), self._duration(expr.range), self._duration(expr.step), *self._shift(expr)
+                )
             case library.UnaryExpr():
                 self._nodes.append(sign := Number(-1))
                 operand = self._add(expr.expr)
-                node = Binary("*", sign, operand, operand.type)
+                node = Binary("*", sign, operand)
             case _:
                 raise PromqlError(f"dashgen cannot read a {type(expr).__name__}", certain=False)
         self._nodes.append(node)
         return node
 
-    def _piece(self, expr: library.VectorSelector) -> Node:
+    def _piece(self, expr: library.VectorSelector) -> Expr:
         if expr.matchers.matchers or expr.offset is not None or expr.at is not None:
             raise PromqlError(_NOT_A_SELECTOR)
         piece = self._pieces[expr.name or ""]
@@ -99,7 +101,7 @@ class Converter:
         self._newer += piece.newer
         return piece.root
 
-    def _selector(self, expr: library.VectorSelector, type_: Literal["vector", "matrix"]) -> Selector:
+    def _selector(self, expr: library.VectorSelector, window: str = "") -> Selector:
         name = (expr.name or "").removeprefix(KEYWORD_PREFIX)
         if name in self._pieces:
             raise PromqlError(_NOT_A_SELECTOR)
@@ -110,10 +112,18 @@ class Converter:
         if name and by_name:
             raise PromqlError(f"the metric {name} is named again by __name__")
         if name:
-            return Selector(() if VARIABLE_NAME in name else (name,), matchers, type_)
+            return Selector(() if VARIABLE_NAME in name else (name,), matchers, window, *self._shift(expr))
         if block and not block.variables and all(accepts_empty(matcher) for matcher in matchers):
             raise PromqlError("a selector needs a metric name, or a matcher that rejects the empty value")
-        return Selector(_spelt_names(by_name), matchers, type_)
+        return Selector(_spelt_names(by_name), matchers, window, *self._shift(expr))
+
+    def _duration(self, stand_in: timedelta | None) -> str:
+        return "" if stand_in is None else self._masked.times[int(stand_in.total_seconds()) - 1]
+
+    def _shift(self, expr: library.VectorSelector | library.SubqueryExpr) -> tuple[str, str]:
+        """Its offset and its @."""
+        moment = expr.at and expr.at.at
+        return self._duration(expr.offset), self._masked.times[int(moment.timestamp()) - 1] if moment else ""
 
     def _aggregate(self, expr: library.AggregateExpr) -> Aggregate:
         op, modifier = str(expr.op), expr.modifier
@@ -124,32 +134,26 @@ class Converter:
             self._label_argument(op, parameter)
         labels = self._labels(modifier.labels) if modifier else ()
         without = modifier is not None and modifier.type == library.AggModifierType.Without
-        return Aggregate(op, self._add(expr.expr), parameter, labels, without)
+        return Aggregate(op, self._add(expr.expr), labels, parameter, without)
 
     def _binary(self, expr: library.BinaryExpr) -> Binary:
         left, right, modifier = self._add(expr.lhs), self._add(expr.rhs), expr.modifier
-        type_ = right.type if left.type == "scalar" else left.type
         if modifier is None:
-            return Binary(str(expr.op), left, right, type_)
+            return Binary(str(expr.op), left, right)
         matching, card, fill = modifier.matching, modifier.card, modifier.fill_values
         if fill.lhs is not None or fill.rhs is not None:
             self._newer.append("fill()")
         many = library.VectorMatchCardinality
-        return Binary(
-            str(expr.op),
-            left,
-            right,
-            type_,
-            on=matching is not None and matching.type == library.LabelModifierType.Include,
-            labels=self._labels(matching.labels) if matching else (),
-            group="left" if card == many.ManyToOne else "right" if card == many.OneToMany else "",
-            include=self._labels(modifier.group_labels or []),
-            returns_bool=modifier.return_bool,
+        pairing = Matching(
+            matching is not None and matching.type == library.LabelModifierType.Include,
+            self._labels(matching.labels) if matching else (),
+            "left" if card == many.ManyToOne else "right" if card == many.OneToMany else "",
+            self._labels(modifier.group_labels or []),
         )
+        return Binary(str(expr.op), left, right, pairing, modifier.return_bool)
 
     def _call(self, expr: library.Call) -> Call:
-        function = expr.func
-        name = function.name
+        name = expr.func.name
         args = tuple([self._add(arg) for arg in expr.args])
         if name not in PORTABLE:
             self._newer.append(f"{name}()")
@@ -159,9 +163,9 @@ class Converter:
             self._label_argument(name, args[1])
         if name == "label_replace" and isinstance(args[4], Text):
             regex_matches_empty(args[4].value)  # Prometheus finds a bad regex here only when it runs the query
-        return Call(name, args, "scalar" if function.return_type == _Type.Scalar else "vector")
+        return Call(name, args)
 
-    def _label_argument(self, function: str, node: Node | None) -> None:
+    def _label_argument(self, function: str, node: Expr | None) -> None:
         if isinstance(node, Text) and not LABEL_NAME.fullmatch(VARIABLE_PATTERN.sub("x", node.value)):
             self._newer.append(f"the label name {excerpt(node.value)} in {function}()")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery
 from dashgen.promql.functions import KEEP_VALUES
-from dashgen.promql.tree import Aggregate, Binary, Call, Node, Selector, Subquery
 
 
 def readings(
-    root: Node, aggregates: Collection[str] = (), functions: Collection[str] = KEEP_VALUES
+    root: Expr, aggregates: Collection[str] = (), functions: Collection[str] = KEEP_VALUES
 ) -> Iterator[Selector]:
     """The selectors whose values reach `root` through nothing but filters, scaling and these operations."""
     pending = [root]

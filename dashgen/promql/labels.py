@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery, Text
 from dashgen.promql.functions import ABSENCE, PICKING_AGGREGATES, PORTABLE
 from dashgen.promql.selector import accepts_empty
-from dashgen.promql.tree import ANY_LABEL, Aggregate, Binary, Call, Node, Selector, Subquery, Text, Tree
+from dashgen.promql.tree import ANY_LABEL, Tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +70,9 @@ def added(names: Iterable[str], usual: bool) -> Labels:
     return Labels(labels, labels, labels.names if usual else frozenset())
 
 
-def infer_labels(tree: Tree, stored: Callable[[Selector], Labels]) -> dict[Node, Labels]:
+def infer_labels(tree: Tree, stored: Callable[[Selector], Labels]) -> dict[Expr, Labels]:
     """The labels of every node, given those of the stored series."""
-    labels: dict[Node, Labels] = {}
+    labels: dict[Expr, Labels] = {}
     for node in tree.nodes:
         if isinstance(node, Selector):
             labels[node] = stored(node)
@@ -123,13 +124,14 @@ def _binary(node: Binary, left: Labels, right: Labels) -> Labels:
         return left.either(right)
     if node.op in ("and", "unless"):
         return left
-    if not node.group:
-        return _listed(left, node.labels, node.on)
-    many, one = (left, right) if node.group == "left" else (right, left)
-    return _listed(many, node.include, False).plus(_listed(one, node.include, True))
+    matching = node.matching
+    if not matching.group:
+        return _listed(left, matching.labels, matching.on)
+    many, one = (left, right) if matching.group == "left" else (right, left)
+    return _listed(many, matching.include, False).plus(_listed(one, matching.include, True))
 
 
-def _call(node: Call, labels: dict[Node, Labels], tree: Tree) -> Labels:
+def _call(node: Call, labels: dict[Expr, Labels], tree: Tree) -> Labels:
     operand = next((arg for arg in node.args if arg.type in ("vector", "matrix")), None)
     if node.name not in PORTABLE:
         return UNKNOWN

@@ -20,12 +20,13 @@ _DURATION_ARITHMETIC = re.compile(
     r"(?:[-+*/%^(),\s]|\d++(?:\.\d++)?(?:ms|[ywdhms])?+(?![\s.]*\d)|step|range|min|max)++"
 )
 _PIECE = re.compile(
-    rf"""(?=[\#"'`{{}}\[$\d.oOas\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\U0010ffff])(?:
+    rf"""(?=[\#"'`{{}}\[$\d.oOas@\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\U0010ffff])(?:
      (?P<comment>\#[^\n]*)
     |(?P<string>{STRING})
     |(?P<block>\{{(?:{STRING}|{VARIABLE}|\#[^\n]*+|[^{{}}"'`\#])*+\}})
     |(?P<variable>(?:{VARIABLE})(?:{VARIABLE}|[\w:])*+)
     |(?P<range>\[(?:{VARIABLE}|[^\[\]"'`\#])*+\](?:\s*+(?:anchored|smoothed)\b)?)
+    |(?P<at>@\s*+(?P<moment>(?:start|end)\s*\(\s*\)|[-+]?\d{{1,12}}(?:\.\d*)?(?![\w.])|\$__\w++|\$\{{__[\w:]++\}}))
     |(?<![\w:])(?:
         (?P<offset>(?i:offset)\b[-+\s]*+(?P<shift>(?:[\d.]|{VARIABLE}|(?i:nan|inf)\b)(?:{VARIABLE}|[\w.])*+))
         |(?P<number>0[xX]\w++|\.?\d(?:[eE][-+]\d|[\w.])*+)
@@ -42,6 +43,7 @@ class Masked:
     def __init__(self, text: str, lone_variable: str) -> None:
         """`lone_variable` stands in where a variable could be either a number or a metric."""
         self.strings: list[str] = []
+        self.times: list[str] = []  # durations and moments; the text holds their number, from 1, as seconds
         self.blocks: list[Block] = []
         self.variables: list[str] = []
         self.newer: list[str] = []
@@ -59,7 +61,12 @@ class Masked:
         if kind == "range":
             return self._range(text)
         if kind == "offset":
-            return f"offset {self._duration(found['shift'], zero_is_newer=True)}"
+            sign = "-" * (text.removesuffix(found["shift"]).count("-") % 2)
+            return f"offset {self._duration(found['shift'], sign, zero_is_newer=True)}"
+        if kind == "at":
+            self.variables += VARIABLE_PATTERN.findall(text)
+            self.times.append(found["moment"])
+            return f"@ {len(self.times)}"
         if kind == "variable":
             return self._variable(found)
         if kind == "number":
@@ -86,7 +93,7 @@ class Masked:
         window, colon, step = VARIABLE_PATTERN.sub("$", inside).partition(":")
         return f"[{self._duration(window)}{colon}{self._duration(step) if step.strip() else ''}]"
 
-    def _duration(self, text: str, zero_is_newer: bool = False) -> str:
+    def _duration(self, text: str, sign: str = "", zero_is_newer: bool = False) -> str:
         text = text.strip()
         length = parse_milliseconds(text) if text != "0" else None  # in a query, a bare 0 is a number
         if "$" in text or "[[" in text:
@@ -95,7 +102,8 @@ class Masked:
             self.newer.append(f"the duration {excerpt(text)}")
         elif not length:
             raise PromqlError(f"{excerpt(text)} is no duration between 1ms and 292y, such as 5m or 1h30m")
-        return "5m"
+        self.times.append(sign + text)
+        return f"{len(self.times)}s"
 
     def _number(self, text: str) -> str:
         length = None if text.isdigit() else parse_milliseconds(text)

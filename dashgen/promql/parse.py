@@ -3,6 +3,8 @@
 import itertools
 from functools import lru_cache
 
+from dashgen.dsl.document import Declared
+from dashgen.expr.tree import Expr, Raw, rewritten
 from dashgen.promql import limits
 from dashgen.promql.convert import Converter, unbalanced
 from dashgen.promql.errors import PromqlError
@@ -22,6 +24,12 @@ def parse(text: str) -> Tree:
     if tree.newer:
         raise PromqlError(f"Prometheus 2.42 does not accept {tree.newer[0]}")
     return tree
+
+
+def tree_of(declared: Declared | None, text: str) -> Expr:
+    """The tree that a query was printed from. Only what a user wrote as text, such as in raw(), is parsed."""
+    expr = declared.expr if declared and declared.expr else Raw(text)
+    return rewritten(expr, lambda node: parse_any_version(node.text).root if isinstance(node, Raw) else node)
 
 
 @lru_cache(maxsize=8192)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dashgen.dsl.units import Unit
+from dashgen.expr.tree import COMPARISONS, Aggregate, Binary, Call, Expr, Number, Selector, Subquery
 from dashgen.promql.functions import DIFFERENCES, KEEP_VALUES, PER_SECOND, PICKING_AGGREGATES
-from dashgen.promql.tree import COMPARISONS, Aggregate, Binary, Call, Node, Number, Selector, Subquery, Tree
+from dashgen.promql.tree import Tree
 
 
 class Quantity(NamedTuple):
@@ -59,8 +60,8 @@ class Values:
     """The quantities of a tree's nodes, and the value of those that are constant."""
 
     def __init__(self, tree: Tree, stored: Callable[[Selector], Quantities]) -> None:
-        self.constants: dict[Node, float] = {}
-        self.of: dict[Node, Quantities] = {}
+        self.constants: dict[Expr, float] = {}
+        self.of: dict[Expr, Quantities] = {}
         for node in tree.nodes:
             found: Quantities = ()
             if isinstance(node, Selector):

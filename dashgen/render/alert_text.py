@@ -5,8 +5,8 @@ import re
 from dashgen.dsl import units
 from dashgen.dsl.alert import PLACEHOLDER, Alert
 from dashgen.dsl.site import Site
-from dashgen.dsl.text import number, quoted
 from dashgen.dsl.units import Unit
+from dashgen.expr.text import number, quoted
 
 _SYMBOLS = {
     units.CELSIUS: " °C",
@@ -58,5 +58,6 @@ def _filled(name: str, as_words: bool, alert: Alert, site: Site) -> str:
 def _choice(label: str, texts: dict[str, str], otherwise: str) -> str:
     if not texts:
         return otherwise
-    cases = "{{ else ".join(f"if eq $labels.{label} {quoted(value)} }}}}{text}" for value, text in texts.items())
-    return f"{{{{ {cases}{{{{ else }}}}{otherwise}{{{{ end }}}}"
+    # The YAML writer starts a line at each `{{-`, which also swallows the space that the line break becomes.
+    cases = " {{- else ".join(f"if eq $labels.{label} {quoted(value)} }}}}{text}" for value, text in texts.items())
+    return f"{{{{ {cases} {{{{- else }}}}{otherwise}{{{{ end }}}}"

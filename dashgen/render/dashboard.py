@@ -5,10 +5,11 @@ from itertools import count
 
 from dashgen.dsl.dashboard import Annotation, Dashboard
 from dashgen.dsl.document import DashboardDocument, Declared, Json, Place
+from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.origin import Origin
-from dashgen.dsl.printed import CLUSTER, Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.site import GrafanaSettings, Site
+from dashgen.expr.tree import Expr
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.layout import COLUMNS, positions
 from dashgen.render.page import Page, labels_in, legend_format
@@ -43,8 +44,8 @@ def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], site
     return DashboardDocument(model, declared)
 
 
-def _declared(query: Query, origin: Origin) -> Declared:
-    return Declared(origin, query.unit, query.metrics, query.across_clusters)
+def _declared(query: Query, origin: Origin, expr: Expr | None = None) -> Declared:
+    return Declared(origin, query.unit, query.metrics, query.across_clusters, expr)
 
 
 def _panels(page: Page, declared: dict[Place, Declared]) -> list[Json]:
@@ -56,10 +57,11 @@ def _panels(page: Page, declared: dict[Place, Declared]) -> list[Json]:
         places, bottom = positions(row.panels, top + headed)
         children = []
         for panel, place in zip(row.panels, places, strict=True):
-            model = {"id": next(ids), **render_panel(panel, page), "gridPos": place}
+            rendered, exprs = render_panel(panel, page)
+            model = {"id": next(ids), **rendered, "gridPos": place}
             declared["panel", model["id"]] = Declared(panel.origin)
             for index, target in enumerate(model.get("targets", [])):
-                known = _declared(panel.queries[index], panel.origin) if panel.queries else Declared(panel.origin)
+                known = _declared(panel.queries[index], panel.origin, exprs[index]) if exprs else Declared(panel.origin)
                 declared["target", model["id"], target["refId"]] = known
             children.append(model)
         collapsed = headed and row.collapsed

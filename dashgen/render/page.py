@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from dashgen.dsl.alert import PLACEHOLDER
 from dashgen.dsl.dashboard import Dashboard
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
+from dashgen.expr.printer import printed
+from dashgen.expr.tree import Expr
+from dashgen.render import grafanalib_adapter as grafana
 
 MIN_STEP_FOR_RATES = "1m"  # makes $__rate_interval at least 4m, enough for exporters that refresh once a minute
 
@@ -22,8 +26,16 @@ class Page:
         return self.context.site
 
 
-def min_step(expr: str) -> str:
-    return MIN_STEP_FOR_RATES if "$__rate_interval" in expr or "$__interval" in expr else ""
+class PanelQuery(NamedTuple):
+    expr: Expr
+    legend: str = ""
+    instant: bool = False
+    table: bool = False
+
+    def target(self) -> Any:
+        text = printed(self.expr)
+        step = MIN_STEP_FOR_RATES if "$__rate_interval" in text or "$__interval" in text else ""
+        return grafana.target(text, legend_format(self.legend), self.instant, self.table, step)
 
 
 def labels_in(text: str) -> list[str]:

@@ -1,27 +1,28 @@
 """Panels as Grafana models."""
 
 from dataclasses import replace
-from typing import Any
 
 from dashgen.dsl import units
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import GrafanalibPanel, Graph, Panel, Stat, Table, Timeline
-from dashgen.dsl.printed import CLUSTER, finished
 from dashgen.dsl.query import Query
+from dashgen.expr.tree import Expr
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.fields import described, field_config, no_value, override
-from dashgen.render.page import Page, labels_in, legend_format, min_step
+from dashgen.render.page import Page, PanelQuery, labels_in
 from dashgen.render.table import table_parts
 
 
-def render_panel(panel: Panel, page: Page) -> Json:
+def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
+    """The model, and the tree of each of its targets that the DSL made."""
     if isinstance(panel, GrafanalibPanel):
         if not grafana.is_panel(panel.panel):
             raise DeclarationError(
                 f"panel {panel.title!r} needs a grafanalib panel as its third argument.", panel.origin
             )
-        return {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}
+        return {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}, []
     if isinstance(panel, Stat):
         kind, (targets, extra) = "stat", _stat_parts(panel, page)
     elif isinstance(panel, Timeline):
@@ -35,31 +36,30 @@ def render_panel(panel: Panel, page: Page) -> Json:
     if targets:
         extra["fieldConfig"]["defaults"]["noValue"] = no_value(panel, page.site)
     description = described(panel, page.site) if targets else ""
-    return grafana.panel(kind, panel.title, description, targets, page.dashboard.points, extra)
+    model = grafana.panel(kind, panel.title, description, [t.target() for t in targets], page.dashboard.points, extra)
+    return model, [target.expr for target in targets]
 
 
-def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Any:
+def _target(query: Query, legend: str, page: Page, instant: bool = False) -> PanelQuery:
     named = labels_in(legend)
-    printed = query.print(replace(page.context, ranged=not instant), named)
-    if {"node", "device"} <= set(named) <= printed.carriers.keys():
+    serials: set[str] = set()
+    if {"node", "device"} <= set(named) <= {CLUSTER, *query.labels}:
         # Series are ordered and coloured by their labels, so a serial number among them would shuffle the devices.
         serials = {label for exporter in query.exporters for label in exporter.device_key}.difference(named)
-        carriers = {name: stored for name, stored in printed.carriers.items() if name not in serials}
-        printed = printed.rewritten(printed.text, printed.binding, carriers, printed.loose or bool(serials))
-    printed = finished(printed, page.context)
-    if CLUSTER in printed.carriers and CLUSTER not in named and legend:
+    lowered = query.render(replace(page.context, ranged=not instant), named, unwanted=serials)
+    if CLUSTER in lowered.stored_as and CLUSTER not in named and legend:
         legend += " {cluster}"  # two clusters may use the same node names
-    return grafana.target(printed.text, legend_format(legend), instant, interval=min_step(printed.text))
+    return PanelQuery(lowered.expr, legend, instant)
 
 
-def _stat_parts(panel: Stat, page: Page) -> tuple[list[Any], Json]:
+def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults = field_config(panel, panel.query, page.site, no_value(panel, page.site))
     defaults["color"] = {"mode": "thresholds"}
     options = {"graphMode": "none", "textMode": "value_and_name" if panel.legend else "value"}
     return [_target(panel.query, panel.legend, page, True)], {"fieldConfig": {"defaults": defaults}, "options": options}
 
 
-def _graph_parts(panel: Graph, page: Page) -> tuple[list[Any], Json]:
+def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults = field_config(panel, panel.lines[0].query, page.site)
     steps = defaults["thresholds"]["steps"]
     alone = len(panel.lines) == 1 and not panel.queries[0].key
@@ -95,7 +95,7 @@ def _graph_parts(panel: Graph, page: Page) -> tuple[list[Any], Json]:
     return [_target(line.query, line.legend, page) for line in panel.lines], extra
 
 
-def _timeline_parts(panel: Timeline, page: Page) -> tuple[list[Any], Json]:
+def _timeline_parts(panel: Timeline, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults = field_config(panel, panel.lines[0].query, page.site)
     # In threshold mode Grafana would show bands in place of the named states.
     defaults["color"] = {"mode": "fixed", "fixedColor": panel.color or "orange"}

@@ -4,7 +4,7 @@ from dashgen.dsl import signals
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared, Json, Place, RuleDocument
 from dashgen.dsl.fleet import LEVEL_LABELS, Fleet
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.signals import Signal
 from dashgen.dsl.site import Site
@@ -19,8 +19,9 @@ def render_recording(fleet: Fleet, site: Site) -> RuleDocument:
         group = site.uid(f"recording-{signal.field.replace('_', '-')}")
         rules: list[Json] = []
         for name, query, labels in _levels(fleet, signal):
-            declared["rule", group, len(rules)] = Declared(query.origin, query.unit, query.metrics)
-            rules.append({"record": name, "expr": query.render(context).text, **({"labels": labels} if labels else {})})
+            lowered = query.render(context)
+            declared["rule", group, len(rules)] = Declared(query.origin, query.unit, query.metrics, expr=lowered.expr)
+            rules.append({"record": name, "expr": lowered.text, **({"labels": labels} if labels else {})})
         if rules:
             groups.append({"name": group, "rules": rules})
     return RuleDocument("recording", groups, declared)

@@ -1,34 +1,35 @@
 """Alerts as rule groups."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.document import Declared, Json, Place, RuleDocument
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
+from dashgen.expr.printer import printed
 from dashgen.render.alert_text import literal, template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
 
 
 def render_alerts(name: str, alerts: Sequence[Alert], dashboards: Collection[str], site: Site) -> RuleDocument:
+    context = Context(site, in_rule=True, kept=site.keep_labels)
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
     for start in range(0, len(alerts), MAX_RULES_IN_GROUP):
         group = site.uid(name) + (f"-{len(groups) + 1}" if groups else "")
         members = alerts[start : start + MAX_RULES_IN_GROUP]
-        groups.append({"name": group, "rules": [_rule(alert, dashboards, site) for alert in members]})
+        rules = []
         for index, alert in enumerate(members):
-            declared["rule", group, index] = Declared(alert.origin, alert.when.unit, alert.when.metrics)
+            expr = alert.when.render(replace(context, alert=alert.name), alert.labels).expr
+            declared["rule", group, index] = Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr)
+            rules.append(_rule(alert, printed(expr), dashboards, site))
+        groups.append({"name": group, "rules": rules})
     return RuleDocument(name, groups, declared)
 
 
-def expression(alert: Alert, site: Site) -> str:
-    context = Context(site, in_rule=True, kept=site.keep_labels, alert=alert.name)
-    return alert.when.render(context, alert.labels).text
-
-
-def _rule(alert: Alert, dashboards: Collection[str], site: Site) -> Json:
+def _rule(alert: Alert, expr: str, dashboards: Collection[str], site: Site) -> Json:
     own = {name: literal(value) for name, value in sorted(site.alert(alert.name).labels.items())}
     annotations = {
         "summary": template(alert.summary, alert, site),
@@ -41,7 +42,7 @@ def _rule(alert: Alert, dashboards: Collection[str], site: Site) -> Json:
     wait = alert.for_at(site)
     return {
         "alert": alert.name,
-        "expr": expression(alert, site),
+        "expr": expr,
         **({"for": wait} if wait else {}),
         "labels": {"severity": alert.severity_at(site), "catalog": alert.catalog, **own},
         "annotations": annotations,

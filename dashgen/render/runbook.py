@@ -5,10 +5,9 @@ import re
 from dashgen.dsl.alert import PLACEHOLDER, Alert
 from dashgen.dsl.site import Site
 from dashgen.render.alert_text import amount
-from dashgen.render.rules import expression
 
 
-def render_runbook(alert: Alert, site: Site) -> str:
+def render_runbook(alert: Alert, expr: str, site: Site) -> str:
     book, wait = alert.runbook, alert.for_at(site)
     facts = [
         f"- Severity: {alert.severity_at(site)}",
@@ -22,7 +21,7 @@ def render_runbook(alert: Alert, site: Site) -> str:
         "Diagnose": _fenced("sh", "\n".join(book.diagnose)),
         "Remedy": book.remedy,
         "Where the threshold comes from": book.source,
-        "Query": _fenced("promql", expression(alert, site)),
+        "Query": _fenced("promql", expr),
     }
     summary = PLACEHOLDER.sub(lambda found: "`<meaning>`" if found[2] else f"`<{found[1]}>`", alert.summary)
     blocks = [f"# {alert.name}", summary, "\n".join(facts), *(f"## {h}\n\n{text}" for h, text in sections.items())]

@@ -1,22 +1,20 @@
 """Tables: one instant query a column, merged on their labels."""
 
-from typing import Any
-
 from dashgen.dsl.document import Json
+from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import Column, LabelColumn, Table
-from dashgen.dsl.printed import CLUSTER
 from dashgen.dsl.query import Query
-from dashgen.dsl.text import label_replace
+from dashgen.expr.tree import label_replace
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.fields import NEUTRAL, field_config, mappings, override
-from dashgen.render.page import Page, min_step
+from dashgen.render.page import Page, PanelQuery
 
 # Links need a cluster in every row, also at sites without that label, where the `cluster` column does not exist.
 LINK_CLUSTER = "link_cluster"
 _HIDDEN = {"custom.hidden": True}
 
 
-def table_parts(table: Table, page: Page) -> tuple[list[Any], Json]:
+def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     shown = [LabelColumn(column) if isinstance(column, str) else column for column in table.labels]
     names = [column.label for column in shown]
     link = _node_link(table, page) if "node" in names else None
@@ -25,12 +23,12 @@ def table_parts(table: Table, page: Page) -> tuple[list[Any], Json]:
 
     targets, unwanted = [], {"Time"}
     for query in _ranked(table):
-        printed = query.render(page.context, (*names, *hidden))
-        text = printed.text
+        lowered = query.render(page.context, (*names, *hidden))
+        expr = lowered.expr
         if link:
-            text = label_replace(label_replace(text, LINK_CLUSTER, "All"), LINK_CLUSTER, "$1", CLUSTER, "(.+)")
-        targets.append(grafana.target(text, instant=True, table=True, interval=min_step(text)))
-        unwanted |= printed.carriers.keys() - {CLUSTER, *names, *hidden}
+            expr = label_replace(label_replace(expr, LINK_CLUSTER, "All"), LINK_CLUSTER, "$1", CLUSTER, "(.+)")
+        targets.append(PanelQuery(expr, instant=True, table=True))
+        unwanted |= lowered.stored_as.keys() - {CLUSTER, *names, *hidden}
 
     single = len(table.columns) == 1
     values = {"Value" if single else f"Value #{grafana.ref_id(i)}": column for i, column in enumerate(table.columns)}

@@ -2,10 +2,11 @@
 
 from dashgen.dsl.dashboard import Dashboard, Variable
 from dashgen.dsl.document import Json
-from dashgen.dsl.printed import CLUSTER, Context
+from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.selection import label_values_selector, stored_labels
 from dashgen.dsl.site import Matcher, Site
+from dashgen.expr.printer import one_line
 from dashgen.render import grafanalib_adapter as grafana
 
 
@@ -37,6 +38,7 @@ def _lookup(variable: Variable, context: Context) -> tuple[str, str]:
     if not isinstance(source, Query):
         stored = stored_labels(source.selection.metric, label, context.site)
         if len(stored) == 1 and (selector := label_values_selector(source.selection, context)):
-            return f"label_values({selector}, {stored[0]})", ""
+            return f"label_values({one_line(selector)}, {stored[0]})", ""
     values = values_query(variable).aggregate("group", (label,), across=True)
-    return f"query_result({values.render(context).text})", f'/{label}="([^"]+)"/'
+    # Grafana finds the query inside query_result() only if it is on one line.
+    return f"query_result({one_line(values.render(context).expr)})", f'/{label}="([^"]+)"/'

@@ -13,27 +13,261 @@ spec:
   - name: dashgen-ascend
     rules:
     - alert: NPUFaultCodeFatal
-      expr: max by (cluster, node, device, model, code) (label_replace(label_replace(label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name, code) (label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(count_values by (cluster, instance, id, model_name) ("code", (max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) > 0) + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 16) * 84 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 256) * 8400 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 4096) * 840000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 65536) * 84000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 1048576) * 8400000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 16777216) * 840000000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 268435456) * 84000000000000 + 2020202020202020), "code", "$1 ABCDEF", "code", "(.+)"), "hex0", "0x$1$2$3$4$5$6$7", "code", ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex1", "$1$2$3$4$5$6$7", "code", ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex2", "$1$2$3$4$5$6$7", "code", ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex3", "$1$2$3$4$5$6$7", "code", ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex4", "$1$2$3$4$5$6$7", "code", ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex5", "$1$2$3$4$5$6$7", "code", ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex6", "$1$2$3$4$5$6$7", "code", ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex7", "$1$2$3$4$5$6$7", "code", ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7")), "unmatched_code", "1", "", ""), "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402") and on (unmatched_code) vector(1), "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model, code) (
+          label_replace(label_replace(label_replace(
+            label_replace(label_replace(
+              # The code in hexadecimal.
+              max by (cluster, instance, id, model_name, code) (
+                label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+                  label_replace(label_replace(label_replace(
+                    count_values by (cluster, instance, id, model_name) ("code",
+                      (
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) > 0
+                      )
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 16
+                      ) * 84
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 256
+                      ) * 8400
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 4096
+                      ) * 840000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 65536
+                      ) * 84000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 1048576
+                      ) * 8400000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 16777216
+                      ) * 840000000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 268435456
+                      ) * 84000000000000 + 2020202020202020
+                    ),
+                    "code", "$1 ABCDEF", "code", "(.+)"),
+                    "hex0", "0x$1$2$3$4$5$6$7", "code",
+                    ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                    "hex1", "$1$2$3$4$5$6$7", "code",
+                    ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"
+                  ),
+                  "hex2", "$1$2$3$4$5$6$7", "code",
+                  ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex3", "$1$2$3$4$5$6$7", "code",
+                  ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex4", "$1$2$3$4$5$6$7", "code",
+                  ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex5", "$1$2$3$4$5$6$7", "code",
+                  ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex6", "$1$2$3$4$5$6$7", "code",
+                  ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex7", "$1$2$3$4$5$6$7", "code",
+                  ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7"
+                )
+              ),
+              "unmatched_code", "1", "", ""),
+              "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402"
+            )
+            and on (unmatched_code) vector(1),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "1m"
       labels:
         severity: critical
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} has failed with code {{ $labels.code }} ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost{{ else if eq $labels.code "0x80E00209" }}HBM above 95 °C{{ else if eq $labels.code "0x80E0020B" }}HBM fatally hot{{ else if eq $labels.code "0x80E01801" }}uncorrectable HBM error{{ else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired{{ else if eq $labels.code "0x80E18402" }}64 HBM rows retired{{ else if eq $labels.code "0x81078603" }}port went down{{ else }}not catalogued{{ end }}).
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has failed with code {{ $labels.code }}
+          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
+          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
+          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
+          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
+          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
+          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
+          {{- else if eq $labels.code "0x81078603" }}port went down
+          {{- else }}not catalogued{{ end }}).
         description: The chip must be reset or taken out of service. Drain the node.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUFaultCode
-      expr: max by (cluster, node, device, model, code) (label_replace(label_replace(label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name, code) (label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(count_values by (cluster, instance, id, model_name) ("code", (max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) > 0) + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 16) * 84 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 256) * 8400 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 4096) * 840000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 65536) * 84000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 1048576) * 8400000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 16777216) * 840000000000 + floor(max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) / 268435456) * 84000000000000 + 2020202020202020), "code", "$1 ABCDEF", "code", "(.+)"), "hex0", "0x$1$2$3$4$5$6$7", "code", ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex1", "$1$2$3$4$5$6$7", "code", ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex2", "$1$2$3$4$5$6$7", "code", ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex3", "$1$2$3$4$5$6$7", "code", ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex4", "$1$2$3$4$5$6$7", "code", ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex5", "$1$2$3$4$5$6$7", "code", ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex6", "$1$2$3$4$5$6$7", "code", ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "hex7", "$1$2$3$4$5$6$7", "code", ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"), "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7")), "unmatched_code", "1", "", ""), "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402|0x80E18401|0x81078603") unless on (unmatched_code) vector(1), "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model, code) (
+          label_replace(label_replace(label_replace(
+            label_replace(label_replace(
+              # The code in hexadecimal.
+              max by (cluster, instance, id, model_name, code) (
+                label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+                  label_replace(label_replace(label_replace(
+                    count_values by (cluster, instance, id, model_name) ("code",
+                      (
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) > 0
+                      )
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 16
+                      ) * 84
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 256
+                      ) * 8400
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 4096
+                      ) * 840000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 65536
+                      ) * 84000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 1048576
+                      ) * 8400000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 16777216
+                      ) * 840000000000
+                      + floor(
+                        max by (cluster, instance, id, slot, model_name) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) / 268435456
+                      ) * 84000000000000 + 2020202020202020
+                    ),
+                    "code", "$1 ABCDEF", "code", "(.+)"),
+                    "hex0", "0x$1$2$3$4$5$6$7", "code",
+                    ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                    "hex1", "$1$2$3$4$5$6$7", "code",
+                    ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"
+                  ),
+                  "hex2", "$1$2$3$4$5$6$7", "code",
+                  ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex3", "$1$2$3$4$5$6$7", "code",
+                  ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex4", "$1$2$3$4$5$6$7", "code",
+                  ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex5", "$1$2$3$4$5$6$7", "code",
+                  ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex6", "$1$2$3$4$5$6$7", "code",
+                  ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "hex7", "$1$2$3$4$5$6$7", "code",
+                  ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+                  "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7"
+                )
+              ),
+              "unmatched_code", "1", "", ""),
+              "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402|0x80E18401|0x81078603"
+            )
+            unless on (unmatched_code) vector(1),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} has fault code {{ $labels.code }} ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost{{ else if eq $labels.code "0x80E00209" }}HBM above 95 °C{{ else if eq $labels.code "0x80E0020B" }}HBM fatally hot{{ else if eq $labels.code "0x80E01801" }}uncorrectable HBM error{{ else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired{{ else if eq $labels.code "0x80E18402" }}64 HBM rows retired{{ else if eq $labels.code "0x81078603" }}port went down{{ else }}not catalogued{{ end }}).
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has fault code {{ $labels.code }}
+          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
+          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
+          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
+          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
+          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
+          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
+          {{- else if eq $labels.code "0x81078603" }}port went down
+          {{- else }}not catalogued{{ end }}).
         description: The code has stood for some minutes. Read its level and text with npu-smi info -t health.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUUnhealthy
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == 0, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == 0,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "6m"
       labels:
         severity: warning
@@ -41,9 +275,18 @@ spec:
       annotations:
         summary: The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
         description: The alarm may be minor or critical. Read its level and code with npu-smi info -t health.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUHealthUnreadable
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == -1, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == -1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: warning
@@ -51,9 +294,33 @@ spec:
       annotations:
         summary: The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
         description: A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPULost
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (present_over_time(npu_chip_info_health_status[7h])) unless on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_info_health_status) and on (cluster, instance) (max by (cluster, instance) (npu_chip_info_health_status) or max by (cluster, instance) (max by (cluster, job, instance) (present_over_time(npu_chip_info_health_status[7h])) and (max by (cluster, job, instance) (up) == 1 unless max by (cluster, job, instance) (npu_chip_info_health_status)))) unless on (cluster, instance) (max by (cluster, instance) (machine_npu_nums) > 0 unless max by (cluster, instance) (npu_chip_info_health_status)), "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (present_over_time(npu_chip_info_health_status[7h]))
+            unless on (cluster, instance, id) npu_chip_info_health_status
+            and on (cluster, instance) (
+              npu_chip_info_health_status
+              or (
+                present_over_time(npu_chip_info_health_status[7h])
+                and on (cluster, job, instance) (
+                  max by (cluster, job, instance) (up) == 1
+                  unless on (cluster, job, instance) npu_chip_info_health_status
+                )
+              )
+            )
+            unless on (cluster, instance) (
+              max by (cluster, instance) (machine_npu_nums) > 0
+              unless on (cluster, instance) npu_chip_info_health_status
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "5m"
       labels:
         severity: critical
@@ -61,9 +328,17 @@ spec:
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
         description: The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUExporterDown
-      expr: max by (cluster, job, instance, node) (label_replace(topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(machine_npu_nums[7h])) and max by (cluster, job, instance) (up) == 0), "node", "$1", "instance", "(.*)"))
+      expr: |-
+        label_replace(
+          topk by (cluster, instance) (1,
+            max by (cluster, job, instance) (present_over_time(machine_npu_nums[7h]))
+            and max by (cluster, job, instance) (up) == 0
+          ),
+          "node", "$1", "instance", "(.*)"
+        )
       for: "10m"
       labels:
         severity: warning
@@ -71,39 +346,103 @@ spec:
       annotations:
         summary: NPU-Exporter at {{ $labels.instance }} is not answering.
         description: No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUReadingsStale
-      expr: max by (cluster, node) (label_replace(max by (cluster, instance) (machine_npu_nums) > 0 unless max by (cluster, instance) (npu_chip_info_health_status), "node", "$1", "instance", "(.*)"))
+      expr: |-
+        max by (cluster, node) (
+          label_replace(
+            max by (cluster, instance) (machine_npu_nums) > 0
+            unless on (cluster, instance) npu_chip_info_health_status,
+            "node", "$1", "instance", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: No chip of {{ $labels.node }} has a current reading.
-        description: The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi hangs.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi
+          hangs.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUAllocatedButIdle
-      expr: max by (cluster, node, device, namespace, pod, model) (label_replace(label_replace(label_replace(label_replace((max by (cluster, instance, id, namespace, pod_name, model_name) (label_replace(label_join(max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (vnpu_pod_aicore_utilization), "all_namespace", "\t", "namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*")) or on (cluster, instance, id, namespace, pod_name) max by (cluster, instance, id, namespace, pod_name, model_name) (label_replace(label_join(max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}), "all_namespace", "\t", "namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"))) < 5, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "pod", "$1", "pod_name", "(.*)"), "model", "$1", "model_name", "(.*)")) / 100
+      expr: |-
+        max by (cluster, node, device, namespace, pod, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            (
+              max by (cluster, instance, id, namespace, pod_name, model_name) (
+                label_replace(label_join(
+                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                    vnpu_pod_aicore_utilization
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+              or on (cluster, instance, id, namespace, pod_name)
+                max by (cluster, instance, id, namespace, pod_name, model_name) (
+                  label_replace(label_join(
+                    max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                      container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+            ) < 5,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "pod", "$1", "pod_name", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 100
       for: "25m"
       labels:
         severity: info
         catalog: ascend
       annotations:
-        summary: Pod {{ $labels.namespace }}/{{ $labels.pod }} holds NPU {{ $labels.device }} of {{ $labels.node }} without using it.
-        description: Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can stop.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        summary: >-
+          Pod {{ $labels.namespace }}/{{ $labels.pod }} holds NPU {{ $labels.device }} of {{ $labels.node }} without
+          using it.
+        description: >-
+          Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can
+          stop.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUUncorrectedECC
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "1m"
       labels:
         severity: critical
         catalog: ascend
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} has had an uncorrectable memory error.
-        description: The count since boot is {{ $value | humanize }}. Restart the job from a checkpoint, and drain and reboot the node.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          The count since boot is {{ $value | humanize }}. Restart the job from a checkpoint, and drain and reboot the
+          node.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUHBMWornOut
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 64, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 64,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "5m"
       labels:
         severity: warning
@@ -111,9 +450,33 @@ spec:
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is worn out.
         description: It has retired {{ $value | humanize }} pages, and the limit is 64. Have the chip replaced.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUHBMPagesRetired
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 16 or on (cluster, instance, id) max by (cluster, instance, id, model_name) (label_replace(label_replace(count_values by (cluster, instance, id, model_name) ("code", max by (cluster, instance, id, slot, model_name) (label_replace({__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"}, "slot", "$1", "__name__", "(.+)")) > 0), "unmatched_code", "1", "", ""), "unmatched_code", "", "code", "2162263041") and on (unmatched_code) vector(1)), "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 16
+            or on (cluster, instance, id) max by (cluster, instance, id, model_name) (
+              label_replace(label_replace(
+                count_values by (cluster, instance, id, model_name) ("code",
+                  max by (cluster, instance, id, slot, model_name) (
+                    label_replace(
+                      {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                      "slot", "$1", "__name__", "(.+)"
+                    )
+                  ) > 0
+                ),
+                "unmatched_code", "1", "", ""),
+                "unmatched_code", "", "code", "2162263041"
+              )
+              and on (unmatched_code) vector(1)
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: info
@@ -121,9 +484,18 @@ spec:
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is wearing.
         description: It has retired 16 or more pages, or the driver says so. Have a spare ready.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUTemperatureHigh
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_temperature) > 90, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_temperature) > 90,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "6m"
       labels:
         severity: warning
@@ -131,9 +503,18 @@ spec:
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} is too hot.
         description: It is at {{ $value | humanize }} °C, above 90 °C. Check the node's fans and airflow.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUHBMTemperatureHigh
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_hbm_temperature) > 95, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_temperature) > 95,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "6m"
       labels:
         severity: warning
@@ -141,19 +522,63 @@ spec:
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is too hot.
         description: It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPULinkDown
-      expr: max by (cluster, node, device, udie, port, model) (label_replace(label_replace(label_replace((max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0 and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or on (cluster, instance, id, udie, port) max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0 and on (cluster, instance, id, udie, port) max by (cluster, instance, id, udie, port) (max_over_time(npu_chip_info_link_status[7h])) == 1) unless on (cluster, instance) (max by (cluster, instance) (present_over_time(machine_npu_nums[10m])) unless max by (cluster, instance) (machine_npu_nums)), "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, udie, port, model) (
+          label_replace(label_replace(label_replace(
+            (
+              (
+                max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0
+                and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+              )
+              or on (cluster, instance, id, udie, port) (
+                max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0
+                and on (cluster, instance, id, udie, port)
+                  max by (cluster, instance, id, udie, port) (max_over_time(npu_chip_info_link_status[7h])) == 1
+              )
+            )
+            unless on (cluster, instance)
+              (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "5m"
       labels:
         severity: critical
         catalog: ascend
       annotations:
         summary: A port of NPU {{ $labels.device }} on {{ $labels.node }} is down.
-        description: It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPULinkFlapping
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_link_up_num) - on (cluster, instance, id) group_left () min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[24h])) >= 5 and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_link_up_num) - min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[25m])) > 0, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            (
+              (
+                max by (cluster, instance, id, model_name) (npu_chip_link_up_num)
+                - on (cluster, instance, id) group_left () min by (cluster, instance, id) (
+                  min_over_time(npu_chip_link_up_num[24h])
+                )
+              ) >= 5
+            )
+            and on (cluster, instance, id) (
+              (
+                max by (cluster, instance, id) (npu_chip_link_up_num)
+                - min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[25m]))
+              ) > 0
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "6m"
       labels:
         severity: warning
@@ -161,9 +586,19 @@ spec:
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} is flapping.
         description: It has come up {{ $value | humanize }} times in 24 hours. Check its fibre and optical module.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUNetworkProbeFailing
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_info_network_status) == 0 and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_info_link_status) == 1, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_info_network_status) == 0
+            and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_info_link_status) == 1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: warning
@@ -171,9 +606,45 @@ spec:
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} cannot reach its RoCE network.
         description: The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUPortErrors
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_info_rx_fcs_num[10m])), "counter", "0", "", "") or on (cluster, instance, id, counter) (label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_mac_rx_bad_pkt_num[10m])), "counter", "1", "", "") or on (cluster, instance, id, counter) label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_mac_tx_bad_pkt_num[10m])), "counter", "2", "", "") or on (cluster, instance, id, counter) label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_roce_rx_err_pkt_num[10m])), "counter", "3", "", "") or on (cluster, instance, id, counter) label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_roce_tx_err_pkt_num[10m])), "counter", "4", "", "") or on (cluster, instance, id, counter) label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_roce_verification_err_num[10m])), "counter", "5", "", ""))) > 10, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (
+              label_replace(
+                max by (cluster, instance, id, model_name) (increase(npu_chip_info_rx_fcs_num[10m])),
+                "counter", "0", "", ""
+              )
+              or on (cluster, instance, id, counter) (
+                label_replace(
+                  max by (cluster, instance, id, model_name) (increase(npu_chip_mac_rx_bad_pkt_num[10m])),
+                  "counter", "1", "", ""
+                )
+                or on (cluster, instance, id, counter) label_replace(
+                  max by (cluster, instance, id, model_name) (increase(npu_chip_mac_tx_bad_pkt_num[10m])),
+                  "counter", "2", "", ""
+                )
+                or on (cluster, instance, id, counter) label_replace(
+                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_rx_err_pkt_num[10m])),
+                  "counter", "3", "", ""
+                )
+                or on (cluster, instance, id, counter) label_replace(
+                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_tx_err_pkt_num[10m])),
+                  "counter", "4", "", ""
+                )
+                or on (cluster, instance, id, counter) label_replace(
+                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_verification_err_num[10m])),
+                  "counter", "5", "", ""
+                )
+              )
+            ) > 10,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: warning
@@ -181,29 +652,104 @@ spec:
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing damaged packets.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Check its fibre and optical module.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPURetransmissionsHigh
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (rate(npu_chip_roce_new_pkt_rty_num[5m])) / on (cluster, instance, id) group_left () (max by (cluster, instance, id) (rate(npu_chip_roce_tx_all_pkt_num[5m])) > 0) > 0.001, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            (
+              max by (cluster, instance, id, model_name) (rate(npu_chip_roce_new_pkt_rty_num[5m]))
+              / on (cluster, instance, id) group_left ()
+                (max by (cluster, instance, id) (rate(npu_chip_roce_tx_all_pkt_num[5m])) > 0)
+            ) > 0.001,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: info
         catalog: ascend
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} sends many RoCE packets twice.
-        description: It repeats {{ $value | humanizePercentage }} of its packets, above 0.1%. Look for drops in the fabric.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          It repeats {{ $value | humanizePercentage }} of its packets, above 0.1%. Look for drops in the fabric.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUHCCSErrors
-      expr: max by (cluster, node, device, link, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, link, model_name) (label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_0 >= 0)[10m:1m]), "link", "0", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_1 >= 0)[10m:1m]), "link", "1", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_2 >= 0)[10m:1m]), "link", "2", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_3 >= 0)[10m:1m]), "link", "3", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_4 >= 0)[10m:1m]), "link", "4", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_5 >= 0)[10m:1m]), "link", "5", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_6 >= 0)[10m:1m]), "link", "6", "", "") or label_replace(increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_7 >= 0)[10m:1m]), "link", "7", "", "")) > 10, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, link, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, link, model_name) (
+              label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_0 >= 0)[10m:1m]),
+                "link", "0", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_1 >= 0)[10m:1m]),
+                "link", "1", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_2 >= 0)[10m:1m]),
+                "link", "2", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_3 >= 0)[10m:1m]),
+                "link", "3", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_4 >= 0)[10m:1m]),
+                "link", "4", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_5 >= 0)[10m:1m]),
+                "link", "5", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_6 >= 0)[10m:1m]),
+                "link", "6", "", ""
+              )
+              or label_replace(
+                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_7 >= 0)[10m:1m]),
+                "link", "7", "", ""
+              )
+            ) > 10,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
-        summary: HCCS link {{ $labels.link }} of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
+        summary: >-
+          HCCS link {{ $labels.link }} of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUSIOErrors
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_rx_err_cnt[10m])), "counter", "0", "", "") or on (cluster, instance, id, counter) label_replace(max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_tx_err_cnt[10m])), "counter", "1", "", "")) > 10, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (
+              label_replace(
+                max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_rx_err_cnt[10m])),
+                "counter", "0", "", ""
+              )
+              or on (cluster, instance, id, counter) label_replace(
+                max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_tx_err_cnt[10m])),
+                "counter", "1", "", ""
+              )
+            ) > 10,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: warning
@@ -211,11 +757,22 @@ spec:
       annotations:
         summary: The die-to-die link of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
   - name: dashgen-ascend-2
     rules:
     - alert: NPUOpticalModuleMissing
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (npu_chip_optical_state) == 0 and on (cluster, instance, id) max by (cluster, instance, id) (max_over_time(npu_chip_optical_state[7h])) == 1, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)"))
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, model_name) (npu_chip_optical_state) == 0
+            and on (cluster, instance, id)
+              max by (cluster, instance, id) (max_over_time(npu_chip_optical_state[7h])) == 1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: warning
@@ -223,54 +780,170 @@ spec:
       annotations:
         summary: The optical module of NPU {{ $labels.device }} on {{ $labels.node }} has gone.
         description: It was pulled or has failed. Reseat or replace it.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUOpticalReceiveLow
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(min by (cluster, instance, id, model_name) (max by (cluster, instance, id, lane, model_name) (label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "") or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "") or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "") or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")) and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1 and on (cluster, instance, id) (max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1)) < 0.6, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)")) / 1000
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            min by (cluster, instance, id, model_name) (
+              max by (cluster, instance, id, lane, model_name) (
+                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
+                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
+                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
+                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
+              )
+              and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
+              and on (cluster, instance, id) (
+                max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+                or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+              )
+            ) < 0.6,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 1000
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives little light.
-        description: A lane is past the limit of 0.6 mW; the node's ports page shows which. Clean and reseat the fibre at both ends. Then swap the fibre, the module and the switch port, one at a time.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          A lane is past the limit of 0.6 mW; the node's ports page shows which. Clean and reseat the fibre at both
+          ends. Then swap the fibre, the module and the switch port, one at a time.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUOpticalReceiveVeryLow
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(min by (cluster, instance, id, model_name) (max by (cluster, instance, id, lane, model_name) (label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "") or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "") or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "") or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")) and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1 and on (cluster, instance, id) (max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1)) < 0.1445, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)")) / 1000
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            min by (cluster, instance, id, model_name) (
+              max by (cluster, instance, id, lane, model_name) (
+                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
+                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
+                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
+                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
+              )
+              and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
+              and on (cluster, instance, id) (
+                max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+                or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+              )
+            ) < 0.1445,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 1000
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives almost no light.
-        description: A lane is past the limit of 0.1445 mW; the node's ports page shows which. Clean and reseat the fibre at both ends. Then swap the fibre, the module and the switch port, one at a time.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          A lane is past the limit of 0.1445 mW; the node's ports page shows which. Clean and reseat the fibre at both
+          ends. Then swap the fibre, the module and the switch port, one at a time.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUOpticalReceiveHigh
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (max by (cluster, instance, id, lane, model_name) (label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "") or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "") or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "") or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")) and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1 and on (cluster, instance, id) (max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1)) > 2.3, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)")) / 1000
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            (
+              max by (cluster, instance, id, model_name) (
+                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
+                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
+                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
+                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
+              )
+              and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
+              and on (cluster, instance, id) (
+                max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+                or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+              )
+            ) > 2.3,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 1000
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives too much light.
-        description: A lane is past the limit of 2.3 mW; the node's ports page shows which. Check that the modules at both ends are of one type, and replace the far one if it sends too much.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          A lane is past the limit of 2.3 mW; the node's ports page shows which. Check that the modules at both ends are
+          of one type, and replace the far one if it sends too much.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUOpticalSendLow
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(min by (cluster, instance, id, model_name) (max by (cluster, instance, id, lane, model_name) (label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "") or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "") or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "") or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")) and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1 and on (cluster, instance, id) (max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1)) < 0.2, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)")) / 1000
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            min by (cluster, instance, id, model_name) (
+              max by (cluster, instance, id, lane, model_name) (
+                label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "")
+                or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "")
+                or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "")
+                or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")
+              )
+              and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
+              and on (cluster, instance, id) (
+                max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+                or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+              )
+            ) < 0.2,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 1000
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too little light.
-        description: A lane is past the limit of 0.2 mW; the node's ports page shows which. Reseat the module, and replace it if the reading stays.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          A lane is past the limit of 0.2 mW; the node's ports page shows which. Reseat the module, and replace it if
+          the reading stays.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: NPUOpticalSendHigh
-      expr: max by (cluster, node, device, model) (label_replace(label_replace(label_replace(max by (cluster, instance, id, model_name) (max by (cluster, instance, id, lane, model_name) (label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "") or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "") or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "") or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")) and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1 and on (cluster, instance, id) (max by (cluster, instance, id) (npu_chip_link_up_num) > 0 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1)) > 2.5, "node", "$1", "instance", "(.*)"), "device", "$1", "id", "(.*)"), "model", "$1", "model_name", "(.*)")) / 1000
+      expr: |-
+        max by (cluster, node, device, model) (
+          label_replace(label_replace(label_replace(
+            (
+              max by (cluster, instance, id, model_name) (
+                label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "")
+                or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "")
+                or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "")
+                or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")
+              )
+              and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
+              and on (cluster, instance, id) (
+                max by (cluster, instance, id) (npu_chip_link_up_num) > 0
+                or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+              )
+            ) > 2.5,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 1000
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too much light.
-        description: A lane is past the limit of 2.5 mW; the node's ports page shows which. Reseat the module, and replace it if the reading stays.
-        dashboard_path: /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          A lane is past the limit of 2.5 mW; the node's ports page shows which. Reseat the module, and replace it if
+          the reading stays.
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}

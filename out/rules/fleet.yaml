@@ -13,52 +13,627 @@ spec:
   - name: dashgen-fleet
     rules:
     - alert: SlurmFaultyGPUNotDrained
-      expr: max by (cluster, UUID, uuid, namespace, pod, node, device, model) (label_replace(label_replace(label_replace(label_replace(((max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, Hostname, hostname, gpu, modelName) (present_over_time(DCGM_FI_DEV_FB_USED[30m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or on (cluster, UUID, uuid, namespace, pod) max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, Hostname, hostname, gpu, modelName) (present_over_time(DCGM_FI_DEV_FB_USED_BYTES[30m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"))) and on (cluster, UUID, uuid) (max by (cluster, UUID, uuid) (label_replace(label_replace((count_values by (cluster, UUID, uuid) ("xid", max by (cluster, UUID, uuid, err_code) (max_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!~""}[30m]) > 0) or max by (cluster, UUID, uuid, err_code) (max_over_time(DCGM_FI_DEV_XID_ERROR{err_code!~""}[30m]) > 0)) or present_over_time(count_values by (cluster, UUID, uuid) ("xid", max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERRORS{err_code=""} > 0) or max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERROR{err_code=""} > 0))[30m:30s])) unless (count_values by (cluster, UUID, uuid) ("xid", max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERRORS offset 30m > 0) or max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERROR offset 30m > 0)) or count_values by (cluster, UUID, uuid) ("xid", max by (cluster, UUID, uuid, err_code) (last_over_time(DCGM_FI_DEV_XID_ERRORS[90m] offset 30m) > 0) or max by (cluster, UUID, uuid, err_code) (last_over_time(DCGM_FI_DEV_XID_ERROR[90m] offset 30m) > 0)) unless on (cluster, UUID, uuid) (max by (cluster, UUID, uuid) (DCGM_FI_DEV_SM_CLOCK offset 30m) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_SM_CLOCK_HERTZ offset 30m) / 1000000)) or (max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m])) > 0 or max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL) unless max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL) <= max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[2h] offset 30m))), "unmatched_xid", "1", "", ""), "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140") and on (unmatched_xid) vector(1)) or (max by (cluster, UUID, uuid) (DCGM_FI_DEV_ROW_REMAP_FAILURE > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_ROW_REMAP_FAILED > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_THRESHOLD_SRM > 0))) or on (cluster, UUID, uuid, namespace, pod) (max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, Hostname, hostname, gpu, modelName) (present_over_time(DCGM_FI_DEV_FB_USED[7h])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or on (cluster, UUID, uuid, namespace, pod) max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, Hostname, hostname, gpu, modelName) (present_over_time(DCGM_FI_DEV_FB_USED_BYTES[7h])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"))) unless on (cluster, UUID, uuid) (group by (cluster, UUID, uuid) (DCGM_FI_DEV_SM_CLOCK) or (group by (cluster, UUID, uuid) (DCGM_FI_DEV_SM_CLOCK_HERTZ) or group by (cluster, UUID, uuid) (DCGM_FI_DEV_FB_USED) or group by (cluster, UUID, uuid) (DCGM_FI_DEV_FB_USED_BYTES))) and on (cluster, namespace, pod) count by (cluster, namespace, pod) (max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_FB_USED) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_FB_USED_BYTES) / 1048576, "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"))) < max by (cluster, namespace, pod) (label_replace(max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")), "pod", "$1", "node", "(.*)"))) and on (cluster, namespace, pod) max by (cluster, namespace, pod) (label_replace(max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")), "pod", "$1", "node", "(.*)")), "node", "$1", "Hostname", "(.*)"), "node", "$1", "hostname", "(.+)"), "device", "$1", "gpu", "(.*)"), "model", "$1", "modelName", "(.*)"))
+      expr: |-
+        max by (cluster, UUID, uuid, namespace, pod, node, device, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            (
+              (
+                max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                        exported_pod, Hostname, hostname, gpu, modelName) (
+                      present_over_time(DCGM_FI_DEV_FB_USED[30m])
+                      or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[30m])
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                and on (cluster, UUID, uuid) (
+                  (
+                    label_replace(label_replace(
+                      (
+                        (
+                          count_values by (cluster, UUID, uuid) ("xid",
+                            max by (cluster, UUID, uuid, err_code) (
+                              max_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!=""}[30m]) > 0
+                              or max_over_time(DCGM_FI_DEV_XID_ERROR{err_code!=""}[30m]) > 0
+                            )
+                          )
+                          or present_over_time(
+                            count_values by (cluster, UUID, uuid) ("xid",
+                              max by (cluster, UUID, uuid, err_code) (
+                                DCGM_FI_DEV_XID_ERRORS{err_code=""} > 0 or DCGM_FI_DEV_XID_ERROR{err_code=""} > 0
+                              )
+                            )[30m:30s]
+                          )
+                        )
+                        unless (
+                          count_values by (cluster, UUID, uuid) ("xid",
+                            max by (cluster, UUID, uuid, err_code) (
+                              DCGM_FI_DEV_XID_ERRORS offset 30m > 0 or DCGM_FI_DEV_XID_ERROR offset 30m > 0
+                            )
+                          )
+                          or (
+                            count_values by (cluster, UUID, uuid) ("xid",
+                              max by (cluster, UUID, uuid, err_code) (
+                                last_over_time(DCGM_FI_DEV_XID_ERRORS[90m] offset 30m) > 0
+                                or last_over_time(DCGM_FI_DEV_XID_ERROR[90m] offset 30m) > 0
+                              )
+                            )
+                            unless on (cluster, UUID, uuid)
+                              (DCGM_FI_DEV_SM_CLOCK offset 30m or DCGM_FI_DEV_SM_CLOCK_HERTZ offset 30m)
+                          )
+                        )
+                      )
+                      or (
+                        max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m])) > 0
+                        or (
+                          max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
+                          unless (
+                            max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
+                            <= max by (cluster, UUID, uuid, xid) (
+                              last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[2h] offset 30m)
+                            )
+                          )
+                        )
+                      ),
+                      "unmatched_xid", "1", "", ""),
+                      "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140"
+                    )
+                    and on (unmatched_xid) vector(1)
+                  )
+                  or (
+                    DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
+                    or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
+                    or DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0
+                    or DCGM_FI_DEV_THRESHOLD_SRM > 0
+                  )
+                )
+              )
+              or on (cluster, UUID, uuid, namespace, pod) (
+                max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                        exported_pod, Hostname, hostname, gpu, modelName) (
+                      present_over_time(DCGM_FI_DEV_FB_USED[7h]) or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[7h])
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                unless on (cluster, UUID, uuid) (
+                  DCGM_FI_DEV_SM_CLOCK
+                  or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                  or (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
+                )
+                and on (cluster, namespace, pod) (
+                  count by (cluster, namespace, pod) (
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+                      label_replace(label_join(label_replace(label_join(
+                        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                            pod_name, exported_pod) (
+                          DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES
+                        ),
+                        "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                        "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                      )
+                    )
+                  )
+                  < max by (cluster, namespace, pod) (
+                    label_replace(
+                      max by (cluster, namespace, node) (
+                        label_replace(label_join(
+                          max by (cluster, namespace, node, exported_node) (
+                            slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                          ),
+                          "all_node", "\t", "node", "exported_node"),
+                          "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                        )
+                      ),
+                      "pod", "$1", "node", "(.*)"
+                    )
+                  )
+                )
+              )
+            )
+            and on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (
+                label_replace(label_join(
+                  max by (cluster, namespace, node, exported_node) (
+                    slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  ),
+                  "all_node", "\t", "node", "exported_node"),
+                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+              unless on (cluster, namespace, node) label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_state{
+                    state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*"
+                  } > 0
+                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              ),
+              "pod", "$1", "node", "(.*)"
+            ),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        )
       for: "10m"
       labels:
         severity: warning
         catalog: dcgm
       annotations:
-        summary: Slurm node {{ $labels.pod }} takes jobs although GPU {{ $labels.device }} of {{ $labels.node }} is faulty.
-        description: 'New jobs can fail on it. In {{ $labels.namespace }}: scontrol update nodename={{ $labels.pod }} state=drain reason=gpu'
-        dashboard_path: /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        summary: >-
+          Slurm node {{ $labels.pod }} takes jobs although GPU {{ $labels.device }} of {{ $labels.node }} is faulty.
+        description: >-
+          New jobs can fail on it. In {{ $labels.namespace }}: scontrol update nodename={{ $labels.pod }} state=drain
+          reason=gpu
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmJobStraggler
-      expr: max by (cluster, UUID, uuid, namespace, pod, id, node, device, model, user) (label_replace(label_replace(label_replace(label_replace(max by (cluster, UUID, uuid, namespace, pod, id, Hostname, hostname, gpu, modelName, user) ((max by (cluster, UUID, uuid, namespace, pod, hpc_job, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, hpc_job, Hostname, hostname, gpu, modelName) (avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or on (cluster, UUID, uuid, namespace, pod, hpc_job) max by (cluster, UUID, uuid, namespace, pod, hpc_job, Hostname, hostname, gpu, modelName) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, hpc_job, Hostname, hostname, gpu, modelName) (avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) * 100) + on (cluster, namespace, pod, hpc_job) group_left (id, user) max by (cluster, namespace, pod, hpc_job, id, user) (label_replace(max by (cluster, namespace, node, hpc_job, id, user) (label_replace(max by (cluster, namespace, id, node, user) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node, user) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")), "hpc_job", "$1", "id", "(.*)")) * 0 or on (cluster, namespace, node, hpc_job) max by (cluster, namespace, node, id, user) ((max by (cluster, namespace, id, node, user) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node, user) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0 and on (cluster, namespace, node) count by (cluster, namespace, node) (max by (cluster, namespace, id, node) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0) == 1) == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) * 0, "pod", "$1", "node", "(.*)")) * 100) / on (cluster, namespace, id) group_left () (quantile by (cluster, namespace, id) (0.5, max by (cluster, UUID, uuid, namespace, pod, id) ((max by (cluster, UUID, uuid, namespace, pod, hpc_job) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, hpc_job) (avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, UUID, uuid, namespace, pod, hpc_job) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod, hpc_job) (avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m])), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) * 100) + on (cluster, namespace, pod, hpc_job) group_left (id) max by (cluster, namespace, pod, hpc_job, id) (label_replace(max by (cluster, namespace, node, hpc_job, id) (label_replace(max by (cluster, namespace, id, node) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")), "hpc_job", "$1", "id", "(.*)")) * 0 or on (cluster, namespace, node, hpc_job) max by (cluster, namespace, node, id) ((max by (cluster, namespace, id, node) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0 and on (cluster, namespace, node) count by (cluster, namespace, node) (max by (cluster, namespace, id, node) (label_replace(label_join(max by (cluster, namespace, id, node, exported_node) (slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0) == 1) == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) * 0, "pod", "$1", "node", "(.*)")) * 100)) > 50) < 0.5, "node", "$1", "Hostname", "(.*)"), "node", "$1", "hostname", "(.+)"), "device", "$1", "gpu", "(.*)"), "model", "$1", "modelName", "(.*)"))
+      expr: |-
+        max by (cluster, UUID, uuid, namespace, pod, id, node, device, model, user) (
+          label_replace(label_replace(label_replace(label_replace(
+            (
+              max by (cluster, UUID, uuid, namespace, pod, id, Hostname, hostname, gpu, modelName, user) (
+                max by (cluster, UUID, uuid, namespace, pod, hpc_job, Hostname, hostname, gpu, modelName) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                        exported_pod, hpc_job, Hostname, hostname, gpu, modelName) (
+                      avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])
+                      or avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m]) * 100
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                + on (cluster, namespace, pod, hpc_job) group_left (id, user)
+                  max by (cluster, namespace, pod, hpc_job, id, user) (
+                    label_replace(
+                      label_replace(
+                        max by (cluster, namespace, id, node, user) (
+                          label_replace(label_join(
+                            max by (cluster, namespace, id, node, exported_node, user) (
+                              slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                            ),
+                            "all_node", "\t", "node", "exported_node"),
+                            "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                          )
+                        ),
+                        "hpc_job", "$1", "id", "(.*)"
+                      ) * 0
+                      or on (cluster, namespace, node, hpc_job) (
+                        (
+                          (
+                            max by (cluster, namespace, id, node, user) (
+                              label_replace(label_join(
+                                max by (cluster, namespace, id, node, exported_node, user) (
+                                  slurm_job_gpus_allocated
+                                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                ),
+                                "all_node", "\t", "node", "exported_node"),
+                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                              )
+                            ) > 0
+                            and on (cluster, namespace, node) count by (cluster, namespace, node) (
+                              max by (cluster, namespace, id, node) (
+                                label_replace(label_join(
+                                  max by (cluster, namespace, id, node, exported_node) (
+                                    slurm_job_gpus_allocated
+                                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                  ),
+                                  "all_node", "\t", "node", "exported_node"),
+                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                                )
+                              ) > 0
+                            ) == 1
+                          )
+                          == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
+                            label_replace(label_join(
+                              max by (cluster, namespace, node, exported_node) (
+                                slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                              ),
+                              "all_node", "\t", "node", "exported_node"),
+                              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                            )
+                          )
+                        ) * 0
+                      ),
+                      "pod", "$1", "node", "(.*)"
+                    )
+                  ) * 100
+              )
+              / on (cluster, namespace, id) group_left () (
+                quantile by (cluster, namespace, id) (0.5,
+                  max by (cluster, UUID, uuid, namespace, pod, id) (
+                    max by (cluster, UUID, uuid, namespace, pod, hpc_job) (
+                      label_replace(label_join(label_replace(label_join(
+                        max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                            exported_pod, hpc_job) (
+                          avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])
+                          or avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m]) * 100
+                        ),
+                        "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                        "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                      )
+                    )
+                    + on (cluster, namespace, pod, hpc_job) group_left (id)
+                      max by (cluster, namespace, pod, hpc_job, id) (
+                        label_replace(
+                          label_replace(
+                            max by (cluster, namespace, id, node) (
+                              label_replace(label_join(
+                                max by (cluster, namespace, id, node, exported_node) (
+                                  slurm_job_gpus_allocated
+                                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                ),
+                                "all_node", "\t", "node", "exported_node"),
+                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                              )
+                            ),
+                            "hpc_job", "$1", "id", "(.*)"
+                          ) * 0
+                          or on (cluster, namespace, node, hpc_job) (
+                            (
+                              (
+                                max by (cluster, namespace, id, node) (
+                                  label_replace(label_join(
+                                    max by (cluster, namespace, id, node, exported_node) (
+                                      slurm_job_gpus_allocated
+                                      and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                    ),
+                                    "all_node", "\t", "node", "exported_node"),
+                                    "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                                  )
+                                ) > 0
+                                and on (cluster, namespace, node) count by (cluster, namespace, node) (
+                                  max by (cluster, namespace, id, node) (
+                                    label_replace(label_join(
+                                      max by (cluster, namespace, id, node, exported_node) (
+                                        slurm_job_gpus_allocated
+                                        and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                      ),
+                                      "all_node", "\t", "node", "exported_node"),
+                                      "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                                    )
+                                  ) > 0
+                                ) == 1
+                              )
+                              == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
+                                label_replace(label_join(
+                                  max by (cluster, namespace, node, exported_node) (
+                                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                  ),
+                                  "all_node", "\t", "node", "exported_node"),
+                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                                )
+                              )
+                            ) * 0
+                          ),
+                          "pod", "$1", "node", "(.*)"
+                        )
+                      ) * 100
+                  )
+                ) > 50
+              )
+            ) < 0.5,
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        )
       for: "15m"
       labels:
         severity: info
         catalog: dcgm
       annotations:
-        summary: GPU {{ $labels.device }} of {{ $labels.node }} lags the other GPUs of Slurm job {{ $labels.id }}.
-        description: It is {{ $value | humanizePercentage }} as busy as their median, which is below 50%. Check its clocks and links; the job is {{ $labels.user }}'s, on {{ $labels.pod }}.
-        dashboard_path: /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        summary: >-
+          GPU {{ $labels.device }} of {{ $labels.node }} lags the other GPUs of Slurm job {{ $labels.id }}.
+        description: >-
+          It is {{ $value | humanizePercentage }} as busy as their median, which is below 50%. Check its clocks and
+          links; the job is {{ $labels.user }}'s, on {{ $labels.pod }}.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmGPUsAllocatedButIdle
-      expr: max by (cluster, namespace, node) (label_replace(count by (cluster, namespace, pod) ((max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_GPU_UTIL) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_GPU_UTIL_RATIO) * 100, "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!~""}) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!~""}), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) * 100) < 5), "node", "$1", "pod", "(.*)")) - ((max by (cluster, namespace, node) (label_replace(count by (cluster, namespace, pod) (max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_GPU_UTIL) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_GPU_UTIL_RATIO) * 100, "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!~""}) or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!~""}), "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) * 100), "node", "$1", "pod", "(.*)")) > max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) - max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) > 0
+      expr: |-
+        (
+          max by (cluster, namespace, node) (
+            label_replace(
+              count by (cluster, namespace, pod) (
+                (
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                          pod_name, exported_pod) (
+                        DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_GPU_UTIL_RATIO * 100
+                      ),
+                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  )
+                  or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                          pod_name, exported_pod) (
+                        DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!=""}
+                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!=""}
+                      ),
+                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  ) * 100
+                ) < 5
+              ),
+              "node", "$1", "pod", "(.*)"
+            )
+          )
+          - (
+            (
+              (
+                max by (cluster, namespace, node) (
+                  label_replace(
+                    count by (cluster, namespace, pod) (
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+                        label_replace(label_join(label_replace(label_join(
+                          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                              pod_name, exported_pod) (
+                            DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_GPU_UTIL_RATIO
+                          ),
+                          "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                          "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                          "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                          "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                        )
+                      )
+                      or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+                        label_replace(label_join(label_replace(label_join(
+                          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                              pod_name, exported_pod) (
+                            DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!=""}
+                            or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!=""}
+                          ),
+                          "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                          "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                          "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                          "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                        )
+                      )
+                    ),
+                    "node", "$1", "pod", "(.*)"
+                  )
+                )
+                > max by (cluster, namespace, node) (
+                  label_replace(label_join(
+                    max by (cluster, namespace, node, exported_node) (
+                      slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                    ),
+                    "all_node", "\t", "node", "exported_node"),
+                    "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+              )
+              or max by (cluster, namespace, node) (
+                label_replace(label_join(
+                  max by (cluster, namespace, node, exported_node) (
+                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  ),
+                  "all_node", "\t", "node", "exported_node"),
+                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+            )
+            - max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+          )
+        ) > 0
       for: "25m"
       labels:
         severity: info
         catalog: slurm
       annotations:
         summary: Jobs hold {{ $value | humanize }} GPUs on Slurm node {{ $labels.node }} without using them.
-        description: They have stayed below 5% utilization. Run squeue -w {{ $labels.node }} in {{ $labels.namespace }}; ask the owner.
-        dashboard_path: /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        description: >-
+          They have stayed below 5% utilization. Run squeue -w {{ $labels.node }} in {{ $labels.namespace }}; ask the
+          owner.
+        dashboard_path: >-
+          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmJobsPendingWhileGPUsFree
-      expr: sum by (cluster, namespace, partition) (max by (cluster, namespace, node, partition) (label_replace(label_join(max by (cluster, namespace, node, exported_node, partition) (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) * 0 + on (cluster, namespace, node) group_left () (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) - max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*|.*(resv|reserved|planned|reboot).*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless max by (cluster, namespace, node) (label_replace(count by (cluster, namespace, pod) (max by (cluster, UUID, uuid, namespace, pod) (label_replace(label_join(label_replace(label_join(max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_FB_USED) or max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name, exported_pod) (DCGM_FI_DEV_FB_USED_BYTES) / 1048576, "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"), "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"), "all_pod", "\t", "pod", "pod_name", "exported_pod"), "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*")) and on (cluster, UUID, uuid) (max by (cluster, UUID, uuid) (label_replace(label_replace(count_values by (cluster, UUID, uuid) ("xid", max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERRORS > 0) or max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERROR > 0)), "unmatched_xid", "1", "", ""), "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140") and on (unmatched_xid) vector(1)) or (max by (cluster, UUID, uuid) (DCGM_FI_DEV_ROW_REMAP_FAILURE > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_ROW_REMAP_FAILED > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0) or max by (cluster, UUID, uuid) (DCGM_FI_DEV_THRESHOLD_SRM > 0)))), "node", "$1", "pod", "(.*)")))) >= 8 and (sum by (cluster, namespace, partition) (max by (cluster, namespace, partition, account, user) (slurm_jobs_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)) > 0 unless on (cluster, namespace) max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue) <= max by (cluster, namespace) (slurm_queue_pending_dependency and on (cluster, job, instance) slurm_scheduler_dbd_queue))
+      expr: |-
+        sum by (cluster, namespace, partition) (
+          max by (cluster, namespace, node, partition) (
+            label_replace(label_join(
+              max by (cluster, namespace, node, exported_node, partition) (
+                slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          ) * 0
+          + on (cluster, namespace, node) group_left () (
+            (
+              max by (cluster, namespace, node) (
+                label_replace(label_join(
+                  max by (cluster, namespace, node, exported_node) (
+                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  ),
+                  "all_node", "\t", "node", "exported_node"),
+                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+              - max by (cluster, namespace, node) (
+                label_replace(label_join(
+                  max by (cluster, namespace, node, exported_node) (
+                    slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  ),
+                  "all_node", "\t", "node", "exported_node"),
+                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+            )
+            unless on (cluster, namespace, node) label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                slurm_node_state{
+                  state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*|.*(resv|reserved|planned|reboot).*"
+                } > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+            unless on (cluster, namespace, node) label_replace(
+              count by (cluster, namespace, pod) (
+                max by (cluster, UUID, uuid, namespace, pod) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                        exported_pod) (
+                      DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                and on (cluster, UUID, uuid) (
+                  (
+                    label_replace(label_replace(
+                      count_values by (cluster, UUID, uuid) ("xid",
+                        max by (cluster, UUID, uuid, err_code) (
+                          DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0
+                        )
+                      ),
+                      "unmatched_xid", "1", "", ""),
+                      "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140"
+                    )
+                    and on (unmatched_xid) vector(1)
+                  )
+                  or (
+                    DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
+                    or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
+                    or DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0
+                    or DCGM_FI_DEV_THRESHOLD_SRM > 0
+                  )
+                )
+              ),
+              "node", "$1", "pod", "(.*)"
+            )
+          )
+        ) >= 8
+        and (
+          sum by (cluster, namespace, partition) (
+            max by (cluster, namespace, partition, account, user) (
+              slurm_jobs_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue
+            )
+          ) > 0
+          unless on (cluster, namespace) (
+            max by (cluster, namespace) (
+              slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue
+            )
+            <= max by (cluster, namespace) (
+              slurm_queue_pending_dependency and on (cluster, job, instance) slurm_scheduler_dbd_queue
+            )
+          )
+        )
       for: "25m"
       labels:
         severity: info
         catalog: slurm
       annotations:
-        summary: Jobs wait in partition {{ $labels.partition }} of {{ $labels.namespace }} while {{ $value | humanize }} usable GPUs are free.
+        summary: >-
+          Jobs wait in partition {{ $labels.partition }} of {{ $labels.namespace }} while {{ $value | humanize }} usable
+          GPUs are free.
         description: At least 8 have stayed free. Run squeue -t PD -p {{ $labels.partition }} and read the reasons.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: HAMiGPUMemoryPromisedButUnused
-      expr: "1 / (((max by (cluster, device_uuid, node, device, model) (label_replace(label_replace(label_replace(label_replace(max by (cluster, deviceuuid, nodeid, deviceidx, devicetype) (GPUDeviceMemoryAllocated), \"device_uuid\", \"$1\", \"deviceuuid\", \"(.*)\"), \"node\", \"$1\", \"nodeid\", \"(.*)\"), \"device\", \"$1\", \"deviceidx\", \"(.*)\"), \"model\", \"$1\", \"devicetype\", \"(.*)\")) or on (cluster, device_uuid) max by (cluster, device_uuid, node, device, model) (label_replace(label_replace(max by (cluster, device_uuid, node, device_index, device_type) (hami_gpu_memory_allocated_bytes), \"device\", \"$1\", \"device_index\", \"(.*)\"), \"model\", \"$1\", \"device_type\", \"(.*)\"))) > 0) / on (cluster, device_uuid) group_left () max by (cluster, device_uuid) (label_replace(label_join(sum by (cluster, UUID, uuid) (max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED) or max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED_BYTES) / 1048576), \"joined_device_uuid\", \":\", \"UUID\", \"uuid\"), \"device_uuid\", \"$1\", \"joined_device_uuid\", \":?([^:]+):?\")) / 1048576) < 0.2 and on (cluster, device_uuid) (max by (cluster, device_uuid) (label_replace(max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated), \"device_uuid\", \"$1\", \"deviceuuid\", \"(.*)\")) or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)) >= 4294967296"
+      expr: |-
+        (
+          (
+            1
+            / (
+              (
+                (
+                  max by (cluster, device_uuid, node, device, model) (
+                    label_replace(label_replace(label_replace(label_replace(
+                      max by (cluster, deviceuuid, nodeid, deviceidx, devicetype) (GPUDeviceMemoryAllocated),
+                      "device_uuid", "$1", "deviceuuid", "(.*)"),
+                      "node", "$1", "nodeid", "(.*)"),
+                      "device", "$1", "deviceidx", "(.*)"),
+                      "model", "$1", "devicetype", "(.*)"
+                    )
+                  )
+                  or on (cluster, device_uuid) max by (cluster, device_uuid, node, device, model) (
+                    label_replace(label_replace(
+                      max by (cluster, device_uuid, node, device_index, device_type) (
+                        hami_gpu_memory_allocated_bytes
+                      ),
+                      "device", "$1", "device_index", "(.*)"),
+                      "model", "$1", "device_type", "(.*)"
+                    )
+                  )
+                ) > 0
+              )
+              / on (cluster, device_uuid) group_left () max by (cluster, device_uuid) (
+                label_replace(label_join(
+                  sum by (cluster, UUID, uuid) (
+                    max by (cluster, UUID, uuid, GPU_I_ID) (
+                      DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES / 1048576
+                    )
+                  ),
+                  "joined_device_uuid", ":", "UUID", "uuid"),
+                  "device_uuid", "$1", "joined_device_uuid", ":?([^:]+):?"
+                )
+              ) / 1048576
+            )
+          ) < 0.2
+        )
+        and on (cluster, device_uuid) (
+          (
+            max by (cluster, device_uuid) (
+              label_replace(
+                max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
+                "device_uuid", "$1", "deviceuuid", "(.*)"
+              )
+            )
+            or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
+          ) >= 4294967296
+        )
       for: "25m"
       labels:
         severity: info
         catalog: hami
       annotations:
-        summary: Pods use {{ $value | humanizePercentage }} of the memory that HAMi promised them on GPU {{ $labels.device }} of {{ $labels.node }}.
+        summary: >-
+          Pods use {{ $value | humanizePercentage }} of the memory that HAMi promised them on GPU {{ $labels.device }}
+          of {{ $labels.node }}.
         description: That is below 20%. Lower their nvidia.com/gpumem, so that more pods fit.
-        dashboard_path: /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}

@@ -13,7 +13,13 @@ spec:
   - name: dashgen-slurm
     rules:
     - alert: SlurmSyncerDown
-      expr: max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue)
+      expr: |-
+        max by (cluster, job, instance, namespace) (up)
+        and on (cluster, job, instance) topk by (cluster, instance) (1,
+          max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h]))
+          and max by (cluster, job, instance) (up) == 0
+        )
+        unless on (cluster, namespace) slurm_scheduler_dbd_queue
       for: "10m"
       labels:
         severity: warning
@@ -23,7 +29,17 @@ spec:
         description: No Slurm alert can fire for {{ $labels.namespace }}. Check the syncer's pod and log.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmMetricsMissing
-      expr: max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[7h])) unless max by (cluster, namespace) (slurm_nodes_idle and on (cluster, job, instance) slurm_scheduler_dbd_queue) unless max by (cluster, namespace) (max by (cluster, job, instance, namespace) (up) and on (cluster, job, instance) topk by (cluster, instance) (1, max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h])) and max by (cluster, job, instance) (up) == 0) unless on (cluster, namespace) max by (cluster, namespace) (slurm_scheduler_dbd_queue))
+      expr: |-
+        max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[7h]))
+        unless on (cluster, namespace) (slurm_nodes_idle and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+        unless on (cluster, namespace) (
+          up
+          and on (cluster, job, instance) topk by (cluster, instance) (1,
+            max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h]))
+            and max by (cluster, job, instance) (up) == 0
+          )
+          unless on (cluster, namespace) slurm_scheduler_dbd_queue
+        )
       for: "10m"
       labels:
         severity: warning
@@ -33,7 +49,24 @@ spec:
         description: 'The syncer answers without them, or is gone. Run scontrol ping: slurmctld itself may be down.'
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmManyNodesDown
-      expr: (max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 1) / count by (cluster, namespace) (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) > 0.25
+      expr: |-
+        (
+          (
+            max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+            > 1
+          )
+          / count by (cluster, namespace) (
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+          )
+        ) > 0.25
       for: "10m"
       labels:
         severity: critical
@@ -43,7 +76,29 @@ spec:
         description: 'That is over 25%. Look for one cause: the network, a rollout or a lost node pool.'
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmNodeDown
-      expr: max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or (max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0 unless max by (cluster, namespace) (label_replace(max by (cluster, namespace) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "spelling", "0", "", ""))) * 0 + 1
+      expr: |-
+        max by (cluster, namespace, node) (
+          label_replace(label_join(
+            max by (cluster, namespace, node, exported_node) (
+              slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+              and on (cluster, job, instance) slurm_scheduler_dbd_queue
+            ),
+            "all_node", "\t", "node", "exported_node"),
+            "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+          )
+        )
+        or (
+          (
+            (
+              max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+              > 0
+              unless on (cluster, namespace) (
+                slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              )
+            ) * 0
+          ) + 1
+        )
       for: "15m"
       labels:
         severity: warning
@@ -51,9 +106,27 @@ spec:
       annotations:
         summary: 'A Slurm node in {{ $labels.namespace }} is down: {{ $labels.node }}'
         description: It takes no jobs, and those it ran have failed. Run sinfo -R, then check its slurmd pod.
-        dashboard_path: /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmManyNodesDrained
-      expr: (max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 1) / count by (cluster, namespace) (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) > 0.25
+      expr: |-
+        (
+          (
+            max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+            > 1
+          )
+          / count by (cluster, namespace) (
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+          )
+        ) > 0.25
       for: "20m"
       labels:
         severity: warning
@@ -63,7 +136,82 @@ spec:
         description: That is over 25%. Run sinfo -R and look for one reason, such as a failing prolog.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmNodeDrained
-      expr: max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) unless (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0 or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_cpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) > 0) unless (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))) or (max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0 unless max by (cluster, namespace) (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or (max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*")) or max by (cluster, namespace, node) (label_replace(label_join(max by (cluster, namespace, node, exported_node) (slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue), "all_node", "\t", "node", "exported_node"), "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"))))) * 0 + 1
+      expr: |-
+        (
+          max by (cluster, namespace, node) (
+            label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                slurm_node_state{state=~"(?i).*drain.*"} > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+          unless (
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            ) > 0
+            or max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_cpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            ) > 0
+          )
+          unless on (cluster, namespace, node) (
+            label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+            or label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                slurm_node_state{state=~"(?i).*maint.*"} > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+        )
+        or (
+          (
+            (
+              max by (cluster, namespace) (
+                slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ) > 0
+              unless on (cluster, namespace) (
+                (
+                  slurm_node_state{state=~"(?i).*drain.*"} > 0
+                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                )
+                or (
+                  (
+                    slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  )
+                  or (
+                    slurm_node_state{state=~"(?i).*maint.*"} > 0
+                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                  )
+                )
+              )
+            ) * 0
+          ) + 1
+        )
       for: "25m"
       labels:
         severity: warning
@@ -71,7 +219,8 @@ spec:
       annotations:
         summary: 'A Slurm node in {{ $labels.namespace }} stays drained: {{ $labels.node }}'
         description: It waits for a person. Read the reason with sinfo -R, then repair or resume it.
-        dashboard_path: /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmAccountingBacklog
       expr: max by (cluster, namespace) (slurm_scheduler_dbd_queue) > 5000
       for: "5m"
@@ -83,7 +232,11 @@ spec:
         description: That is over 5000, and at MaxDBDMsgs records are lost. Check slurmdbd and its database now.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmControllerThreadsHigh
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_threads[5m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[5m])) > 230
+      expr: |-
+        max by (cluster, namespace) (
+          avg_over_time(slurm_scheduler_threads[5m])
+          and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[5m])
+        ) > 230
       for: "10m"
       labels:
         severity: warning
@@ -93,7 +246,13 @@ spec:
         description: That is over 230, of at most 256. Run sdiag and find who sends the most RPCs.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmJobLimitNear
-      expr: max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue) + max by (cluster, namespace) (slurm_queue_running and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 9000
+      expr: |-
+        (
+          max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+          + max by (cluster, namespace) (
+            slurm_queue_running and on (cluster, job, instance) slurm_scheduler_dbd_queue
+          )
+        ) > 9000
       for: "10m"
       labels:
         severity: info
@@ -103,7 +262,11 @@ spec:
         description: That is over 9000. Submissions fail at MaxJobCount, which is 10000 by default.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmSchedulerSlow
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_cycle_last_seconds[10m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])) > 1.5
+      expr: |-
+        max by (cluster, namespace) (
+          avg_over_time(slurm_scheduler_cycle_last_seconds[10m])
+          and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])
+        ) > 1.5
       for: "10m"
       labels:
         severity: info
@@ -113,7 +276,14 @@ spec:
         description: That is over 1.5 s, and max_sched_time ends a pass at 2 s by default. Look at the queue's size.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmBackfillSlow
-      expr: max by (cluster, namespace) (avg_over_time(slurm_scheduler_backfill_cycle_last_seconds[10m]) and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])) > 20 and max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0
+      expr: |-
+        max by (cluster, namespace) (
+          avg_over_time(slurm_scheduler_backfill_cycle_last_seconds[10m])
+          and on (cluster, job, instance) present_over_time(slurm_scheduler_dbd_queue[10m])
+        ) > 20
+        and
+          max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+          > 0
       for: "10m"
       labels:
         severity: info
@@ -123,7 +293,11 @@ spec:
         description: That is over 20 s, and bf_max_time ends a pass at 30 s by default, sleeps included.
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmBackfillDepthLimit
-      expr: max by (cluster, namespace) (slurm_scheduler_backfill_depth_mean and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 450 <= max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+      expr: |-
+        max by (cluster, namespace) (
+          slurm_scheduler_backfill_depth_mean and on (cluster, job, instance) slurm_scheduler_dbd_queue
+        ) > 450
+        <= max by (cluster, namespace) (slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue)
       for: "15m"
       labels:
         severity: info

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import AlertSettings, CostSettings
 from dashgen.metrics.dcgm.derived import HOLDERS
 from dashgen.metrics.joins import without_slurmd_pods

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Matcher, Site
 from dashgen.metrics.neuron import CATALOG, derived

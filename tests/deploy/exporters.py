@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from dashgen.demo.client import api
 from dashgen.dsl.errors import DashgenError
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 
 NODE = "node-7"
 NAMESPACE = "tools"

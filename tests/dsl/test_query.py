@@ -6,7 +6,7 @@ import random
 import pytest
 
 from dashgen import Exporter, Family, Metrics, Spelling, label, units, workload_label
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Matcher, Site
 from tests.support.prometheus import Series, prometheus
 

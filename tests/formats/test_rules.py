@@ -5,6 +5,8 @@ import pytest
 
 from dashgen.build.dialects import for_google
 from dashgen.dsl.site import Matcher
+from dashgen.expr.printer import one_line
+from dashgen.promql.parse import parse
 from dashgen.render.formats.adapting import Unsupported
 from tests.formats.building import built, default_documents, loaded, promtool, rules_of, with_rules
 from tests.support.prometheus import Series, prometheus
@@ -17,7 +19,7 @@ def alert(expr, name="A", **more):
 
 
 def google(expr):
-    return for_google(alert(expr), {Matcher("cluster", "=", "prod")}, {"errors"}).rule["expr"]
+    return one_line(for_google(parse(expr).root, {Matcher("cluster", "=", "prod")}, {"errors"}).expr)
 
 
 @pytest.mark.parametrize("output", RULE_OUTPUTS)
@@ -53,12 +55,12 @@ def test_rules_too_large_for_one_object_are_split():
     ("expr", "rewritten"),
     [
         ('x{cluster="prod", a="}"} > 1', 'x{a="}"} > 1'),
-        ('sum by (cluster) (x{cluster="prod"})', "sum by (cluster) (x{})"),
-        ("x{a='cluster=\"prod\"'}", "x{a='cluster=\"prod\"'}"),
+        ('sum by (cluster) (x{cluster="prod"})', "sum by (cluster) (x)"),
+        ("x{a='cluster=\"prod\"'}", r'x{a="cluster=\"prod\""}'),
         ('increase(errors{a=")"}[5m]) > 0', 'clamp_min(delta(errors{a=")"}[5m]), 0) > 0'),
         ("1 / rate(errors[1h30m] offset 1m)", "1 / (clamp_min(delta(errors[1h30m] offset 1m), 0) / 5400)"),
-        ("rate((errors >= 0)[5m:1m])", "(clamp_min(delta((errors >= 0)[5m:1m]), 0) / 300)"),
-        ('rate(other{a="errors"}[5m]) # rate(errors', 'rate(other{a="errors"}[5m]) # rate(errors'),
+        ("rate((errors >= 0)[5m:1m])", "clamp_min(delta((errors >= 0)[5m:1m]), 0) / 300"),
+        ('rate(other{a="errors"}[5m]) # rate(errors', 'rate(other{a="errors"}[5m])'),
     ],
 )
 def test_rewrites_for_google(expr, rewritten):
@@ -93,7 +95,7 @@ def test_the_rewritten_rate_is_right_and_never_negative():
 
 
 def test_naming_each_metric_keeps_every_series():
-    expr = 'sum by (slot) (label_replace({__name__=~"code(|_1|_2)", id!="}"}, "slot", "$1", "__name__", "(.+)"))'
+    expr = 'sum by (slot) (label_replace({__name__=~"code|code_1|code_2", id!="}"}, "slot", "$1", "__name__", "(.+)"))'
     series = [Series("code", {"id": "0"}, 3), Series("code_1", {"id": "0"}, 4), Series("code_1", {"id": "}"}, 5)]
     assert "__name__" not in google(expr)
     with prometheus(series=series, span=60) as server:
@@ -111,14 +113,14 @@ def test_google_gets_what_it_can_take_and_the_rest_is_named():
     [made] = loaded(rendered, "gmp-rules").values()
     assert "namespace" not in made["metadata"]
     assert rules_of([made]) == [
-        alert("x{} > 0", "Scoped", labels={"team": "hw"}),
+        alert("x > 0", "Scoped", labels={"team": "hw"}),
         alert("clamp_min(delta(slurm_scheduler_jobs_failed[5m]), 0) > 0", "Mistyped"),
     ]
     assert [note.split(": ")[1] for note in rendered.notes] == [
         "left out Nameless",
         "rewrote Scoped",
-        "rewrote Scoped",
         "rewrote Mistyped",
+        "rewrote Scoped",
     ]
 
 

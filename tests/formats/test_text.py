@@ -17,7 +17,8 @@ PIECES = [
     *"\0\t\n\r\x1b\x7f\x85\xa0\u2028\u2029\ufeff\ufffeé加\U0001f525",
     *("---", "...", ": ", " #", "- ", "? ", "  ", " \n", "\n ", "\n\n", "<<", "''", "{{ $x }}"),
     *("null", "yes", "1e3", "08", "0x1F", "1:30", "2026-01-01", "sum by (node) (up)", "long " * 30),
-    *"aZ" * 15,  # the shortcut acts between letters
+    *"aZ" * 15,
+    *["a\n  b"] * 5,  # the shortcut acts on indented lines
 ]
 KEYS = ["panels", "targets", "templating", "annotations", "list", "fieldConfig", "overrides"]
 
@@ -41,7 +42,7 @@ def test_yaml_is_the_same_without_the_shortcuts(monkeypatch):
         return {text: yaml_text(in_every_position(text), text) for text in texts()}
 
     quick = written()
-    for shortcut in ("analyze_scalar", "write_plain"):
+    for shortcut in ("analyze_scalar", "write_literal"):
         monkeypatch.delattr(module._Dumper, shortcut)
     assert [text for text, plain in written().items() if plain != quick[text]] == []
 
@@ -49,6 +50,17 @@ def test_yaml_is_the_same_without_the_shortcuts(monkeypatch):
 def test_yaml_reads_back_as_the_same_text():
     for text in texts():
         assert yaml.load(yaml_text(in_every_position(text)), yaml.CSafeLoader) == in_every_position(text)
+
+
+def test_an_alerts_long_texts_are_folded_and_read_back_the_same():
+    chance = random.Random(3)
+    words = ["word", "{{ $labels.node }}", "{{- else }}", "#", "-", "a:", '"q"', "é", "|"]
+    for piece in PIECES:
+        text = " ".join([*chance.choices(words, k=20), piece, *chance.choices(words, k=20)])
+        rule = {"alert": "A", "annotations": {"description": text}}
+        written = yaml_text({"rules": [rule]})
+        assert yaml.load(written, yaml.CSafeLoader) == {"rules": [rule]}
+        assert not piece.isalnum() or max(map(len, written.splitlines())) <= 120
 
 
 def hostile_value(chance, depth):

@@ -135,7 +135,9 @@ def test_oversized_queries_are_refused_before_the_library_sees_them(query):
 
 def test_the_limits_are_generous():
     assert len(parse("abs(" * 199 + "x" + ")" * 199).nodes) == 200
-    assert len(parse(" or ".join(f"max by (a) (rate(x{n}[5m]) * 2)" for n in range(150))).nodes) == 150 * 5 + 149
+    assert (
+        len(parse(" or ".join(f"max by (a) (rate(x{n}[5m]) * 2)" for n in range(150))).nodes) == 150 * 4 + 149 + 1
+    )  # the number 2 is one node
 
 
 @pytest.mark.parametrize("text", ['job="x", env=~`a\\d,}`', ' { job = "x" , env =~ "a\\\\d,}", } '])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from dashgen import Alert, Runbook, Threshold, raw, units
-from dashgen.dsl.printed import Context
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import AlertSettings, Matcher, Site
 from dashgen.metrics.dcgm import EXPORTER, usage
 from dashgen.render.runbook import render_runbook
@@ -38,7 +38,7 @@ def test_braces_in_a_summary():
 
 
 def test_markdown():
-    runbook = render_runbook(hot(), Site(alerts={"Hot": AlertSettings(models={"*A*<b>": 50})}))
+    runbook = render_runbook(hot(), "up", Site(alerts={"Hot": AlertSettings(models={"*A*<b>": 50})}))
     assert "\\*A\\*\\<b\\>: 50 °C" in runbook
     assert "````sh\necho '```'\n````" in runbook
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dashgen.dsl.site import Site
-from dashgen.dsl.text import quoted
+from dashgen.expr.text import quoted
 from dashgen.render.rules import render_alerts
 
 

@@ -25,7 +25,7 @@ def differences(first, second, tolerance=1e-9):
 def _same(first, second, tolerance):
     (expr, left), (_, right) = first, second
     if "topk" in expr or "bottomk" in expr:  # ties are broken arbitrarily, so only the ranked values must agree
-        ranked_by_another_column = not re.match(r"(label_replace\(|max by \([^)]*\) \()*(topk|bottomk)", expr)
+        ranked_by_another_column = not re.match(r"(label_replace\(|max by \([^)]*\) \(|\s)*(topk|bottomk)", expr)
         if ranked_by_another_column:
             return bool(left) == bool(right)
         return len(left) == len(right) and _close(_values(left), _values(right), tolerance)

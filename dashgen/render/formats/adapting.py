@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from dashgen.dsl.document import Json, RuleDocument
+from dashgen.dsl.document import RuleDocument
+from dashgen.expr.printer import printed
+from dashgen.expr.tree import Expr
+from dashgen.promql.parse import tree_of
 
 _MAX_NAMED = 8
 
@@ -14,11 +17,11 @@ class Unsupported(Exception):
 
 @dataclass(frozen=True)
 class Adapted:
-    rule: Json
+    expr: Expr
     changes: tuple[str, ...] = ()
 
 
-Adapter = Callable[[Json], Adapted]
+Adapter = Callable[[Expr], Adapted]
 
 
 def adapted_rules(documents: Iterable[RuleDocument], adapt: Adapter) -> tuple[list[RuleDocument], list[str]]:
@@ -30,14 +33,15 @@ def adapted_rules(documents: Iterable[RuleDocument], adapt: Adapter) -> tuple[li
         groups = []
         for group in document.groups:
             rules = []
-            for rule in group["rules"]:
+            for index, rule in enumerate(group["rules"]):
                 name = rule.get("alert") or rule["record"]
+                expr = tree_of(document.declared.get(("rule", group["name"], index)), rule["expr"])
                 try:
-                    adapted = adapt(rule)
+                    adapted = adapt(expr)
                 except Unsupported as reason:
                     notes.append(f"left out {name}: {reason}")
                     continue
-                rules.append(adapted.rule)
+                rules.append(rule if adapted.expr is expr else rule | {"expr": printed(adapted.expr)})
                 for change in adapted.changes:
                     changed.setdefault(change, {})[name] = None
             if rules:

@@ -29,10 +29,6 @@ def _spread(value: object, newline: str) -> str:
     return _encode(value)
 
 
-def compact_json(dashboard: DashboardDocument) -> str:
-    return json.dumps(dashboard.model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-
-
 def folder_below_root(site: Site) -> str:
     """Empty for the root, which Grafana calls General: no folder can be made under that name."""
     first, _, rest = site.grafana.folder.partition("/")

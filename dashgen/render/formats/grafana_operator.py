@@ -6,7 +6,7 @@ import io
 
 from dashgen.dsl.document import DashboardDocument, Documents, Json
 from dashgen.dsl.site import Site
-from dashgen.render.formats.dashboard_json import compact_json, flat_folder_notes, folder_below_root
+from dashgen.render.formats.dashboard_json import flat_folder_notes, folder_below_root, readable_json
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.kubernetes import fits_apply, resource
 
@@ -27,7 +27,7 @@ def _object(dashboard: DashboardDocument, site: Site) -> Json:
         }
         return resource("grafana.integreatly.org/v1beta1", "GrafanaDashboard", dashboard.uid, site, {"spec": spec})
 
-    text = compact_json(dashboard)
+    text = readable_json(dashboard)
     plain = holding(json=text)
     return plain if fits_apply(plain) else holding(gzipJson=_compressed(text))
 

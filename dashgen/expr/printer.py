@@ -1,0 +1,288 @@
+"""The one printer of PromQL. What fits on a line stays on it; the rest is broken and indented."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from functools import lru_cache
+
+from dashgen.expr.text import exact, matcher_text, quoted
+from dashgen.expr.tree import (
+    CACHED_NODES,
+    COMPARISONS,
+    Aggregate,
+    Binary,
+    Call,
+    Expr,
+    LabelFilter,
+    Named,
+    Number,
+    Raw,
+    Selector,
+    Subquery,
+    Text,
+    children,
+)
+
+WIDTH = 110  # a rule file indents its queries by up to 10 more
+
+Lines = tuple[str, ...]
+
+_INDENT = "  "
+_NARROWEST = 40  # however deep a step lies, it gets this much room
+_PRECEDENCE = {
+    "or": 1,
+    **dict.fromkeys(("and", "unless"), 2),
+    **dict.fromkeys(COMPARISONS, 3),
+    **dict.fromkeys(("+", "-"), 4),
+    **dict.fromkeys(("*", "/", "%", "atan2"), 5),
+    "^": 6,
+}
+_ATOM = 7
+_RELABELLING = ("label_replace", "label_join")
+_ONE_WORD = re.compile(r"[\w:$]+")
+
+
+def printed(expr: Expr) -> str:
+    return "\n".join(_lines(expr, WIDTH))
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def one_line(expr: Expr) -> str:
+    """Without the names of steps, which as comments would swallow the rest."""
+    match expr:
+        case Text():
+            return quoted(expr.value)
+        case Call():
+            return f"{expr.name}({', '.join(map(one_line, expr.args))})"
+        case Aggregate():
+            return f"{_aggregate_head(expr)}({', '.join(map(one_line, _arguments(expr)))})"
+        case Binary():
+            left, right = (_grouped(side, _needs_parentheses(side, expr, at)) for at, side in enumerate(children(expr)))
+            return f"{left} {_operator(expr)} {right}"
+        case Selector():
+            name, matchers = _selector_parts(expr)
+            return name + (f"{{{', '.join(matchers)}}}" if matchers else "") + _time_suffix(expr)
+        case Number():
+            assert expr.value is not None, "a parsed Grafana variable is never printed"
+            return exact(expr.value)
+        case Subquery():
+            return _grouped(expr.operand, _precedence(expr.operand) < _ATOM) + _time_suffix(expr)
+        case Raw():
+            return expr.text + "\n" * ("#" in expr.text.rpartition("\n")[2])
+        case Named():
+            return one_line(expr.operand)
+        case LabelFilter():
+            return one_line(expr.spelt_out)
+
+
+def _grouped(expr: Expr, in_parentheses: bool) -> str:
+    return f"({one_line(expr)})" if in_parentheses else one_line(expr)
+
+
+def _precedence(expr: Expr) -> int:
+    match expr:
+        case Binary():
+            return _PRECEDENCE[expr.op]
+        case Named():
+            return _precedence(expr.operand)
+        case LabelFilter():
+            return _PRECEDENCE["and"]
+        case Raw():
+            return _ATOM if _ONE_WORD.fullmatch(expr.text) else 0
+    return _ATOM
+
+
+def _needs_parentheses(side: Expr, parent: Binary, position: int) -> bool:
+    own, outer = _precedence(side), _PRECEDENCE[parent.op]
+    if parent.op == "^":
+        return own < _ATOM or isinstance(side, Number)  # it binds to the right, and tighter than a minus sign
+    if parent.op == "or" and own == _PRECEDENCE["and"]:
+        return True  # for the reader
+    return own < outer or (own == outer and position > 0)
+
+
+def _aggregate_head(expr: Aggregate) -> str:
+    if not (expr.labels or expr.without):
+        return expr.op
+    return f"{expr.op} {'without' if expr.without else 'by'} ({', '.join(expr.labels)}) "
+
+
+def _arguments(expr: Aggregate) -> tuple[Expr, ...]:
+    return (expr.operand,) if expr.parameter is None else (expr.parameter, expr.operand)
+
+
+def _operator(expr: Binary) -> str:
+    matching, words = expr.matching, [expr.op, *["bool"] * expr.returns_bool]
+    if matching.on or matching.labels or matching.group:
+        words.append(f"{'on' if matching.on else 'ignoring'} ({', '.join(matching.labels)})")
+    if matching.group:
+        words.append(f"group_{matching.group} ({', '.join(matching.include)})")
+    return " ".join(words)
+
+
+def _selector_parts(expr: Selector) -> tuple[str, list[str]]:
+    in_braces = not expr.names or any(matcher.label == "__name__" for matcher in expr.matchers)
+    return "" if in_braces else expr.names[0], [matcher_text(matcher) for matcher in dict.fromkeys(expr.matchers)]
+
+
+def _time_suffix(expr: Selector | Subquery) -> str:
+    window = f"[{expr.window}:{expr.step}]" if isinstance(expr, Subquery) else expr.window and f"[{expr.window}]"
+    return window + (expr.offset and f" offset {expr.offset}") + (expr.at and f" @ {expr.at}")
+
+
+# Laying out
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def _has_comment(expr: Expr) -> bool:
+    if isinstance(expr, Raw):
+        return "\n" in one_line(expr)
+    return isinstance(expr, Named) or any(map(_has_comment, children(expr)))
+
+
+def _fits(expr: Expr, width: int) -> bool:
+    return len(one_line(expr)) <= width and not _has_comment(expr)
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def _lines(expr: Expr, width: int) -> Lines:
+    if _fits(expr, width):
+        return (one_line(expr),)
+    match expr:
+        case Aggregate():
+            return _call_lines(f"{_aggregate_head(expr)}(", _arguments(expr), width)
+        case Call() if expr.name in _RELABELLING:
+            return _relabelling_lines(expr, width)
+        case Call():
+            return _call_lines(f"{expr.name}(", expr.args, width)
+        case Binary():
+            return _chain_lines(expr, width)
+        case Selector() if expr.matchers:
+            name, matchers = _selector_parts(expr)
+            return (f"{name}{{", *_indented(_filled(matchers, _inner(width))), f"}}{_time_suffix(expr)}")
+        case Subquery():
+            suffix = _time_suffix(expr)
+            if _precedence(expr.operand) < _ATOM or _fits(expr.operand, width):
+                return _ending(_parenthesised(expr.operand, width), suffix)
+            return _ending(_lines(expr.operand, width), suffix)
+        case Named():
+            return (*_comment(expr, width), *_lines(expr.operand, width))
+        case LabelFilter():
+            return _lines(expr.spelt_out, width)
+        case Raw():
+            return _raw_lines(expr)
+    return (one_line(expr),)
+
+
+def _inner(width: int) -> int:
+    return max(width - len(_INDENT), _NARROWEST)
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [line and _INDENT + line for line in lines]
+
+
+def _ending(lines: Lines, suffix: str) -> Lines:
+    return (*lines[:-1], lines[-1] + suffix) if "#" not in lines[-1] else (*lines, suffix.lstrip())
+
+
+def _filled(items: Iterable[str], width: int) -> list[str]:
+    """A list with commas, on as few lines as hold it."""
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) + len(", ,") <= width:
+            lines[-1] += f", {item}"
+        else:
+            lines[-1:] = [*(f"{line}," for line in lines[-1:]), item]
+    return lines
+
+
+def _wrapped(head: str, width: int) -> list[str]:
+    """The start of an aggregate or an operator, whose label lists may be too long for one line."""
+    if len(head) <= width:
+        return [head]
+    return textwrap.wrap(head, width, subsequent_indent=2 * _INDENT, break_long_words=False)
+
+
+def _comment(expr: Named, width: int) -> list[str]:
+    return [f"# {line}" for line in textwrap.wrap(" ".join(expr.name.split()), width - 2, break_long_words=False)]
+
+
+def _raw_lines(expr: Raw) -> Lines:
+    if "`" in expr.text:  # such a string may span lines, and indenting would change it
+        return (expr.text,)
+    first, _, rest = expr.text.partition("\n")
+    return tuple(line.rstrip() for line in (first, *filter(None, textwrap.dedent(rest).split("\n"))))
+
+
+def _parenthesised(expr: Expr, width: int) -> Lines:
+    return ("(", *_indented(_lines(expr, _inner(width))), ")")
+
+
+def _call_lines(head: str, args: tuple[Expr, ...], width: int) -> Lines:
+    if len(args) > 1 and isinstance(args[0], Number | Text):
+        head, args = f"{head}{one_line(args[0])},", args[1:]
+    body: list[str] = []
+    for index, arg in enumerate(args, 1):
+        lines = _lines(arg, _inner(width) - (index < len(args)))
+        body += _ending(lines, ",") if index < len(args) else lines
+    return (*_wrapped(head, width), *_indented(body), ")")
+
+
+def _relabelling_lines(expr: Expr, width: int) -> Lines:
+    """Nested relabellings open together, and then take a line each, in the order in which they apply."""
+    calls: list[Call] = []
+    while isinstance(expr, Call) and expr.name in _RELABELLING and len(calls) < width // len("label_replace("):
+        calls.append(expr)
+        expr = expr.args[0]
+    body = list(_ending(_lines(expr, _inner(width) - 1), ","))
+    for call in reversed(calls):
+        body += _filled(map(one_line, call.args[1:]), _inner(width) - 1)
+        body[-1] += "" if call is calls[0] else "),"
+    return ("".join(f"{call.name}(" for call in calls), *_indented(body), ")")
+
+
+def _chain_lines(expr: Binary, width: int) -> Lines:
+    """Operators of one precedence line up, each before its right operand. A number trails what it applies to."""
+    steps = [expr]
+    while isinstance(left := steps[-1].left, Binary) and _PRECEDENCE[left.op] == _PRECEDENCE[expr.op] < _ATOM - 1:
+        steps.append(left)
+    lines = _operand_lines("", steps[-1], 0, width)
+    for step in reversed(steps):
+        tail = f" {_operator(step)} {one_line(step.right)}"
+        if isinstance(step.right, Number) and len(lines[-1]) + len(tail) <= width:
+            lines = _ending(lines, tail)
+        else:
+            lines += _operand_lines(f"{_operator(step)} ", step, 1, width)
+    return lines
+
+
+def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> Lines:
+    operand = children(parent)[position]
+    comments: list[str] = []
+    while isinstance(operand, Named):
+        comments += _comment(operand, width)
+        operand = operand.operand
+    needed = _needs_parentheses(operand, parent, position)
+    if _fits(operand, width - len(operator) - 2 * needed):
+        return (*comments, operator + _grouped(operand, needed))
+    if operator and _fits(operand, _inner(width) - 2 * needed) and not isinstance(operand, Aggregate):
+        return (*comments, *_wrapped(operator.rstrip(), width), _INDENT + _grouped(operand, needed))
+    lines = _parenthesised(operand, width) if needed or _is_chain(operand) else _block(operand, width)
+    if len(operator) + len(lines[0]) > width and lines[0] != "(":
+        return (*comments, *_wrapped(operator.rstrip(), width), *_indented(_lines(operand, _inner(width))))
+    return (*comments, *_wrapped(operator + lines[0], width), *lines[1:])
+
+
+def _is_chain(expr: Expr) -> bool:
+    """Whether its own operators would start lines, where they could be taken for those of its parent."""
+    while isinstance(expr, Binary) and isinstance(expr.right, Number):
+        expr = expr.left
+    return isinstance(expr, Binary | LabelFilter | Named)
+
+
+def _block(expr: Expr, width: int) -> Lines:
+    """Broken even if it would fit, since an operator takes part of its first line."""
+    if isinstance(expr, Aggregate):
+        return _call_lines(f"{_aggregate_head(expr)}(", _arguments(expr), width)
+    return _lines(expr, width)

@@ -1,0 +1,231 @@
+"""Removes from a query the work that nothing reads. The answer stays the same.
+
+The pass runs from the top down, and tells each step what its reader needs of it: which labels, whether the values,
+and whether series that look alike to the reader may be merged.
+"""
+
+import math
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from dashgen.expr.tree import (
+    ALL_LABELS,
+    CACHED_NODES,
+    SET_OPERATORS,
+    Aggregate,
+    Binary,
+    Call,
+    Expr,
+    LabelFilter,
+    Matching,
+    Named,
+    Number,
+    Subquery,
+    Text,
+    on,
+)
+
+LabelNames = frozenset[str] | None  # None: all, or any
+
+_PICKING = ("topk", "bottomk", "limitk", "limit_ratio")
+_KEEP_EVERY_SERIES = ("abs", "ceil", "floor", "round", "clamp_min", "clamp_max")
+
+
+class _Need(NamedTuple):
+    labels: LabelNames = None
+    values: Literal["all", "unscaled", "none"] = "all"  # unscaled: they are about to be multiplied by 0
+    # Of series that agree on `labels` the reader keeps the highest, the lowest, or only that there is one.
+    merge: Literal["", "max", "min", "group"] = ""
+    paired: bool = False  # the reader is `and` or `unless`, which need no aggregate before them
+
+    def plus(self, labels: LabelNames) -> "_Need":
+        return self._replace(labels=None if self.labels is None or labels is None else self.labels | labels)
+
+
+_EVERYTHING = _Need()
+
+
+def simplified(expr: Expr) -> Expr:
+    return _simplified(expr, _EVERYTHING)
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def _simplified(expr: Expr, need: _Need) -> Expr:
+    match expr:
+        case Aggregate():
+            return _aggregate(expr, need)
+        case Binary() if expr.op == "or":
+            return _union(expr, need)
+        case Binary() if expr.op in SET_OPERATORS:
+            return _intersection(expr, need)
+        case Binary():
+            return _join(expr, need) if expr.joins else _with_scalar(expr, need)
+        case Call("label_replace" | "label_join"):
+            return _relabelling(expr, need)
+        case Call():
+            return _call(expr, need)
+        case Subquery():
+            operand = _simplified(expr.operand, _Need(values=need.values))
+            return Subquery(operand, expr.window, expr.step, expr.offset, expr.at)
+        case Named():
+            return Named(_simplified(expr.operand, need), expr.name)
+        case LabelFilter():
+            own = need.plus(frozenset({expr.matcher.label}))._replace(paired=False)
+            return LabelFilter(_simplified(expr.operand, own), expr.matcher)
+    return expr
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def labels_of(expr: Expr) -> LabelNames:
+    """The labels that its series can have. They are known only above an aggregate, so `__name__` is never one."""
+    match expr:
+        case Aggregate() if expr.op in _PICKING:
+            return labels_of(expr.operand)
+        case Aggregate(without=False):
+            made = [expr.parameter.value] if isinstance(expr.parameter, Text) else []  # by count_values
+            return frozenset((*expr.labels, *made))
+        case Binary("or"):
+            return _together(labels_of(expr.left), labels_of(expr.right))
+        case Binary() if expr.matching.group != "right":
+            side = expr.right if expr.left.type == "scalar" else expr.left
+            return _together(labels_of(side), frozenset(expr.matching.include))
+        case Call("label_replace" | "label_join", (operand, Text(target), *_)):
+            return _together(labels_of(operand), frozenset({target}))
+        case Call(name, (operand, *_)) if name in _KEEP_EVERY_SERIES or isinstance(operand, Subquery):
+            return labels_of(operand)
+        case Subquery() | Named():
+            return labels_of(expr.operand)
+        case LabelFilter():
+            return _together(labels_of(expr.operand), frozenset([expr.mark] if expr.matcher.op == "!~" else ()))
+    return None
+
+
+def _together(one: LabelNames, other: LabelNames) -> LabelNames:
+    return None if one is None or other is None else one | other
+
+
+def _within(labels: LabelNames, allowed: LabelNames) -> bool:
+    return labels is not None and allowed is not None and labels <= allowed
+
+
+def _paired_on(matching: Matching) -> LabelNames:
+    return frozenset(matching.labels) if matching.on else None
+
+
+def _aggregate(expr: Aggregate, need: _Need) -> Expr:
+    op, labels = expr.op, expr.labels
+    if expr.without or expr.parameter is not None:
+        return Aggregate(op, simplified(expr.operand), labels, expr.parameter, expr.without)
+    if need.paired and _within(need.labels, frozenset(labels)):
+        return _simplified(expr.operand, need)
+    if need.labels is not None and need.merge in (op, "group"):
+        labels = tuple(label for label in labels if label in need.labels)
+
+    if need.values == "none" or op == "group":
+        own = _Need(frozenset(labels), "none", "group")
+    elif op in ("max", "min"):
+        own = _Need(frozenset(labels), need.values, "max" if op == "max" else "min")
+    else:
+        own = _Need(frozenset(labels), "none" if op == "count" else need.values)
+    return _grouped(op, labels, _simplified(expr.operand, own), own)
+
+
+def _grouped(op: str, labels: tuple[str, ...], operand: Expr, own: _Need) -> Expr:
+    """An aggregate, unless it has nothing to merge or can do the work of one directly below it."""
+    if isinstance(operand, Named):
+        return Named(_grouped(op, labels, operand.operand, own), operand.name)
+    keeps_a_lone_value = op in ("max", "min", "sum", "avg") or (own.merge == "group" and op == "count")
+    if keeps_a_lone_value and _within(labels_of(operand), own.labels):
+        return operand
+    absorbs = isinstance(operand, Aggregate) and (own.merge == "group" or operand.op == op == (own.merge or "sum"))
+    if absorbs and isinstance(operand, Aggregate) and operand.parameter is None and not operand.without:
+        return Aggregate(op, operand.operand, tuple(label for label in labels if label in operand.labels))
+    return Aggregate(op, operand, labels)
+
+
+def _union(expr: Binary, need: _Need) -> Expr:
+    matching, key = expr.matching, _paired_on(expr.matching)
+    if need.merge == "group" and (matching is ALL_LABELS or _within(need.labels, key)):
+        matching = ALL_LABELS  # a series that gives way has a twin that looks the same to the reader
+    else:
+        need = need.plus(key)._replace(paired=False)
+    left, right = _simplified(expr.left, need), _simplified(expr.right, need)
+    if left is right:
+        return left
+    if _within(_together(labels_of(left), labels_of(right)), key):
+        matching = ALL_LABELS
+    return Binary("or", left, right, matching)
+
+
+def _intersection(expr: Binary, need: _Need) -> Expr:
+    key = _paired_on(expr.matching)
+    if expr.matching is ALL_LABELS:
+        key = _together(labels_of(expr.left), labels_of(expr.right))
+    if key is None:
+        left, right = _simplified(expr.left, _Need(values=need.values)), _simplified(expr.right, _Need(values="none"))
+        return Binary(expr.op, left, right, expr.matching)
+    left = _simplified(expr.left, need.plus(key))
+    right = _simplified(expr.right, _Need(key, "none", "group", paired=True))
+    if _within(_together(labels_of(left), labels_of(right)), key):
+        return Binary(expr.op, left, right)
+    return Binary(expr.op, left, right, expr.matching if expr.matching.on else on(*_in_order(key, expr)))
+
+
+def _in_order(labels: frozenset[str], expr: Expr) -> list[str]:
+    """As the nearest aggregate on the left lists them, so that label lists read alike."""
+    while isinstance(expr, Binary | Call | Named | LabelFilter | Subquery):
+        if isinstance(expr, Binary):
+            expr = expr.right if expr.left.type == "scalar" else expr.left
+        else:
+            expr = expr.args[0] if isinstance(expr, Call) else expr.operand
+    listed = expr.labels if isinstance(expr, Aggregate) else ()
+    return [*(label for label in listed if label in labels), *sorted(labels.difference(listed))]
+
+
+def _join(expr: Binary, need: _Need) -> Expr:
+    matching = expr.matching
+    copies_labels = matching.include and (need.labels is None or not need.labels.isdisjoint(matching.include))
+    keeps_left_labels = matching is ALL_LABELS or (matching.on and matching.group == "left" and not copies_labels)
+    if need.values == "none" and keeps_left_labels and not expr.filters:
+        paired = on(*matching.labels) if matching.on else ALL_LABELS
+        return _simplified(Binary("and", expr.left, expr.right, paired), need)
+    return Binary(expr.op, simplified(expr.left), simplified(expr.right), matching, expr.returns_bool)
+
+
+def _with_scalar(expr: Binary, need: _Need) -> Expr:
+    vector_first = expr.left.type == "vector"
+    operand, scalar = (expr.left, expr.right) if vector_first else (expr.right, expr.left)
+    constant = scalar.value if isinstance(scalar, Number) and vector_first else None
+    scales = expr.op in ("*", "/") and constant is not None and 0 < constant < math.inf
+    if operand.type == "vector" and not expr.filters and (need.values == "none" or (scales and need.values != "all")):
+        return _simplified(operand, need)
+    # Dropping the metric's name could make two series equal, so below an aggregate every label stays.
+    own = _Need(need.labels if labels_of(operand) is not None else None)
+    if scales:
+        own = own._replace(merge=need.merge)
+    elif expr.op == "*" and constant == 0:
+        own = own._replace(values="unscaled")
+    sides = _simplified(operand, own), simplified(scalar)
+    return Binary(expr.op, *(sides if vector_first else sides[::-1]), ALL_LABELS, expr.returns_bool)
+
+
+def _relabelling(expr: Call, need: _Need) -> Expr:
+    operand, *texts = expr.args
+    target, _, *rest = (text.value for text in texts if isinstance(text, Text))
+    if need.labels is not None and target not in need.labels:
+        return _simplified(operand, need)
+    existing = labels_of(operand)
+    if existing is None or target in existing:  # overwriting must not make two series equal, so all labels stay
+        own = _Need(values=need.values)
+    else:
+        own = need.plus(frozenset(rest[:1] if expr.name == "label_replace" else rest))._replace(paired=False)
+    return Call(expr.name, (_simplified(operand, own), *texts))
+
+
+def _call(expr: Call, need: _Need) -> Expr:
+    if expr.name in _KEEP_EVERY_SERIES and need.values == "none":
+        return _simplified(expr.args[0], need)
+    counts = expr.name in ("count_over_time", "present_over_time")
+    picks = expr.name in ("last_over_time", "max_over_time", "min_over_time", "sum_over_time", "avg_over_time")
+    own = _Need(values="none" if counts else need.values if picks else "all")
+    return Call(expr.name, tuple(_simplified(arg, own) for arg in expr.args))

@@ -1,0 +1,215 @@
+"""The nodes of a query. The DSL lowers to them, and the parser reads text into them.
+
+Making the same node twice gives the same object, and nodes compare by identity. Queries repeat their parts many
+times, so this lets every pass, and the printer, work on each part once.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+ValueType = Literal["scalar", "vector", "matrix", "string"]
+
+COMPARISONS = frozenset({"==", "!=", ">", "<", ">=", "<="})
+SET_OPERATORS = frozenset({"and", "or", "unless"})
+CACHED_NODES = 1 << 16  # a default build makes about a third as many
+
+
+class Matcher(NamedTuple):
+    label: str
+    op: str  # =, !=, =~ or !~
+    value: str
+
+
+class _Interned(type):
+    if not TYPE_CHECKING:
+        __call__ = lru_cache(maxsize=CACHED_NODES)(type.__call__)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Number(metaclass=_Interned):
+    value: float | None  # None: a Grafana variable in parsed text
+    type: ValueType = "scalar"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Text(metaclass=_Interned):
+    value: str
+    type: ValueType = "string"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Selector(metaclass=_Interned):
+    names: tuple[str, ...]  # several for {__name__=~"a|b"}; none when the text does not spell them out
+    matchers: tuple[Matcher, ...] = ()
+    window: str = ""
+    offset: str = ""
+    at: str = ""
+
+    @property
+    def type(self) -> ValueType:
+        return "matrix" if self.window else "vector"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Subquery(metaclass=_Interned):
+    operand: "Expr"
+    window: str
+    step: str = ""
+    offset: str = ""
+    at: str = ""
+    type: ValueType = "matrix"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Call(metaclass=_Interned):
+    name: str
+    args: tuple["Expr", ...]
+
+    @property
+    def type(self) -> ValueType:
+        return "scalar" if self.name in ("scalar", "time", "pi") else "vector"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Aggregate(metaclass=_Interned):
+    op: str
+    operand: "Expr"
+    labels: tuple[str, ...] = ()
+    parameter: "Expr | None" = None
+    without: bool = False
+    type: ValueType = "vector"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matching(metaclass=_Interned):
+    """How a binary operator pairs series. The default pairs those whose labels are all equal."""
+
+    on: bool = False  # whether `labels` come from on() rather than ignoring()
+    labels: tuple[str, ...] = ()
+    group: Literal["", "left", "right"] = ""
+    include: tuple[str, ...] = ()
+
+
+ALL_LABELS = Matching()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Binary(metaclass=_Interned):
+    """Also stands for `-x`, as `-1 * x`."""
+
+    op: str
+    left: "Expr"
+    right: "Expr"
+    matching: Matching = ALL_LABELS
+    returns_bool: bool = False
+
+    @property
+    def type(self) -> ValueType:
+        return "vector" if self.right.type == "vector" else self.left.type
+
+    @property
+    def joins(self) -> bool:
+        return self.right.type == "vector" == self.left.type
+
+    @property
+    def filters(self) -> bool:
+        return self.op in COMPARISONS and not self.returns_bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Raw(metaclass=_Interned):
+    """PromQL that a user wrote. It is printed as it is."""
+
+    text: str
+    type: ValueType = "vector"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Named(metaclass=_Interned):
+    """A step with a name, which is printed as a comment above it."""
+
+    operand: "Expr"
+    name: str
+    type: ValueType = "vector"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LabelFilter(metaclass=_Interned):
+    """The series whose label passes a regex matcher, for a label that no selector can see."""
+
+    operand: "Expr"
+    matcher: Matcher
+    type: ValueType = "vector"
+
+    @property
+    def mark(self) -> str:
+        """A label that the series keep if the matcher is negative."""
+        return f"unmatched_{self.matcher.label}"
+
+    @property
+    def spelt_out(self) -> "Expr":
+        """PromQL has no such operator. vector(1) has no labels, so it pairs with the series whose mark is unset."""
+        label, op, regex = self.matcher
+        marked = label_replace(label_replace(self.operand, self.mark, "1"), self.mark, "", label, regex)
+        return Binary("and" if op == "=~" else "unless", marked, Call("vector", (Number(1),)), on(self.mark))
+
+
+Expr = Number | Text | Selector | Subquery | Call | Aggregate | Binary | Raw | Named | LabelFilter
+
+
+def on(*labels: str) -> Matching:
+    return Matching(True, labels)
+
+
+def label_replace(expr: Expr, target: str, replacement: str, source: str = "", regex: str = "") -> Call:
+    return Call("label_replace", (expr, Text(target), Text(replacement), Text(source), Text(regex)))
+
+
+def label_join(expr: Expr, target: str, separator: str, sources: tuple[str, ...]) -> Call:
+    return Call("label_join", (expr, Text(target), Text(separator), *map(Text, sources)))
+
+
+def union(*branches: Expr, matching: Matching = ALL_LABELS) -> Expr:
+    expr = branches[0]
+    for branch in branches[1:]:
+        expr = Binary("or", expr, branch, matching)
+    return expr
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    if isinstance(expr, Binary):
+        return (expr.left, expr.right)
+    if isinstance(expr, Aggregate | Subquery | Named | LabelFilter):
+        return (expr.operand,)
+    return expr.args if isinstance(expr, Call) else ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Each distinct node once, after its children."""
+    done: set[Expr] = set()
+    pending = [expr]
+    while pending:
+        if waiting := [child for child in children(pending[-1]) if child not in done]:
+            pending += reversed(waiting)
+        elif (node := pending.pop()) not in done:
+            done.add(node)
+            yield node
+
+
+def rewritten(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The tree with `change` applied to each node, from the leaves up. What does not change stays the same object."""
+    new: dict[Expr, Expr] = {}
+    for node in walk(expr):
+        parts = tuple(new[child] for child in children(node))
+        new[node] = change(node if parts == children(node) else _with_children(node, parts))
+    return new[expr]
+
+
+def _with_children(expr: Expr, parts: tuple[Expr, ...]) -> Expr:
+    if isinstance(expr, Binary):
+        return replace(expr, left=parts[0], right=parts[1])
+    if isinstance(expr, Aggregate | Subquery | Named | LabelFilter):
+        return replace(expr, operand=parts[0])
+    return replace(expr, args=parts) if isinstance(expr, Call) else expr
