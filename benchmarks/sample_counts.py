@@ -43,7 +43,7 @@ def _node_page(exporter: str, size: int) -> tuple[int, int]:
     """The samples that the open panels read, and those that the variables read. label_values() reads none."""
     model = dashboard(default_build(), f"{exporter}-node")
     reading = {v["name"] for v in model["templating"]["list"] if v["query"].startswith("query_result")}
-    with prometheus(sized(size, [exporter], end=1_800_000_000)) as server:
+    with prometheus(sized(size, [exporter], end=1_728_000_000)) as server:
         asked = [query for query in queries(model, server=server, scrape_interval=30) if not query.collapsed]
         panels = cost(server, (query for query in asked if query.kind != "variable"))
         pickers = cost(server, (query for query in asked if query.kind == "variable" and query.title in reading))

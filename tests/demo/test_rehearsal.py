@@ -13,7 +13,7 @@ from dashgen.demo.sim.sized import sized
 from dashgen.dsl.site import Site
 from tests.support.prometheus import prometheus
 
-END = 1_800_000_000
+END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the future
 # Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A dead syncer would hide the other Slurm faults.
 LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm")
 SPECS = [spec for name, kind in KINDS.items() for each in kind.exporters if (spec := f"{name}@{each}") not in LEFT_OUT]

@@ -72,6 +72,7 @@ def _handler(exporter):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
+            self.send_header("Content-Type", "text/plain; version=0.0.4")  # Prometheus 3 fails a scrape without it
             self.end_headers()
             sample = f"{exporter.metric}{{{exporter.labels}}} 1 {exporter.timestamp}".strip()
             self.wfile.write(f"{sample}\n{exporter.marker}\n".encode())

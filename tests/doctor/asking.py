@@ -19,7 +19,7 @@ from dashgen.dsl.site import Site
 from dashgen.net.access import Access
 from dashgen.settings.read import parse_settings
 
-END = 1_800_000_000
+END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the future
 
 
 class Diagnosis:
