@@ -1,0 +1,3 @@
+extensions: [../acme/acme.py]
+catalogs: {acme: {}}
+outputs: [runbooks]
