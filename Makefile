@@ -16,7 +16,7 @@ build: $(INSTALLED)
 	$(BIN)/dashgen build
 
 test: $(INSTALLED) servers
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -rfEs -n auto --dist loadfile
 
 test-old-prometheus: $(INSTALLED) old-servers
 	$(OLD_PROMETHEUS) $(BIN)/pytest -q -n auto tests/rules
@@ -24,7 +24,7 @@ test-old-prometheus: $(INSTALLED) old-servers
 
 test-kubernetes: $(INSTALLED) servers
 	scripts/get-kubernetes.sh
-	$(BIN)/pytest -q -m kubernetes
+	$(BIN)/pytest -q -rfEs -m kubernetes
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

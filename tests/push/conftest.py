@@ -1,4 +1,5 @@
 import os
+import warnings
 
 import pytest
 
@@ -6,7 +7,7 @@ from tests.push.api_spec import violations
 from tests.push.server import Server
 from tests.push.standin import RELEASES, TOKEN
 from tests.push.world import World
-from tests.support.shared import SHARED
+from tests.support.shared import ABSENT, SHARED
 
 REAL_URL = os.environ.get("DASHGEN_TEST_GRAFANA_URL", "").strip().rstrip("/")
 
@@ -26,6 +27,8 @@ def start(tmp_path):
     assert [crash for server in servers for crash in server.crashes] == []
     if SHARED.is_dir():
         assert [fault for server in servers for each in server.log if each.route for fault in violations(each)] == []
+    else:
+        warnings.warn(f"The exchanges were not checked against Grafana's API spec. {ABSENT}", stacklevel=1)
 
 
 @pytest.fixture

@@ -6,9 +6,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
+ABSENT = "../shared is absent: it holds other projects' files, which this repository may not copy"
 
 
 def shared_path(*parts):
     if not SHARED.is_dir():
-        pytest.skip("../shared is absent: it holds other projects' files, which this repository may not copy")
+        pytest.skip(ABSENT)
     return SHARED.joinpath(*parts)
