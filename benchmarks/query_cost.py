@@ -14,8 +14,8 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.site import Site
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Prometheus, prometheus
-from tests.support.shared import ROOT, SHARED
-from tests.support.site import build, dashboard, shown
+from tests.support.shared import ABSENT, ROOT, SHARED
+from tests.support.site import build, dashboard, default_build, shown
 
 ROUNDS = 5
 OVERVIEWS = ("dcgm", "fleet")
@@ -23,10 +23,10 @@ PEER = SHARED / "peers" / "nvidia-12239.json"
 
 
 def measure(devices: int) -> Iterator[Figure]:
-    if not PEER.exists():
-        print(f"skipped the query benchmarks: they compare with {PEER}, which is not ours to ship", file=sys.stderr)
-        return
-    yield from _default_settings(devices)
+    if SHARED.is_dir():
+        yield from _default_settings(devices)
+    else:
+        print(f"Skipped the comparisons with NVIDIA's dashboard. {ABSENT}.", file=sys.stderr)
     yield from _recorded(devices)
 
 
@@ -64,12 +64,20 @@ def _recorded(devices: int) -> Iterator[Figure]:
     groups = documents.rules[-1].groups
     with prometheus(fleet) as server:
         replay(server.url, groups, fleet.times[::2])  # once a minute
-        peer = _open(server, json.loads(PEER.read_text("utf-8")))
+        ours = {}
         for name in OVERVIEWS:
             if shown(server, dashboard(documents, name), "Devices") != devices:
                 raise RuntimeError("the recorded series are incomplete, and would be quick for the wrong reason")
-            ours = _open(server, dashboard(documents, name))
-            yield Figure(f"{name} with recording rules: time over NVIDIA's", ours / peer, 0.15, f"of {peer:.1f} s")
+            ours[name] = _open(server, dashboard(documents, name))
+            plain = _open(server, dashboard(default_build(), name))
+            yield Figure(
+                f"{name}: time with recording rules over without", ours[name] / plain, None, f"of {plain:.1f} s"
+            )
+        if not SHARED.is_dir():
+            return
+        peer = _open(server, json.loads(PEER.read_text("utf-8")))
+        for name, seconds in ours.items():
+            yield Figure(f"{name} with recording rules: time over NVIDIA's", seconds / peer, 0.15, f"of {peer:.1f} s")
         any_query = queries(dashboard(documents, "dcgm"))[0]
         rules = [replace(any_query, expr=rule["expr"], instant=True) for group in groups for rule in group["rules"]]
         yield Figure("all recording rules once: time over opening NVIDIA's", cost(server, rules).seconds / peer)
