@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.checks.label_uses import template_texts
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.template import read_template

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, problem
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.dsl.metric import Kind
 from dashgen.promql.flow import readings
 from dashgen.promql.functions import DIFFERENCES, KEEP_VALUES, PER_SECOND

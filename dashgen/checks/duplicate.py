@@ -3,8 +3,9 @@
 import os
 from collections.abc import Hashable, Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context
-from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.finding import Problem, Where
 from dashgen.checks.pieces import Panel, rules_of, variables_of
 from dashgen.checks.shapes import mapping, mappings, named, text
 from dashgen.dsl.document import DashboardDocument, RuleDocument

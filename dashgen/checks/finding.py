@@ -1,15 +1,11 @@
-"""What a check is, and what it reports."""
+"""What a check reports."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from dashgen.dsl.document import DashboardDocument, Declared, Json, Place, RuleDocument
 from dashgen.dsl.errors import printable
 from dashgen.dsl.origin import Origin
-
-if TYPE_CHECKING:
-    from dashgen.checks.context import Context
 
 Level = Literal["error", "warning"]
 
@@ -43,14 +39,6 @@ class Problem(NamedTuple):
     query: str = ""
     focus: str = ""  # the part of a long query to show
     doubtful: bool = False  # it may be meant, so it is never an error
-
-
-@dataclass(frozen=True)
-class Check:
-    id: str
-    run: Callable[["Context"], Iterable[Problem]]
-    in_lint: Level | None  # None: the build alone runs it
-    in_build: Level = "error"
 
 
 @dataclass(frozen=True)

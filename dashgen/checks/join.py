@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, problem
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.expr.tree import Binary
 from dashgen.promql.labels import NO_LABELS, Labels
 from dashgen.promql.tree import ANY_LABEL

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.checks.pieces import Panel, Query
 from dashgen.checks.shapes import mapping, mappings, text
 from dashgen.dsl.document import Json

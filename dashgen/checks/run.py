@@ -23,8 +23,9 @@ from dashgen.checks import (
     unknown_metric,
     unknown_variable,
 )
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context
-from dashgen.checks.finding import Check, Finding, Where
+from dashgen.checks.finding import Finding, Where
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
 from dashgen.dsl.origin import Origin

@@ -7,8 +7,9 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context
-from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.finding import Problem, Where
 from dashgen.checks.pieces import rules_of, variables_of
 from dashgen.checks.shapes import mapping, named, text
 from dashgen.dsl.document import Json

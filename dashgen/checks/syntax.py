@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, problem
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.promql.metricsql import looks_like_metricsql
 from dashgen.promql.strings import VARIABLE_PATTERN
 

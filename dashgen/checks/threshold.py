@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, problem
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.checks.shapes import mapping, mappings
 from dashgen.expr.tree import COMPARISONS
 from dashgen.promql.quantities import Quantity, times_apart

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, Facts
-from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.finding import Problem, Where
 from dashgen.checks.grafana_units import SCALES, Scale, describe, unit_for
 from dashgen.checks.label_uses import templates
 from dashgen.checks.panel_unit import drawn_unit

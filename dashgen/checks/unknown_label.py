@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, Facts
-from dashgen.checks.finding import Check, Problem, Where
+from dashgen.checks.finding import Problem, Where
 from dashgen.checks.label_uses import label_uses
 from dashgen.checks.pieces import Query
 from dashgen.dsl.suggest import nearest

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dashgen.checks.check import Check
 from dashgen.checks.context import Context, problem
-from dashgen.checks.finding import Check, Problem
+from dashgen.checks.finding import Problem
 from dashgen.checks.near_miss import differs_by_plural, near_miss
 from dashgen.checks.shapes import text
 from dashgen.dsl.metric import Kind

@@ -1,0 +1,15 @@
+"""What a check is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from dashgen.checks.context import Context
+from dashgen.checks.finding import Level, Problem
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    run: Callable[[Context], Iterable[Problem]]
+    in_lint: Level | None  # None: the build alone runs it
+    in_build: Level = "error"
