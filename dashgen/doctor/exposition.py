@@ -1,8 +1,8 @@
 """Saved /metrics output, read a line at a time. Names stay as written, which is how Prometheus stores them."""
 
-import codecs
 import gzip
 import io
+import json
 import re
 import zlib
 from collections.abc import Iterator, Mapping
@@ -128,8 +128,6 @@ def _lines(stream: BinaryIO, source: str) -> Iterator[str | None]:
                 raise DashgenError(f"{source} has a line of over {MAX_SKIPPED >> 20} MiB: save /metrics as plain text")
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DashgenError(f"{source} is a gzip file that is cut short or damaged: save it again") from None
-    except UnicodeError:
-        raise DashgenError(f"{source} is neither UTF-8 nor UTF-16: save it again") from None
     except OSError as error:
         raise DashgenError(f"cannot read {source}: {error.strerror}") from None
 
@@ -138,8 +136,7 @@ def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
     raw = _Reread(stream)
     if raw.start.startswith(b"\x1f\x8b"):
         raw = _Reread(gzip.GzipFile(fileobj=io.BufferedReader(raw)))
-    wide = raw.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>` writes UTF-16
-    encoding = "utf-16" if wide else "utf-16-le" if raw.start[1:] == b"\0" else "utf-8"
+    encoding = json.detect_encoding(raw.start)
     return io.TextIOWrapper(io.BufferedReader(raw, 2**16), encoding=encoding, errors="replace")
 
 
@@ -148,7 +145,7 @@ class _Reread(io.RawIOBase):
 
     def __init__(self, stream: BinaryIO | gzip.GzipFile) -> None:
         self._stream = stream
-        self.start = self._held = stream.read(2)
+        self.start = self._held = stream.read(4)
 
     def readable(self) -> bool:
         return True

@@ -1,7 +1,6 @@
 """The dashboards and rule groups in a file, however they are wrapped."""
 
 import base64
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,8 +11,9 @@ from dashgen.checks.shapes import mappings
 from dashgen.checks.shapes import text as str_at
 from dashgen.dsl.document import DashboardDocument, Declared, Json, RuleDocument
 from dashgen.dsl.origin import Origin
+from dashgen.inputs.text import decode_text
 from dashgen.lint.files import MAX_BYTES, Input, has_known_ending, read_bytes
-from dashgen.lint.located import Located, ToFileLine, Unreadable, read_json, read_yaml
+from dashgen.lint.located import Located, ToFileLine, Unreadable, located_json, located_yaml
 
 INPUT_CHECK = "input"
 
@@ -42,25 +42,19 @@ def read_contents(file: Input) -> Contents:
     except Unreadable as error:
         contents.report("error", 1, error.reason, "check its permissions")
         return contents
-    text = decode(data)
+    text = decode_text(data)
     if len(data) > MAX_BYTES:
         if file.named or _RELATED.search(text):
             contents.report("error", 1, f"it is over the limit of {MAX_BYTES >> 20} MB", "split it")
         return contents
     contents.text = text
-    _Reader(contents).read(text, file.path, lambda line: line, 0, must_parse=file.named)
+    _Unwrapper(contents).read(text, file.path, lambda line: line, 0, must_parse=file.named)
     if file.named and not (contents.dashboards or contents.rules or contents.findings):
         contents.report("warning", 1, "it holds no classic dashboard and no Prometheus rule", "")
     return contents
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a mark, and with any line ends."""
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-class _Reader:
+class _Unwrapper:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._inner_bytes = 4 * MAX_BYTES  # what is left for text inside the file, unpacked
@@ -122,18 +116,18 @@ class _Reader:
             self._contents.report("error", line, f"this value unpacks to over {MAX_BYTES >> 20} MB", "split it")
             self._inner_bytes -= len(data)
             return ""
-        return decode(data)
+        return decode_text(data)
 
 
 def _parse(text: str, name: str, to_line: ToFileLine) -> object:
     is_json = name.lower().endswith(("json", ".json.gz"))
     if is_json or text.lstrip().startswith(("{", "[")):
         try:
-            return read_json(text, to_line)
+            return located_json(text, to_line)
         except Unreadable:
             if is_json:
                 raise
-    return read_yaml(text, to_line)
+    return located_yaml(text, to_line)
 
 
 def _inside(holder: Located, key: str, to_line: ToFileLine) -> ToFileLine:

@@ -1,4 +1,4 @@
-"""Finding and decoding the files to lint."""
+"""Finding and reading the files to lint."""
 
 import os
 import sys

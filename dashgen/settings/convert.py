@@ -19,9 +19,10 @@ from dashgen.dsl.site import (
     Site,
 )
 from dashgen.dsl.suggest import suggest
+from dashgen.inputs.text import quote
 from dashgen.settings import values
 from dashgen.settings.known import Known
-from dashgen.settings.problems import Keys, Problems, quote
+from dashgen.settings.problems import Keys, Problems
 
 ALERT_LABELS = ("severity", "catalog", "alertname")
 NEUTRAL_LABELS = ("cluster", "node", "device", "model", "namespace", "pod", *ALERT_LABELS)

@@ -3,13 +3,12 @@
 import re
 
 from dashgen.dsl.errors import UsageError
-from dashgen.settings.tree import Node, Position
+from dashgen.inputs.text import quote
+from dashgen.inputs.tree import Node, Position
 
 Keys = tuple[str | int, ...]
 
 MAX_SHOWN = 20
-_MAX_QUOTED = 80
-_URL_SECRETS = re.compile(r"(?<=://).*(?=@)|(?<=[?&])[\w-]+=\S*|^[^\s/:=]+:[^\s/]*(?=@(?!sha256:))")
 
 
 class Problems:
@@ -37,12 +36,6 @@ class Problems:
         self._found.setdefault(position, f"{path}: {reason}" if path else reason)
         if len(self._found) == MAX_SHOWN:
             self.raise_any()
-
-
-def quote(text: str) -> str:
-    """Text for a message: short, on one line, and without the credentials that a URL may hold."""
-    safe = _URL_SECRETS.sub("***", text[:2000])
-    return repr(safe if len(safe) <= _MAX_QUOTED else safe[:_MAX_QUOTED] + "...")
 
 
 def _plain(key: str) -> str:

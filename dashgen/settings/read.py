@@ -7,10 +7,10 @@ from pathlib import Path
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import Site
+from dashgen.inputs.tree import Node
 from dashgen.settings.convert import Converter
 from dashgen.settings.known import Known
 from dashgen.settings.problems import Problems
-from dashgen.settings.tree import Node
 
 DEFAULT_PATH = Path("dashgen.yaml")
 MAX_BYTES = 1 << 20

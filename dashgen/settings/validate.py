@@ -12,8 +12,9 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from dashgen.dsl.document import Json
 from dashgen.dsl.suggest import suggest
-from dashgen.settings.problems import Keys, Problems, quote
-from dashgen.settings.tree import Node
+from dashgen.inputs.text import quote
+from dashgen.inputs.tree import Node
+from dashgen.settings.problems import Keys, Problems
 
 SCHEMA: Json = json.loads(files("dashgen.settings").joinpath("schema.json").read_text(encoding="utf-8"))
 

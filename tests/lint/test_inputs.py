@@ -67,7 +67,7 @@ def test_a_folder_is_searched_and_its_other_files_are_passed_over(run_lint):
 def test_a_broken_rule_file_in_a_folder_is_an_error(run_lint):
     status, printed = run_lint({"a/gpu.yml": RULES.replace("        expr", "\texpr")}, "a")
     assert status == 1
-    assert printed.startswith("a/gpu.yml:5: error: file: not valid YAML")
+    assert printed.startswith("a/gpu.yml:5: error: file: a tab indents this line")
 
 
 def test_a_helm_template_is_a_warning(found):

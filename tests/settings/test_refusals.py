@@ -84,7 +84,7 @@ def dcgm(body):
         ("cluster_label: a\n---\ncluster_label: b", "3:1", "a second YAML document"),
         ("a: &a [*a]", "1:8", "no finished anchor"),
         ("grafana: {folder: Zürich}".encode("cp1252"), "1:19", "save the file as UTF-8"),
-        (b"a: 1\nb: \x01", "2", "is not allowed in YAML"),
+        (b"a: 1\nb: \x01", "2:4", "is not allowed in YAML"),
     ],
 )
 def test_a_refusal_names_the_place_and_the_value(content, place, words):

@@ -13,11 +13,12 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Node:
     value: "str | list[Node] | dict[str, Node] | None"
     position: Position
     key_positions: dict[str, Position] = field(default_factory=dict)
+    style: str = ""  # of a scalar: a quote, | or >, or nothing if it is plain
 
     def find(self, keys: tuple[str | int, ...]) -> "Node":
         """The node at these keys, or the nearest one above it."""
