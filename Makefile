@@ -19,7 +19,7 @@ test: $(INSTALLED) servers
 	$(BIN)/pytest -q -rfEs -n auto --dist loadfile
 
 test-old-prometheus: $(INSTALLED) old-servers
-	$(OLD_PROMETHEUS) $(BIN)/pytest -q -n auto tests/rules
+	$(OLD_PROMETHEUS) $(BIN)/pytest -q -n auto tests/rules tests/promql
 	$(call shared_tool,judge/judge out --suite $(JUDGE_SUITES),$(OLD_PROMETHEUS))
 
 test-kubernetes: $(INSTALLED) servers

@@ -66,8 +66,15 @@ def accepted(query):
     return True
 
 
+def agrees(server, query):
+    """The parser takes what Prometheus 2.42 takes. Prometheus 3 takes more."""
+    ours, theirs = accepted(query), accepted_by(server, query)
+    return ours == theirs or (theirs and server.major_version >= 3)
+
+
 def test_accepts_just_what_prometheus_accepts(server, capfd):
-    assert [query for query in DISPUTED if accepted(query) != accepted_by(server, query)] == []
+    removed = ["holt_winters(x[5m], 0.1, 0.1)"] if server.major_version >= 3 else []
+    assert [query for query in DISPUTED if not agrees(server, query)] == removed
     assert "panicked" not in capfd.readouterr().err
 
 
@@ -80,7 +87,7 @@ def test_random_regexes_agree_with_prometheus(server):
         if "${" in regex or "[[a" in regex or "[[b" in regex:
             continue  # Grafana's variables
         query = f"n{{missing=~{json.dumps(regex)}}}"
-        assert accepted(query) == accepted_by(server, query), regex
+        assert agrees(server, query), regex
         if accepted(query):
             valid += 1
             assert matches_empty(regex) == bool(server.query(query)), regex

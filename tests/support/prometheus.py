@@ -9,6 +9,7 @@ To serve the showcase until Ctrl-C:
 """
 
 import argparse
+import json
 import re
 import signal
 import sys
@@ -22,7 +23,7 @@ import yaml
 
 from dashgen.demo import servers
 from dashgen.demo.backfill import backfill, write_blocks
-from dashgen.demo.client import api
+from dashgen.demo.client import api, request
 from dashgen.demo.replay import replay
 from dashgen.demo.sim.fleet import ScrapeSettings, SeriesBlock, SimulatedFleet, SimulatedTarget
 from dashgen.demo.sim.showcase import last_minute, showcase
@@ -98,6 +99,10 @@ class Prometheus:
     start: float
     end: float  # the time of the last scrape
     step: float
+
+    @property
+    def major_version(self):
+        return int(json.loads(request(f"{self.url}/api/v1/status/buildinfo"))["data"]["version"].split(".")[0])
 
     def query(self, expr, time=None):
         """The API's `result`: [{"metric": {...}, "value": [time, "text"]}]. A refused query raises DashgenError."""
