@@ -18,7 +18,7 @@ from dashgen.dsl.extension import Extension
 from dashgen.dsl.panel import Stat
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
-from dashgen.settings.known import Known, KnownAlert
+from dashgen.settings.known import KnownAlert, KnownNames
 from dashgen.settings.read import read_settings
 
 
@@ -72,12 +72,12 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     return Project(site, catalogs, alerts, chosen_dashboards(extensions, catalogs, running, site))
 
 
-def known_to(extensions: Sequence[Extension]) -> Known:
+def known_to(extensions: Sequence[Extension]) -> KnownNames:
     catalogs = _catalogs(extensions)
     exporters = {catalog.name: catalog.exporter for catalog in catalogs}
     alerts = {alert.name: _known(alert) for extension in extensions for alert in extension.alerts}
     scrape_keys = dict.fromkeys(target.key for catalog in catalogs for target in catalog.targets)
-    return Known(exporters, alerts, OUTPUTS, tuple(scrape_keys))
+    return KnownNames(exporters, alerts, OUTPUTS, tuple(scrape_keys))
 
 
 def _catalogs(extensions: Sequence[Extension]) -> tuple[Catalog, ...]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, Facts, problem
+from dashgen.checks.context import CheckContext, QueryFacts, problem
 from dashgen.checks.finding import Problem
 from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.expr.tree import Binary, Call, Expr, Selector, children
 from dashgen.promql.functions import ABSENCE
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed("alert"):
-        # With no selector it is a heartbeat such as vector(1). A range vector is for alert-range.
+        # With no selector it is a heartbeat such as vector(1). alert-range reports a range vector.
         if facts.selectors and facts.tree.root.type == "vector" and _always_fires(facts, context):
             uses_bool = any(node.returns_bool for node in facts.binaries)
             fix = (
@@ -23,7 +23,7 @@ def _run(context: Context) -> Iterator[Problem]:
             yield problem(query, "the alert has no condition, so it fires whenever the metric exists", fix)
 
 
-def _always_fires(facts: Facts, context: Context) -> bool:
+def _always_fires(facts: QueryFacts, context: CheckContext) -> bool:
     always: dict[Expr, bool] = {}
     for node in facts.tree.nodes:
         if isinstance(node, Selector):
@@ -41,7 +41,7 @@ def _always_fires(facts: Facts, context: Context) -> bool:
     return always[facts.tree.root]
 
 
-def _always_present(selector: Selector, context: Context) -> bool:
+def _always_present(selector: Selector, context: CheckContext) -> bool:
     if len(selector.names) != 1 or ":" in selector.names[0] or selector.names[0].startswith("ALERTS"):
         return False  # a rule's result may have been filtered already
     scope = {*TARGET_LABELS, context.site.cluster_label}

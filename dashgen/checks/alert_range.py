@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed("alert", "record"):
         kind = {"matrix": "a range vector", "string": "a string"}.get(facts.tree.root.type)
         if kind and query.surely_promql:

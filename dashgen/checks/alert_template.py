@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem
 from dashgen.checks.label_uses import template_texts
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.template import read_template
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query in context.queries:
         for where, name in template_texts(query) if query.role == "alert" else ():
             try:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Level, Problem
 
 
 @dataclass(frozen=True)
 class Check:
     id: str
-    run: Callable[[Context], Iterable[Problem]]
+    run: Callable[[CheckContext], Iterable[Problem]]
     in_lint: Level | None  # None: the build alone runs it
     in_build: Level = "error"

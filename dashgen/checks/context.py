@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from dashgen.checks.finding import Problem
-from dashgen.checks.knowledge import Knowledge, Known, Recorded
-from dashgen.checks.pieces import Query, dashboard_queries, panels_of, rule_queries, variables_of
+from dashgen.checks.knowledge import CataloguedMetric, Knowledge, Recorded
+from dashgen.checks.pieces import DocumentQuery, dashboard_queries, panels_of, rule_queries, variables_of
 from dashgen.checks.shapes import mapping, text
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
@@ -18,7 +18,7 @@ from dashgen.promql.quantities import Values
 from dashgen.promql.tree import Tree
 
 
-class Facts:
+class QueryFacts:
     """What is known of one query."""
 
     def __init__(self, tree: Tree, knowledge: Knowledge) -> None:
@@ -30,7 +30,7 @@ class Facts:
         self.binaries = [node for node in tree.nodes if isinstance(node, Binary)]
         self.calls = [node for node in tree.nodes if isinstance(node, Call)]
         self.joins = [node for node in self.binaries if node.joins]
-        self.catalogued: list[tuple[Selector, Known]] = [
+        self.catalogued: list[tuple[Selector, CataloguedMetric]] = [
             (selector, known) for selector in self.selectors for known in knowledge.catalogued(selector)
         ]
 
@@ -39,7 +39,7 @@ class Facts:
         return self.labels[self.tree.root]
 
 
-class Context:
+class CheckContext:
     def __init__(self, documents: Documents, catalogs: Sequence[Catalog], site: Site, linting: bool) -> None:
         self.documents = documents
         self.site = site
@@ -49,14 +49,14 @@ class Context:
         self.queries = [query for document in documents.rules for query in rule_queries(document)]
         for dashboard, panels in zip(documents.dashboards, self.panels, strict=True):
             self.queries += dashboard_queries(dashboard, panels)
-        self.unreadable: dict[Query, PromqlError] = {}
-        self.facts: dict[Query, Facts] = {}
+        self.unreadable: dict[DocumentQuery, PromqlError] = {}
+        self.facts: dict[DocumentQuery, QueryFacts] = {}
         self._analyse()
 
-    def analysed(self, *roles: str) -> Iterator[tuple[Query, Facts]]:
+    def analysed(self, *roles: str) -> Iterator[tuple[DocumentQuery, QueryFacts]]:
         return ((query, facts) for query, facts in self.facts.items() if not roles or query.role in roles)
 
-    def variables_beside(self, query: Query) -> frozenset[str]:
+    def variables_beside(self, query: DocumentQuery) -> frozenset[str]:
         """The variables of the query's dashboard."""
         return self._variables.get(id(query.where.document), frozenset())
 
@@ -66,10 +66,10 @@ class Context:
         return {id(d): frozenset(text(where.holder, "name") for where in variables_of(d)) for d in dashboards}
 
     def _analyse(self) -> None:
-        by_text: dict[str, Facts] = {}
-        for query in sorted(self.queries, key=lambda query: query.role != "record"):  # others read what these record
+        by_text: dict[str, QueryFacts] = {}
+        for query in sorted(self.queries, key=lambda query: query.role != "record"):  # recording rules first
             try:
-                facts = by_text.get(query.text) or Facts(parse_any_version(query.text), self.knowledge)
+                facts = by_text.get(query.text) or QueryFacts(parse_any_version(query.text), self.knowledge)
             except PromqlError as error:
                 self.unreadable[query] = error
                 continue
@@ -79,5 +79,5 @@ class Context:
                 self.knowledge.record(text(query.model, "record"), Recorded(labels, facts.values.of[facts.tree.root]))
 
 
-def problem(query: Query, reason: str, fix: str, focus: str = "", doubtful: bool = False) -> Problem:
+def problem(query: DocumentQuery, reason: str, fix: str, focus: str = "", doubtful: bool = False) -> Problem:
     return Problem(query.where, reason, fix, query.text, focus, doubtful)

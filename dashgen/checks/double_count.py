@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.dsl.metric import Kind
 from dashgen.promql.flow import readings
@@ -12,11 +12,11 @@ from dashgen.promql.functions import DIFFERENCES, KEEP_VALUES, PER_SECOND
 _PER_SERIES = KEEP_VALUES | PER_SECOND | DIFFERENCES
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     workload = context.knowledge.stored_as("pod", "namespace")
     for query, facts in context.analysed():
         for node in facts.aggregates:
-            # Giving each workload the reading of the device that it shares is a choice, not a slip.
+            # A sum by workload may count a shared device once for each workload on purpose.
             if node.op != "sum" or node.without or not workload.isdisjoint(node.labels):
                 continue
             for selector in readings(node.operand, functions=_PER_SERIES):

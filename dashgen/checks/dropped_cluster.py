@@ -3,42 +3,50 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, Facts, problem
+from dashgen.checks.context import CheckContext, QueryFacts, problem
 from dashgen.checks.finding import Problem
-from dashgen.checks.pieces import Query
+from dashgen.checks.pieces import DocumentQuery
 from dashgen.expr.tree import Expr
 from dashgen.promql.functions import ABSENCE
 from dashgen.promql.labels import NO_LABELS
 from dashgen.promql.tree import ANY_LABEL
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     cluster = context.site.cluster_label
-    carriers = {cluster, "cluster"}  # results carry the site's label under the neutral name
+    cluster_labels = {cluster, "cluster"}  # results carry the site's label under the neutral name
     local = context.knowledge.stored_as("node")
     for query, facts in context.analysed("panel", "annotation", "alert", "record"):
         declared = query.where.declared
         if not facts.catalogued or (declared and declared.across_clusters):
             continue
-        if context.linting and not query.is_rule and not carriers & context.variables_beside(query):
+        if context.linting and not query.is_rule and not cluster_labels & context.variables_beside(query):
             continue  # a dashboard for one cluster
-        if culprit := _culprit(query, facts, carriers, local, context.linting):
+        if culprit := _culprit(query, facts, cluster_labels, local, context.linting):
             reason = f"{culprit} the label {cluster}, so series of different clusters are mixed"
             yield problem(query, reason, f"add {cluster} to each by() and on()")
 
 
-def _culprit(query: Query, facts: Facts, carriers: set[str], local: frozenset[str], linting: bool) -> str:
+def _culprit(
+    query: DocumentQuery, facts: QueryFacts, cluster_labels: set[str], local: frozenset[str], linting: bool
+) -> str:
     def has_cluster(node: Expr) -> bool:
-        return len(facts.labels[node].possible.lacks(carriers)) < len(carriers)
+        return len(facts.labels[node].possible.lacks(cluster_labels)) < len(cluster_labels)
 
     for join in facts.joins:
-        compared = carriers.isdisjoint(join.matching.labels) != join.matching.on or ANY_LABEL in join.matching.labels
+        compared = (
+            cluster_labels.isdisjoint(join.matching.labels) != join.matching.on or ANY_LABEL in join.matching.labels
+        )
         if compared or NO_LABELS in (facts.labels[join.left], facts.labels[join.right]):
             continue
         if has_cluster(join.left) or has_cluster(join.right):
             return f"`{join.op}` does not match on"
     for node in facts.aggregates:
-        if node.without and not carriers.isdisjoint(node.labels) and carriers.isdisjoint(facts.labels[node].usual):
+        if (
+            node.without
+            and not cluster_labels.isdisjoint(node.labels)
+            and cluster_labels.isdisjoint(facts.labels[node].usual)
+        ):
             return f"{node.op}() drops"
         if not has_cluster(node) and has_cluster(node.operand) and not local.isdisjoint(node.labels):
             return f"{node.op}() drops"

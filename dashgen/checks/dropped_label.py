@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem
 from dashgen.checks.label_uses import label_uses
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed():
         for label, where, user in label_uses(query):
             if label not in facts.result.possible:

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     cluster = context.site.cluster_label
     for query, facts in context.analysed():
         declared = query.where.declared

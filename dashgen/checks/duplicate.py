@@ -4,16 +4,16 @@ import os
 from collections.abc import Hashable, Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem, Where
-from dashgen.checks.pieces import Panel, rules_of, variables_of
+from dashgen.checks.pieces import DocumentPanel, rules_of, variables_of
 from dashgen.checks.shapes import mapping, mappings, named, text
 from dashgen.dsl.document import DashboardDocument, RuleDocument
 
-_Claim = tuple[Hashable, Where, str]  # what must be unique, who claims it, and how to speak of it
+_Claim = tuple[Hashable, Where, str]  # the value that must be unique, its place, and its description
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     claims: list[_Claim] = []
     for dashboard, panels in zip(context.documents.dashboards, context.panels, strict=True):
         claims += _dashboard_claims(dashboard, panels, context.linting)
@@ -27,7 +27,7 @@ def _run(context: Context) -> Iterator[Problem]:
             yield Problem(where, f"{what} is used twice{also}", "rename or remove one of the two")
 
 
-def _dashboard_claims(document: DashboardDocument, panels: list[Panel], linting: bool) -> Iterator[_Claim]:
+def _dashboard_claims(document: DashboardDocument, panels: list[DocumentPanel], linting: bool) -> Iterator[_Claim]:
     model, here = document.model, id(document)
     where = Where(document, ("dashboard",), named("dashboard", text(model, "title")), model, "uid")
     for key in ("uid", "title"):

@@ -26,7 +26,7 @@ class Where(NamedTuple):
 
     @property
     def declared(self) -> Declared | None:
-        """This piece's declaration, or else that of what holds it."""
+        """The declaration of this value, or else of its panel or dashboard."""
         known = self.document.declared
         panel = ("panel", *self.place[1:2]) if self.place[:1] == ("target",) else ()
         return known.get(self.place) or known.get(panel) or known.get(("dashboard",))
@@ -38,7 +38,7 @@ class Problem(NamedTuple):
     fix: str
     query: str = ""
     focus: str = ""  # the part of a long query to show
-    doubtful: bool = False  # it may be meant, so it is never an error
+    doubtful: bool = False  # it may be intended, so it is only a warning
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.expr.tree import Binary
 from dashgen.promql.labels import NO_LABELS, Labels
 from dashgen.promql.tree import ANY_LABEL
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed():
         for join in facts.joins:
             if join.op == "or" or ANY_LABEL in join.matching.labels:

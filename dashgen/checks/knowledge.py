@@ -13,7 +13,7 @@ from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, requir
 from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
 
 
-class Known(NamedTuple):
+class CataloguedMetric(NamedTuple):
     metric: MetricFacts
     exposed: Exposed
 
@@ -32,7 +32,7 @@ class Knowledge:
     def __init__(self, catalogs: Sequence[Catalog], site: Site) -> None:
         self.site = site
         self.exporters = [catalog.exporter for catalog in catalogs]
-        self.metrics: dict[str, Known] = {}
+        self.metrics: dict[str, CataloguedMetric] = {}
         self.recorded: dict[str, list[Recorded]] = {}
         self._shared_labels: dict[str, frozenset[str]] = {}
         self._labels: dict[tuple[tuple[str, ...], tuple[Matcher, ...]], Labels] = {}
@@ -41,11 +41,11 @@ class Knowledge:
         for catalog in catalogs:
             for metric in catalog.metrics:
                 for exposed in metric.exposed:
-                    self.metrics.setdefault(exposed.name, Known(metric, exposed))
+                    self.metrics.setdefault(exposed.name, CataloguedMetric(metric, exposed))
             added = [name.name for metric in catalog.metrics if metric.kind == Kind.LABEL for name in metric.exposed]
             self._shared_labels[catalog.name] = self._on_any_series(catalog.exporter).union(added)
 
-    def catalogued(self, selector: Selector) -> list[Known]:
+    def catalogued(self, selector: Selector) -> list[CataloguedMetric]:
         return [self.metrics[name] for name in selector.names if name in self.metrics]
 
     def record(self, name: str, series: Recorded) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dashgen.checks.finding import Where
-from dashgen.checks.pieces import Query
+from dashgen.checks.pieces import DocumentQuery
 from dashgen.checks.shapes import mapping, text
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.template import Template, read_template
@@ -19,7 +19,7 @@ class LabelUse(NamedTuple):
     user: str  # such as: the legend
 
 
-def template_texts(query: Query) -> Iterator[tuple[Where, str]]:
+def template_texts(query: DocumentQuery) -> Iterator[tuple[Where, str]]:
     """An alert's labels and annotations."""
     for section in ("labels", "annotations"):
         holder = mapping(query.model, section)
@@ -28,7 +28,7 @@ def template_texts(query: Query) -> Iterator[tuple[Where, str]]:
                 yield query.where.at(holder, key), f"the {section[:-1]} {key}"
 
 
-def templates(query: Query) -> Iterator[tuple[Where, str, Template]]:
+def templates(query: DocumentQuery) -> Iterator[tuple[Where, str, Template]]:
     for where, name in template_texts(query):
         try:
             yield where, name, read_template(where.holder[where.key])
@@ -36,7 +36,7 @@ def templates(query: Query) -> Iterator[tuple[Where, str, Template]]:
             continue  # alert-template reports it
 
 
-def label_uses(query: Query) -> Iterator[LabelUse]:
+def label_uses(query: DocumentQuery) -> Iterator[LabelUse]:
     if query.role == "alert":
         for where, name, template in templates(query):
             yield from (LabelUse(label, where, name) for label in template.labels)
@@ -47,6 +47,6 @@ def label_uses(query: Query) -> Iterator[LabelUse]:
         yield from _placeholders(query, "legendFormat", "the legend")
 
 
-def _placeholders(query: Query, key: str, user: str) -> Iterator[LabelUse]:
+def _placeholders(query: DocumentQuery, key: str, user: str) -> Iterator[LabelUse]:
     for label in _PLACEHOLDER.findall(text(query.model, key)):
         yield LabelUse(label, query.where.at(query.model, key), user)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem
-from dashgen.checks.pieces import Panel, Query
+from dashgen.checks.pieces import DocumentPanel, DocumentQuery
 from dashgen.checks.shapes import mapping, mappings, text
 from dashgen.dsl.document import Json
 
@@ -15,8 +15,8 @@ _REFERENCE = re.compile(r"""\$\{__(field\.labels|data\.fields)(?:\.|\[?["']?)([a
 _KEEP_COLUMNS = ("organize", "merge", "sortBy", "filterFieldsByName", "filterByValue", "limit")
 
 
-def _run(context: Context) -> Iterator[Problem]:
-    by_panel: dict[Panel, list[Query]] = defaultdict(list)
+def _run(context: CheckContext) -> Iterator[Problem]:
+    by_panel: dict[DocumentPanel, list[DocumentQuery]] = defaultdict(list)
     for query in context.queries:
         if query.panel:
             by_panel[query.panel].append(query)
@@ -38,7 +38,7 @@ def _run(context: Context) -> Iterator[Problem]:
                     yield Problem(panel.where.at(holder, key), reason, fix, queries[0].text)
 
 
-def _texts(panel: Panel) -> Iterator[tuple[Json, str]]:
+def _texts(panel: DocumentPanel) -> Iterator[tuple[Json, str]]:
     defaults = mapping(panel.model, "fieldConfig", "defaults")
     yield defaults, "displayName"
     links = mappings(defaults, "links") + mappings(mapping(panel.model, "options"), "dataLinks")

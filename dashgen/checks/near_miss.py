@@ -10,7 +10,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 def near_miss(name: str, known: Iterable[str]) -> str | None:
-    """The known name that this one is a slip of the keyboard away from."""
+    """The known name of which this one is probably a typo."""
     lower = name.lower()
     close = [other for other in known if abs(len(other) - len(name)) <= 2]
     for is_slip in (str.__eq__, _one_slip, _long_word_misspelt):
@@ -34,7 +34,7 @@ def _one_slip(name: str, other: str) -> bool:
     words = _differing_words(name, other)
     if words is None:
         return True
-    # RX and TX, SBE and DBE, or L0 and L1 are siblings.
+    # RX and TX, SBE and DBE, or L0 and L1 are different metrics, not typos.
     numbered = _DIGITS.sub("", words[0]) == _DIGITS.sub("", words[1])
     return not numbered and not (replaced and len(words[1]) <= _SHORT_WORD)
 

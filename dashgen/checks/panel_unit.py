@@ -1,13 +1,13 @@
 """The unit that a panel draws one of its queries in."""
 
-from dashgen.checks.pieces import Query
+from dashgen.checks.pieces import DocumentQuery
 from dashgen.checks.shapes import mapping, mappings, text
 from dashgen.dsl.document import Json
 
 _KEEP_VALUES = ("organize", "merge", "sortBy", "joinByField", "seriesToColumns", "filterFieldsByName", "limit")
 
 
-def drawn_unit(query: Query) -> tuple[Json, str] | None:
+def drawn_unit(query: DocumentQuery) -> tuple[Json, str] | None:
     """The mapping and key that hold the unit's id, or None if that cannot be told for certain."""
     if query.panel is None or query.model.get("hide") is True:
         return None
@@ -28,7 +28,7 @@ def drawn_unit(query: Query) -> tuple[Json, str] | None:
     return _overridden(query, panel, (defaults if "unit" in defaults else old, "unit"))
 
 
-def _overridden(query: Query, panel: Json, found: tuple[Json, str] | None) -> tuple[Json, str] | None:
+def _overridden(query: DocumentQuery, panel: Json, found: tuple[Json, str] | None) -> tuple[Json, str] | None:
     for override in mappings(mapping(panel, "fieldConfig"), "overrides"):
         for setting in mappings(override, "properties"):
             if setting.get("id") == "unit":
@@ -37,7 +37,7 @@ def _overridden(query: Query, panel: Json, found: tuple[Json, str] | None) -> tu
     return found
 
 
-def _applies(matcher: Json, query: Query, panel: Json) -> bool | None:
+def _applies(matcher: Json, query: DocumentQuery, panel: Json) -> bool | None:
     option, reference = text(matcher, "options"), text(query.model, "refId")
     if matcher.get("id") == "byFrameRefID" and not mappings(panel, "transformations"):
         return option == reference

@@ -20,7 +20,7 @@ _LOG_PIPELINE = re.compile(r"\}\s*(?:\||![=~]\s*[\"`])|\b(?:bytes_over_time|byte
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class DocumentPanel:
     where: Where
     model: Json
     row: int  # how many rows come before it
@@ -33,12 +33,12 @@ class Panel:
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class DocumentQuery:
     text: str
     role: Role
     where: Where
     model: Json  # the target, variable, annotation or rule
-    panel: Panel | None = None
+    panel: DocumentPanel | None = None
     listed_label: str = ""  # of label_values()
     surely_promql: bool = True
 
@@ -47,7 +47,7 @@ class Query:
         return self.role in ("alert", "record")
 
 
-def panels_of(document: DashboardDocument) -> Iterator[Panel]:
+def panels_of(document: DashboardDocument) -> Iterator[DocumentPanel]:
     old_rows = [{**row, "type": "row"} for row in mappings(document.model, "rows")]
     pending = [*mappings(document.model, "panels"), *old_rows][::-1]
     row = 0
@@ -55,7 +55,7 @@ def panels_of(document: DashboardDocument) -> Iterator[Panel]:
         model = pending.pop()
         row += model.get("type") == "row"
         place = ("panel", model["id"]) if isinstance(model.get("id"), int) else ("panel",)
-        yield Panel(Where(document, place, named("panel", text(model, "title")), model, "title"), model, row)
+        yield DocumentPanel(Where(document, place, named("panel", text(model, "title")), model, "title"), model, row)
         pending += reversed(mappings(model, "panels"))
 
 
@@ -73,7 +73,7 @@ def rules_of(document: RuleDocument) -> Iterator[Where]:
                 yield Where(document, ("rule", text(group, "name"), index), named(key, text(rule, key)), rule, key)
 
 
-def rule_queries(document: RuleDocument) -> Iterator[Query]:
+def rule_queries(document: RuleDocument) -> Iterator[DocumentQuery]:
     others = {
         id(rule) for g in document.groups if text(g, "type") not in ("", "prometheus") for rule in mappings(g, "rules")
     }
@@ -84,10 +84,10 @@ def rule_queries(document: RuleDocument) -> Iterator[Query]:
             role: Role = "alert" if "alert" in rule else "record"
             expr = text(rule, "expr")
             sure = document.name != METRICSQL_RULES and not _LOG_PIPELINE.search(expr)
-            yield Query(expr, role, where.at(rule, "expr"), rule, surely_promql=sure)
+            yield DocumentQuery(expr, role, where.at(rule, "expr"), rule, surely_promql=sure)
 
 
-def dashboard_queries(document: DashboardDocument, panels: list[Panel]) -> Iterator[Query]:
+def dashboard_queries(document: DashboardDocument, panels: list[DocumentPanel]) -> Iterator[DocumentQuery]:
     sources = _Datasources(document)
     for panel in panels:
         for target in mappings(panel.model, "targets"):
@@ -95,7 +95,7 @@ def dashboard_queries(document: DashboardDocument, panels: list[Panel]) -> Itera
             if expr.strip() and (sure := sources.speaks_promql(expr, panel.model, target)) is not None:
                 place = ("target", *panel.where.place[1:], text(target, "refId"))
                 where = panel.where._replace(place=place, holder=target, key="expr")
-                yield Query(expr, "panel", where, target, panel, surely_promql=sure)
+                yield DocumentQuery(expr, "panel", where, target, panel, surely_promql=sure)
     for where in variables_of(document):
         variable = where.holder
         holder = mapping(variable, "query") or variable
@@ -103,13 +103,13 @@ def dashboard_queries(document: DashboardDocument, panels: list[Panel]) -> Itera
         if found and variable.get("type", "query") == "query":
             expr, _, label = found[2].rpartition(",") if found[1] == "label_values" else (found[2], "", "")
             if expr.strip() and (sure := sources.speaks_promql(expr, variable)) is not None:
-                yield Query(expr, "variable", where.at(holder, "query"), variable, None, label.strip(), sure)
+                yield DocumentQuery(expr, "variable", where.at(holder, "query"), variable, None, label.strip(), sure)
     for annotation in mappings(mapping(document.model, "annotations"), "list"):
         holder = annotation if text(annotation, "expr") else mapping(annotation, "target")
         expr, name = text(holder, "expr"), text(annotation, "name")
         if expr.strip() and (sure := sources.speaks_promql(expr, annotation)) is not None:
             where = Where(document, ("annotation", name), named("annotation", name), holder, "expr")
-            yield Query(expr, "annotation", where, annotation, surely_promql=sure)
+            yield DocumentQuery(expr, "annotation", where, annotation, surely_promql=sure)
 
 
 class _Datasources:
@@ -119,7 +119,7 @@ class _Datasources:
         self._types |= {text(item, "name"): text(item, "pluginId") for item in mappings(document.model, "__inputs")}
 
     def speaks_promql(self, expr: str, *holders: Json) -> bool | None:
-        """True if so, False if it may be another language, None if it is. The last holder's data source wins."""
+        """True for PromQL, False if unsure, None for another language. The innermost data source decides."""
         for holder in reversed(holders):
             name = text(holder, "datasource") or text(mapping(holder, "datasource"), "uid")
             variable = self._types.get(name.strip("${}[]"), "") if VARIABLE_PATTERN.fullmatch(name) else ""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.promql.flow import readings
 from dashgen.promql.functions import FOR_COUNTERS
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed():
         for call in facts.calls:
             if call.name not in FOR_COUNTERS:

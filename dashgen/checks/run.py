@@ -24,7 +24,7 @@ from dashgen.checks import (
     unknown_variable,
 )
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Finding, Where
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
@@ -57,10 +57,10 @@ _IGNORE = re.compile(r"#\s*+dashgen:\s*+ignore[ \t]++([a-z, \t-]++)")
 
 def check_build(documents: Documents, catalogs: Sequence[Catalog], site: Site) -> list[Finding]:
     """`catalogs` is every known catalog, enabled or not."""
-    return run_checks(Context(documents, catalogs, site, linting=False), _declared_origin)
+    return run_checks(CheckContext(documents, catalogs, site, linting=False), _declared_origin)
 
 
-def run_checks(context: Context, locate: Callable[[Where], Origin | None]) -> list[Finding]:
+def run_checks(context: CheckContext, locate: Callable[[Where], Origin | None]) -> list[Finding]:
     findings: list[Finding] = []
     for check in CHECKS:
         level = check.in_lint if context.linting else check.in_build

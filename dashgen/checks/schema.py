@@ -8,7 +8,7 @@ from importlib import resources
 from typing import Any
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem, Where
 from dashgen.checks.pieces import rules_of, variables_of
 from dashgen.checks.shapes import mapping, named, text
@@ -16,7 +16,7 @@ from dashgen.dsl.document import Json
 from dashgen.promql.errors import excerpt
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for dashboard, panels in zip(context.documents.dashboards, context.panels, strict=True):
         model = dashboard.model
         whole = Where(dashboard, ("dashboard",), named("dashboard", text(model, "title")), model, "uid")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.promql.metricsql import looks_like_metricsql
 from dashgen.promql.strings import VARIABLE_PATTERN
@@ -12,7 +12,7 @@ from dashgen.promql.strings import VARIABLE_PATTERN
 _FORMAT = re.compile(r"%\(\w+\)[sd]")
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     yield from _lint_unreadable(context) if context.linting else _build_unreadable(context)
     for query, facts in context.analysed():
         if facts.tree.newer and not context.linting:
@@ -24,12 +24,12 @@ def _run(context: Context) -> Iterator[Problem]:
                 yield problem(query, f"only Grafana fills in {variable}", "write a fixed value in a rule", variable)
 
 
-def _build_unreadable(context: Context) -> Iterator[Problem]:
+def _build_unreadable(context: CheckContext) -> Iterator[Problem]:
     for query, error in context.unreadable.items():
         yield problem(query, f"the query cannot be read: {error.reason}", "correct or simplify the query")
 
 
-def _lint_unreadable(context: Context) -> Iterator[Problem]:
+def _lint_unreadable(context: CheckContext) -> Iterator[Problem]:
     # One query that only VictoriaMetrics accepts shows which server the whole document was written for.
     metricsql = {id(query.where.document): query for query in context.unreadable if looks_like_metricsql(query.text)}
     for query, error in context.unreadable.items():
@@ -47,7 +47,7 @@ def _lint_unreadable(context: Context) -> Iterator[Problem]:
 
 
 def _is_template(query: str) -> bool:
-    """Helm, Jinja, Terraform or jsonnet has yet to fill it in."""
+    """Whether the query still holds a placeholder of Helm, Jinja, Terraform or jsonnet."""
     return any(mark in query for mark in ("{{", "{%", "%{", "<%", "$(")) or bool(_FORMAT.search(query))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.shapes import mapping, mappings
 from dashgen.expr.tree import COMPARISONS
@@ -13,7 +13,7 @@ _EPSILON = 0.05  # below this, a threshold in percent is a way to say "not zero"
 _FAR_ABOVE_ONE = 2
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed():
         for node in facts.binaries:
             if node.op not in COMPARISONS:
@@ -42,7 +42,7 @@ def _judge(quantity: Quantity, limit: float, above: bool) -> tuple[str, str, boo
     return None
 
 
-def _panel_steps(context: Context) -> Iterator[Problem]:
+def _panel_steps(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed("panel"):
         defaults = mapping(query.panel.model if query.panel else {}, "fieldConfig", "defaults")
         thresholds = mapping(defaults, "thresholds")

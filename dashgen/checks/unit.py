@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, Facts
+from dashgen.checks.context import CheckContext, QueryFacts
 from dashgen.checks.finding import Problem, Where
 from dashgen.checks.grafana_units import SCALES, Scale, describe, unit_for
 from dashgen.checks.label_uses import templates
 from dashgen.checks.panel_unit import drawn_unit
-from dashgen.checks.pieces import Query
+from dashgen.checks.pieces import DocumentQuery
 from dashgen.checks.shapes import text
 from dashgen.promql.quantities import ONE, Quantities, Quantity, in_bytes, quantity_of, times_apart
 
@@ -19,7 +19,7 @@ _INTERCHANGEABLE = {"power", "energy"}
 _VAGUE = (ONE, "count", "count/time")
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed():
         inferred = facts.values.of[facts.tree.root]
         for where, use, scale, quantities in _uses(query, inferred):
@@ -32,7 +32,7 @@ def _run(context: Context) -> Iterator[Problem]:
         yield from _mixed(query, facts, context)
 
 
-def _uses(query: Query, inferred: Quantities) -> Iterator[tuple[Where, str, Scale, Quantities]]:
+def _uses(query: DocumentQuery, inferred: Quantities) -> Iterator[tuple[Where, str, Scale, Quantities]]:
     if query.role == "alert":
         for where, name, template in templates(query):
             for function in template.value_formats:
@@ -49,7 +49,7 @@ def _uses(query: Query, inferred: Quantities) -> Iterator[tuple[Where, str, Scal
 
 
 def _compare(quantity: Quantity, scale: Scale, use: str) -> tuple[str, str, bool] | None:
-    """The reason, the fix and whether the fault is gross; None if the two agree."""
+    """The reason, the fix and whether the error is large; None if the two agree."""
     if scale.dimension in (quantity.dimension, quantity.rate_of):
         apart = times_apart(quantity.factor, scale.factor)
         if apart < 1.001:
@@ -71,7 +71,7 @@ def _compare(quantity: Quantity, scale: Scale, use: str) -> tuple[str, str, bool
     return reason, f"use the unit {unit}" if unit else "use a unit of the same kind", False
 
 
-def _mixed(query: Query, facts: Facts, context: Context) -> Iterator[Problem]:
+def _mixed(query: DocumentQuery, facts: QueryFacts, context: CheckContext) -> Iterator[Problem]:
     for join in facts.joins:
         left, right = facts.values.of[join.left], facts.values.of[join.right]
         if not (join.filters or join.op in ("+", "-")) or not len(left) == len(right) == 1:
@@ -85,7 +85,7 @@ def _mixed(query: Query, facts: Facts, context: Context) -> Iterator[Problem]:
             yield Problem(query.where, f"`{join.op}` mixes {sides}", fix, query.text, other.metric, doubtful)
 
 
-def _has_namesakes(quantity: Quantity, context: Context) -> bool:
+def _has_namesakes(quantity: Quantity, context: CheckContext) -> bool:
     """Another exporter serves the same name, perhaps on another scale."""
     known = context.knowledge.metrics.get(quantity.metric)
     return known is not None and known.exposed.name in known.metric.exporter.lookalikes

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, Facts
+from dashgen.checks.context import CheckContext, QueryFacts
 from dashgen.checks.finding import Problem, Where
 from dashgen.checks.label_uses import label_uses
-from dashgen.checks.pieces import Query
+from dashgen.checks.pieces import DocumentQuery
 from dashgen.dsl.suggest import nearest
 from dashgen.promql.labels import Labels
 from dashgen.promql.selector import LABEL_NAME
 
-_Use = tuple[str, str, Labels]  # the label, what names it, and the labels to be had there
+_Use = tuple[str, str, Labels]  # the label, what names it, and the labels available there
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     reported: set[tuple[int, str]] = set()
     for query, facts in context.analysed():
         # A label that the site adds is in most of its queries, so lint names it once for each document.
@@ -25,18 +25,18 @@ def _run(context: Context) -> Iterator[Problem]:
                 yield Problem(where, *_explain(label, user, labels), query.text, label)
 
 
-def _unexpected(query: Query, facts: Facts, context: Context) -> Iterator[tuple[Where, _Use]]:
+def _unexpected(query: DocumentQuery, facts: QueryFacts, context: CheckContext) -> Iterator[tuple[Where, _Use]]:
     for use in _in_query(facts, context):
         yield query.where, use
     result = facts.result
     if query.listed_label and query.listed_label not in result.expected:
         yield query.where, (query.listed_label, "label_values()", result)
     for label, where, user in label_uses(query):
-        if label in result.possible and label not in result.expected:  # the rest is for dropped-label
+        if label in result.possible and label not in result.expected:  # dropped-label reports the others
             yield where, (label, user, result)
 
 
-def _in_query(facts: Facts, context: Context) -> Iterator[_Use]:
+def _in_query(facts: QueryFacts, context: CheckContext) -> Iterator[_Use]:
     for selector in facts.selectors:
         stored = context.knowledge.stored_labels(selector)
         for label in stored.expected.lacks(matcher.label for matcher in selector.matchers):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.near_miss import differs_by_plural, near_miss
 from dashgen.checks.shapes import text
@@ -18,7 +18,7 @@ class _Verdict(NamedTuple):
     doubtful: bool = False
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     recorded = {text(query.model, "record") for query in context.queries if query.role == "record"}
     lookalikes = {name for exporter in context.knowledge.exporters for name in exporter.lookalikes}
     verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes)
@@ -30,7 +30,7 @@ def _run(context: Context) -> Iterator[Problem]:
                 yield problem(query, verdict.reason, verdict.fix, name, verdict.doubtful)
 
 
-def _judge(name: str, context: Context, recorded: list[str]) -> _Verdict | None:
+def _judge(name: str, context: CheckContext, recorded: list[str]) -> _Verdict | None:
     metrics = context.knowledge.metrics
     if name in metrics:
         if metrics[name].metric.kind != Kind.LABEL:
@@ -47,7 +47,7 @@ def _judge(name: str, context: Context, recorded: list[str]) -> _Verdict | None:
     return _Verdict(f"{name} is not in the {vendor.name} catalog", f"{fix} in a catalog of your own")
 
 
-def _may_be_real(name: str, meant: str, context: Context) -> bool:
+def _may_be_real(name: str, meant: str, context: CheckContext) -> bool:
     metric = context.knowledge.metrics[meant].metric
     own_prefixes = (*metric.exporter.prefixes, f"{metric.exporter.name}_")
     generic = metric.only_with is not None and not meant.startswith(own_prefixes)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
-from dashgen.checks.context import Context, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.shapes import mappings, text
 from dashgen.dsl.document import DashboardDocument
 
-_NAME = re.compile(r"(?:\$\{?|\[\[)([a-zA-Z]\w*)")  # Grafana's own start with two underscores
+_NAME = re.compile(r"(?:\$\{?|\[\[)([a-zA-Z]\w*)")  # built-in variables start with two underscores
 
 
-def _run(context: Context) -> Iterator[Problem]:
+def _run(context: CheckContext) -> Iterator[Problem]:
     for query, facts in context.analysed("panel", "variable", "annotation"):
         defined, document = context.variables_beside(query), query.where.document
         if defined.issuperset(_NAME.findall(query.text)) or not isinstance(document, DashboardDocument):

@@ -11,7 +11,7 @@ from typing import TextIO, get_args
 from dashgen.cli.push_diff import diff_lines
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import printable
-from dashgen.push.steps import Action, Listener, Plan, Report, Step
+from dashgen.push.steps import Action, Listener, PushPlan, PushReport, PushStep
 
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 
@@ -34,24 +34,24 @@ class Console(Listener):
     def waiting(self, reason: str, seconds: float) -> None:
         self._write(f"{reason}; trying again in {seconds:.0f} s", sys.stderr)
 
-    def planned(self, plan: Plan) -> None:
+    def planned(self, plan: PushPlan) -> None:
         self._uid_width = max((len(step.uid) for step in plan.steps), default=0)
         for note in plan.notes:
             self._write(f"note: {note}", sys.stderr)
         new = " (new)" if plan.destination.missing else ""
-        self._result(f'Plan for {self.url}, folder "{plan.destination.path}"{new}: {_tally(_actions(plan.steps))}')
+        self._result(f'PushPlan for {self.url}, folder "{plan.destination.path}"{new}: {_tally(_actions(plan.steps))}')
         if self._dry_run:
             for step in plan.steps:
                 self._step(step.action, step)
                 for line in diff_lines(step.differences):
                     self._result(f"    {line}")
 
-    def finished(self, step: Step) -> None:
+    def finished(self, step: PushStep) -> None:
         self._step(_DONE.get(step.action, step.action), step)
         for path in step.backups:
             self._result(f"    Grafana's copy is in {path}")
 
-    def summarise(self, report: Report) -> None:
+    def summarise(self, report: PushReport) -> None:
         if self._dry_run:
             self._result("Dry run: nothing was written.")
         else:
@@ -61,7 +61,7 @@ class Console(Listener):
     def clear(self) -> None:
         self._progress("")
 
-    def _step(self, word: str, step: Step) -> None:
+    def _step(self, word: str, step: PushStep) -> None:
         reason = f": {step.reason}" if step.reason else ""
         self._result(f"  {word:<9}  {step.uid:<{self._uid_width}}  {step.title}{reason}")
 
@@ -79,7 +79,7 @@ class Console(Listener):
             print(f"\r\x1b[K{printable(text)[:width]}", end="", file=sys.stderr, flush=True)
 
 
-def as_json(report: Report | None, url: str, dry_run: bool, error: str) -> Json:
+def as_json(report: PushReport | None, url: str, dry_run: bool, error: str) -> Json:
     steps = report.steps if report else ()
     counts = Counter(_actions(steps))
     return {
@@ -104,7 +104,7 @@ def as_json(report: Report | None, url: str, dry_run: bool, error: str) -> Json:
     }
 
 
-def _actions(steps: Iterable[Step]) -> list[str]:
+def _actions(steps: Iterable[PushStep]) -> list[str]:
     return sorted((step.action for step in steps), key=get_args(Action).index)
 
 

@@ -57,7 +57,7 @@ def read_contents(file: Input) -> Contents:
 class _Unwrapper:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._inner_bytes = 4 * MAX_BYTES  # what is left for text inside the file, unpacked
+        self._inner_bytes = 4 * MAX_BYTES  # the remaining allowance for embedded files, once unpacked
 
     def read(self, text: str, name: str, to_line: ToFileLine, wrappers: int, must_parse: bool = False) -> None:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dashgen.checks.finding import Finding
 from dashgen.dsl.errors import printable
 from dashgen.dsl.origin import Origin
-from dashgen.lint.run import Report
+from dashgen.lint.run import LintReport
 
 
 def as_text(finding: Finding) -> str:
@@ -39,7 +39,7 @@ def as_annotation(finding: Finding) -> str:
     return f"::{finding.level} file={file},line={origin.line},title=dashgen {finding.check}::{message}"
 
 
-def summary(report: Report) -> str:
+def summary(report: LintReport) -> str:
     errors = sum(finding.level == "error" for finding in report.findings)
     found = f"{_count(errors, 'error')}, {_count(len(report.findings) - errors, 'warning')}"
     queries = "1 query" if report.queries == 1 else f"{report.queries} queries"

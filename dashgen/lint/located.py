@@ -26,7 +26,7 @@ class Located(dict[str, Any]):
         super().__init__(pairs)
         self.line = line
         self.lines: dict[str, int] = {}
-        self.blocks: dict[str, int] = {}  # for a `|` value, whose lines are the file's: the line before its first
+        self.blocks: dict[str, int] = {}  # for each `|` block, the line on which the `|` stands
 
 
 def located_json(text: str, to_line: ToFileLine) -> object:

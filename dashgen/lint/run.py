@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from dashgen.checks.context import Context
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Finding, Where
 from dashgen.checks.run import CHECKS, ignored_in, run_checks
 from dashgen.dsl.catalog import Catalog
@@ -18,14 +18,14 @@ CHECK_IDS = (*(check.id for check in CHECKS if check.in_lint), INPUT_CHECK)
 
 
 @dataclass(frozen=True)
-class Report:
+class LintReport:
     findings: list[Finding]  # by file, then line
     dashboards: int
     rule_sets: int
     queries: int
 
 
-def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignore: Collection[str] = ()) -> Report:
+def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignore: Collection[str] = ()) -> LintReport:
     """All inputs are checked together, since one file may record what another reads."""
     files = [read_contents(each) for each in inputs]
     dashboards = tuple(dashboard for file in files for dashboard in file.dashboards)
@@ -37,13 +37,13 @@ def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignor
         line = holder.lines.get(where.key, holder.line) if isinstance(holder, Located) else 1
         return Origin(paths[id(where.document)], line)
 
-    context = Context(Documents(dashboards, rules, {}), catalogs, site, linting=True)
+    context = CheckContext(Documents(dashboards, rules, {}), catalogs, site, linting=True)
     by_path: dict[str, list[tuple[int, Finding]]] = {file.path: [] for file in files}
     for finding in [*(finding for file in files for finding in file.findings), *run_checks(context, locate)]:
         if finding.origin and finding.check not in ignore:
             by_path[finding.origin.file].append((finding.origin.line, finding))
     findings = [finding for file in files for finding in _not_silenced(file, by_path[file.path])]
-    return Report(findings, len(dashboards), len(rules), len(context.facts))
+    return LintReport(findings, len(dashboards), len(rules), len(context.facts))
 
 
 def _not_silenced(file: Contents, findings: list[tuple[int, Finding]]) -> list[Finding]:

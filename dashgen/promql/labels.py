@@ -48,7 +48,7 @@ def only(names: Iterable[str]) -> LabelSet:
 
 class Labels(NamedTuple):
     possible: LabelSet  # no series has any other label, whatever the site's relabelling adds
-    expected: LabelSet  # the same, if the catalogs and settings name all stored labels
+    expected: LabelSet  # as `possible`, assuming that the catalogs and settings name all stored labels
     usual: frozenset[str] = frozenset()  # the query or the catalogs put these on the series
 
     def kept(self, labels: LabelSet) -> "Labels":

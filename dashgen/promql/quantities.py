@@ -17,8 +17,8 @@ class Quantity(NamedTuple):
     metric: str  # the name that the scale comes from
     converted: bool = False  # a constant was applied, which may have been meant to change the dimension
     rate_of: str = ""  # the dimension that this is an amount of per second
-    bounded: bool = False  # a share of one whole, neither a sum nor a difference of shares
-    whole: bool = False  # a capacity, which makes a bounded ratio of what is divided by it
+    bounded: bool = False  # a single ratio within 0 to 1, not a sum or difference of ratios
+    whole: bool = False  # a capacity: dividing by it gives a bounded ratio
     summed: bool = False
 
 
@@ -126,7 +126,7 @@ def _aggregate(op: str, operand: Quantities) -> Quantities:
 
 
 def _call(name: str, operand: Quantities) -> Quantities:
-    if name in ("predict_linear", "holt_winters"):  # a forecast may pass the whole
+    if name in ("predict_linear", "holt_winters"):  # a forecast may exceed 100%
         return tuple(q._replace(bounded=False) for q in operand)
     if name in KEEP_VALUES or name == "quantile_over_time":
         return operand
@@ -171,7 +171,7 @@ def _is_step(scale: float, steps: list[float]) -> bool:
 
 
 def _is_part(part: Quantity, whole: Quantity) -> bool:
-    """Counts of different things make no share, but x_alloc is a part of x_total."""
+    """Whether one count is part of the other, as x_alloc is of x_total. Only then is their ratio a share."""
     return not part.whole and part.metric.rpartition("_")[0] == whole.metric.rpartition("_")[0]
 
 

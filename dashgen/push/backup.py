@@ -7,12 +7,12 @@ import re
 import tempfile
 from pathlib import Path
 
-from dashgen.push.errors import Refused
-from dashgen.push.grafana import Stored
+from dashgen.push.errors import GrafanaRefused
+from dashgen.push.grafana import StoredDashboard
 
 
-def save_copy(stored: Stored, folder: Path) -> Path:
-    """The file is ready for Grafana's import page. Its name follows its content, so it replaces no other copy."""
+def save_copy(stored: StoredDashboard, folder: Path) -> Path:
+    """The file is ready for Grafana's import page. Its name holds a hash, so no other backup is overwritten."""
     data = (json.dumps({**stored.model, "id": None}, indent=2, sort_keys=True) + "\n").encode()
     name = re.sub(r"[^\w-]", "_", stored.uid, flags=re.ASCII)[:40]
     path = folder / f"{name}-v{stored.version}-{hashlib.sha256(data).hexdigest()[:12]}.json"
@@ -26,7 +26,7 @@ def save_copy(stored: Stored, folder: Path) -> Path:
                 os.fsync(stream.fileno())
             partial.replace(path)
     except OSError as error:
-        raise Refused(
+        raise GrafanaRefused(
             f"cannot save a copy of {stored.uid} in {folder} ({error.strerror}), so it was not replaced: "
             "push from a folder where that can be written"
         ) from None

@@ -13,7 +13,7 @@ def find_uid(grafana: Grafana, name: str, stored: Iterable[Json]) -> str | None:
     """None if the account may not read data sources and no stored dashboard has the answer."""
     sources = grafana.datasources(name)
     if sources is None:
-        # Reusing an earlier answer stops a narrow and a wide token from undoing each other's pushes.
+        # Reuse the uid of an earlier push, or tokens with and without that permission would undo each other's.
         for model in stored:
             match _variable(model):
                 case {"current": {"text": text, "value": str(uid)}} if text == name != uid:

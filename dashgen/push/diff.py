@@ -33,7 +33,7 @@ class _Part(NamedTuple):
     position: Any = None
 
 
-# Ids shift when a panel is inserted, so they only pair what the names leave over: renamed panels.
+# Ids shift when a panel is inserted, so panels are paired by name first. Ids then pair the renamed ones.
 _IDENTITIES: tuple[Callable[[_Part], Hashable], ...] = (
     lambda part: (part.kind, part.name, part.row),
     lambda part: (part.kind, part.name),

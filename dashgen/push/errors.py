@@ -10,11 +10,11 @@ class PushError(DashgenError):
         super().__init__(printable(text))
 
 
-class Overtaken(Exception):
+class ChangedSincePlan(Exception):
     """A dashboard changed between the plan and the write, and was left alone."""
 
 
-class Refused(DashgenError):
+class GrafanaRefused(DashgenError):
     """Grafana turned one request down. Others may still work."""
 
     def __init__(self, text: str, http_status: int = 0) -> None:

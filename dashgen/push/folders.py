@@ -5,27 +5,27 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from dashgen.push.errors import PushError
-from dashgen.push.grafana import ROOT, Grafana, Item, same_title
+from dashgen.push.grafana import ROOT, Grafana, ListedItem, same_title
 
 
 @dataclass(frozen=True)
 class Destination:
     path: str
-    uid: str  # the one that it has or will have
-    missing: tuple[Item, ...] = ()  # outermost first
+    uid: str  # of the folder, even if it is yet to be created
+    missing: tuple[ListedItem, ...] = ()  # outermost first
     notes: tuple[str, ...] = ()
 
 
 def find_destination(grafana: Grafana, path: str, in_use: Collection[str]) -> Destination:
-    """`in_use` has the folders that hold our dashboards now, which settles a choice between namesakes."""
+    """Of two folders with one name, the one in `in_use`, which already holds our dashboards, is chosen."""
     titles = [title.strip() for title in path.split("/") if title.strip()]
     if titles and same_title(titles[0], "General"):  # Grafana's name for the root
         del titles[0]
     uid = ROOT
-    missing: list[Item] = []
+    missing: list[ListedItem] = []
     notes = []
     for title in titles:
-        wanted = Item(_derived_uid(uid, title), title, uid)
+        wanted = ListedItem(_derived_uid(uid, title), title, uid)
         found = None if missing else _find(grafana, wanted, in_use)
         if not found:
             missing.append(wanted)
@@ -41,7 +41,7 @@ def create_destination(grafana: Grafana, destination: Destination) -> str:
         return destination.uid
     uid = destination.missing[0].folder_uid
     for planned in destination.missing:
-        wanted = Item(_derived_uid(uid, planned.title), planned.title, uid)
+        wanted = ListedItem(_derived_uid(uid, planned.title), planned.title, uid)
         folder = grafana.create_folder(wanted) or _find(grafana, wanted, ())
         if not folder:
             raise PushError(
@@ -52,7 +52,7 @@ def create_destination(grafana: Grafana, destination: Destination) -> str:
     return uid
 
 
-def _find(grafana: Grafana, wanted: Item, in_use: Collection[str]) -> Item | None:
+def _find(grafana: Grafana, wanted: ListedItem, in_use: Collection[str]) -> ListedItem | None:
     siblings = grafana.folders(wanted.folder_uid)
     if any(folder.uid == wanted.folder_uid for folder in siblings):  # parentUid was ignored
         raise _no_nesting(wanted)
@@ -62,13 +62,13 @@ def _find(grafana: Grafana, wanted: Item, in_use: Collection[str]) -> Item | Non
     return ours and _nested(ours, wanted)
 
 
-def _nested(folder: Item, wanted: Item) -> Item:
+def _nested(folder: ListedItem, wanted: ListedItem) -> ListedItem:
     if wanted.folder_uid and not folder.folder_uid:
         raise _no_nesting(wanted)
     return folder
 
 
-def _no_nesting(wanted: Item) -> PushError:
+def _no_nesting(wanted: ListedItem) -> PushError:
     return PushError(
         f'Grafana does not keep folder "{wanted.title}" inside its parent: turn on nested folders (the nestedFolders '
         "toggle in Grafana 10), move the folder back if it was moved, or name a single folder in grafana.folder"
@@ -76,5 +76,5 @@ def _no_nesting(wanted: Item) -> PushError:
 
 
 def _derived_uid(parent_uid: str, title: str) -> str:
-    """The same on every runner, so that racing pushes make one folder. Users' Grafanas hold these: never change it."""
+    """Deterministic, so that concurrent pushes make one folder. Grafana stores these uids: never change the formula."""
     return "folder-" + hashlib.sha256(f"{parent_uid}/{title}".encode(errors="replace")).hexdigest()[:20]

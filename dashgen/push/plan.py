@@ -8,12 +8,12 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.site import GrafanaSettings
 from dashgen.push import datasource, marker
 from dashgen.push.diff import differences
-from dashgen.push.errors import Refused
+from dashgen.push.errors import GrafanaRefused
 from dashgen.push.folders import find_destination
-from dashgen.push.grafana import Grafana, Item, Stored, same_title
+from dashgen.push.grafana import Grafana, ListedItem, StoredDashboard, same_title
 from dashgen.push.marker import Ownership
 from dashgen.push.reply import PROVISIONED
-from dashgen.push.steps import Listener, Plan, Step
+from dashgen.push.steps import Listener, PushPlan, PushStep
 
 _NOT_OURS = {
     Ownership.UNMARKED: "it has no dashgen marker: it is someone else's, was imported, or was saved in Grafana",
@@ -32,7 +32,7 @@ class Planner:
     listener: Listener
     _notes: list[str] = field(default_factory=list)
 
-    def plan(self, models: Sequence[Json]) -> Plan:
+    def plan(self, models: Sequence[Json]) -> PushPlan:
         uids = {model["uid"] for model in models}
         others = [hit for hit in self.grafana.dashboards() if hit.uid not in uids]
         looks = []
@@ -54,18 +54,18 @@ class Planner:
             if step.action == "create" or (step.action == "update" and _changes_place(step, destination.uid)):
                 step = self._check_title(step, neighbours)
             steps.append(step)
-        return Plan(self.settings.uid_prefix, destination, (*steps, *removals), (*destination.notes, *self._notes))
+        return PushPlan(self.settings.uid_prefix, destination, (*steps, *removals), (*destination.notes, *self._notes))
 
-    def _look(self, model: Json) -> Step:
-        step = Step(model["uid"], model["title"], "create")
+    def _look(self, model: Json) -> PushStep:
+        step = PushStep(model["uid"], model["title"], "create")
         try:
             return replace(step, stored=self.grafana.dashboard(step.uid))
-        except Refused as error:
-            if error.http_status == 403:  # a narrow token may get this for what does not exist, and creating is safe
+        except GrafanaRefused as error:
+            if error.http_status == 403:  # may mean that it does not exist, and a create overwrites nothing
                 return replace(step, reason="its look-up was denied, so it is saved only where the uid is free")
             return replace(step, action="failed", reason=str(error))
 
-    def _with_datasource(self, models: Sequence[Json], stored: list[Stored]) -> Sequence[Json]:
+    def _with_datasource(self, models: Sequence[Json], stored: list[StoredDashboard]) -> Sequence[Json]:
         name = self.settings.datasource
         if not name:
             return models
@@ -78,7 +78,7 @@ class Planner:
             )
         return [datasource.opening_on(model, name, uid or name) for model in models]
 
-    def _compare(self, step: Step, stored: Stored, built: Json, wanted: Json, folder_uid: str) -> Step:
+    def _compare(self, step: PushStep, stored: StoredDashboard, built: Json, wanted: Json, folder_uid: str) -> PushStep:
         if stored.provisioned:
             return replace(step, action="conflict", reason=PROVISIONED)
         owner = self._ownership(stored)
@@ -96,20 +96,20 @@ class Planner:
             return replace(step, forced=True, reason=f"forced, keeping a copy: {why}")
         return replace(step, action="conflict", reason=f"{why}; --force saves a copy to a file and replaces it")
 
-    def _check_title(self, step: Step, neighbours: list[Item]) -> Step:
+    def _check_title(self, step: PushStep, neighbours: list[ListedItem]) -> PushStep:
         try:
             found = [self.grafana.dashboard(hit.uid) for hit in neighbours if same_title(hit.title, step.title)]
-        except Refused as error:
+        except GrafanaRefused as error:
             return replace(step, action="failed", reason=f"another dashboard has its title, and push {error}")
-        rivals = tuple(each for each in found if each and same_title(each.model.get("title"), step.title))
-        if not rivals:
+        title_holders = tuple(each for each in found if each and same_title(each.model.get("title"), step.title))
+        if not title_holders:
             return step
-        owners = {self._ownership(rival) for rival in rivals}
-        why = f"{', '.join(rival.uid for rival in rivals)} in the same folder has this title"
+        owners = {self._ownership(holder) for holder in title_holders}
+        why = f"{', '.join(holder.uid for holder in title_holders)} in the same folder has this title"
         if self.force:
             fate = "deleted" if owners == {Ownership.UNEDITED} else "renamed"
             reason = f"forced: {why}, and is {fate} if Grafana needs unique titles"
-            return replace(step, rivals=rivals, reason="; ".join(filter(None, (step.reason, reason))))
+            return replace(step, title_holders=title_holders, reason="; ".join(filter(None, (step.reason, reason))))
         if owners == {Ownership.OTHER_SITE}:
             if not self.grafana.has_unique_titles:
                 return step
@@ -120,44 +120,44 @@ class Planner:
             fix = "rename or move it, change grafana.folder, or use --force"
         return replace(step, action="conflict", reason=f"{why}; {fix}")
 
-    def _removals(self, others: list[Item]) -> list[Step]:
+    def _removals(self, others: list[ListedItem]) -> list[PushStep]:
         steps = []
         for hit in sorted(others, key=lambda hit: hit.uid):
             if not hit.uid.startswith(f"{self.settings.uid_prefix}-"):
                 continue
             if not self.prune:
-                with suppress(Refused):  # only a courtesy, so never a failure
+                with suppress(GrafanaRefused):  # this only adds a note, so it must not fail the push
                     if (stored := self.grafana.dashboard(hit.uid)) and self._ownership(stored) is Ownership.UNEDITED:
                         self._notes.append(f"{hit.uid} is no longer built: --prune deletes it")
                 continue
             try:
                 if (stored := self.grafana.dashboard(hit.uid)) and (step := self._removal(hit, stored)):
                     steps.append(step)
-            except Refused as error:
-                steps.append(Step(hit.uid, hit.title, "failed", str(error)))
+            except GrafanaRefused as error:
+                steps.append(PushStep(hit.uid, hit.title, "failed", str(error)))
         return steps
 
-    def _removal(self, hit: Item, stored: Stored) -> Step | None:
+    def _removal(self, hit: ListedItem, stored: StoredDashboard) -> PushStep | None:
         owner = self._ownership(stored)
         if owner in (Ownership.UNMARKED, Ownership.UNKNOWN_FORMAT):
             self._notes.append(f"{hit.uid} is not pruned: {_NOT_OURS[owner]}")
         if owner not in (Ownership.UNEDITED, Ownership.EDITED):
             return None
         if stored.provisioned:
-            return Step(hit.uid, hit.title, "conflict", f"no longer built, but {PROVISIONED}")
+            return PushStep(hit.uid, hit.title, "conflict", f"no longer built, but {PROVISIONED}")
         if owner is Ownership.EDITED:
             reason = f'no longer built, but {_edited(stored)}; delete it there, after "Save as" if it matters'
-            return Step(hit.uid, hit.title, "conflict", reason)
-        return Step(hit.uid, hit.title, "delete", "no longer built", stored=stored)
+            return PushStep(hit.uid, hit.title, "conflict", reason)
+        return PushStep(hit.uid, hit.title, "delete", "no longer built", stored=stored)
 
-    def _ownership(self, stored: Stored) -> Ownership:
+    def _ownership(self, stored: StoredDashboard) -> Ownership:
         return marker.ownership(stored.model, stored.uid, self.settings.uid_prefix)
 
 
-def _changes_place(step: Step, folder_uid: str) -> bool:
+def _changes_place(step: PushStep, folder_uid: str) -> bool:
     stored = step.stored
     return not (stored and stored.folder_uid == folder_uid and same_title(stored.model.get("title"), step.title))
 
 
-def _edited(stored: Stored) -> str:
+def _edited(stored: StoredDashboard) -> str:
     return "it was edited in Grafana" + (f" by {stored.updated_by}" if stored.updated_by else "")

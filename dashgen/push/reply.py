@@ -5,7 +5,7 @@ from typing import Any
 
 from dashgen.dsl.errors import DashgenError
 from dashgen.net.access import Access
-from dashgen.push.errors import PushError, Refused
+from dashgen.push.errors import GrafanaRefused, PushError
 
 _TOKEN_FAULTS = {
     "api-key.expired": "the token has expired: make a new one for the service account and set GRAFANA_TOKEN",
@@ -31,7 +31,7 @@ class Reply:
 
 
 def blocking_failure(reply: Reply, access: Access) -> PushError | None:
-    """A reply that every other request would get too."""
+    """The error for a reply that stops the push, because every other request would get it too."""
     if 300 <= reply.status < 400:
         target = reply.location[:200] or "an unnamed address"
         return PushError(
@@ -71,7 +71,7 @@ def _why_unauthorised(reply: Reply, access: Access) -> str:
 
 
 def refusal(reply: Reply, action: str, permission: str) -> DashgenError:
-    """The error for a reply that the caller has no use for. `action` completes "cannot ..."."""
+    """The error for a reply that is not the expected success. `action` completes "cannot ..."."""
     words = reply.field("message").lower()
     if "provisioned" in words:
         reason = PROVISIONED
@@ -89,7 +89,7 @@ def refusal(reply: Reply, action: str, permission: str) -> DashgenError:
         reason = f"the reply does not confirm it ({reply}): check the URL and Grafana's log"
     else:
         reason = f"Grafana refused it ({reply})"
-    return Refused(f"cannot {action}: {reason}", reply.status)
+    return GrafanaRefused(f"cannot {action}: {reason}", reply.status)
 
 
 PROVISIONED = (

@@ -7,7 +7,7 @@ from typing import Literal
 from dashgen.dsl.document import Json
 from dashgen.push.diff import Difference
 from dashgen.push.folders import Destination
-from dashgen.push.grafana import Stored
+from dashgen.push.grafana import StoredDashboard
 
 Action = Literal["create", "update", "unchanged", "conflict", "delete", "failed", "skipped"]
 WRITES: tuple[Action, ...] = ("create", "update", "delete")
@@ -15,31 +15,31 @@ TROUBLE: tuple[Action, ...] = ("conflict", "failed", "skipped")
 
 
 @dataclass(frozen=True)
-class Step:
+class PushStep:
     uid: str
     title: str
     action: Action
     reason: str = ""
-    model: Json | None = None  # what to save, marked
-    stored: Stored | None = None  # what Grafana had when the plan was made
-    forced: bool = False  # `stored` holds someone's work
-    rivals: tuple[Stored, ...] = ()  # holders of our title that --force may replace
+    model: Json | None = None  # what to save, with dashgen's marker
+    stored: StoredDashboard | None = None  # what Grafana had when the plan was made
+    forced: bool = False  # --force will overwrite someone's edits in `stored`
+    title_holders: tuple[StoredDashboard, ...] = ()  # others with this title, which --force may replace
     differences: tuple[Difference, ...] = ()
     backups: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
-class Plan:
+class PushPlan:
     site: str
     destination: Destination
-    steps: tuple[Step, ...]
+    steps: tuple[PushStep, ...]
     notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Report:
-    plan: Plan
-    steps: tuple[Step, ...]  # as they ended; after a dry run, as planned
+class PushReport:
+    plan: PushPlan
+    steps: tuple[PushStep, ...]  # as they ended; after a dry run, as planned
     error: str = ""  # why the push stopped early
 
     @property
@@ -48,12 +48,12 @@ class Report:
 
 
 class Listener:
-    """Hears a push as it goes. This one says nothing."""
+    """Callbacks for a push's progress. By default they do nothing."""
 
     def working(self, activity: str, number: int, total: int) -> None: ...
 
     def waiting(self, reason: str, seconds: float) -> None: ...
 
-    def planned(self, plan: Plan) -> None: ...
+    def planned(self, plan: PushPlan) -> None: ...
 
-    def finished(self, step: Step) -> None: ...
+    def finished(self, step: PushStep) -> None: ...

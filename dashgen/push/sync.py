@@ -12,7 +12,7 @@ from dashgen.push.apply import Applier
 from dashgen.push.grafana import Grafana
 from dashgen.push.limits import check_limits
 from dashgen.push.plan import Planner
-from dashgen.push.steps import Listener, Report
+from dashgen.push.steps import Listener, PushReport
 from dashgen.push.transport import RetryPolicy, Transport
 
 BACKUP_FOLDER = Path("dashgen-backups")
@@ -30,7 +30,7 @@ def push(
     timeout: float = 30,
     retry: RetryPolicy | None = None,
     listener: Listener | None = None,
-) -> Report:
+) -> PushReport:
     """Raises DashgenError only before the first write. Later failures are in the report, beside what was done."""
     check_limits(models)
     listener = listener or Listener()
@@ -41,5 +41,5 @@ def push(
         plan = Planner(grafana, settings, force, prune, listener).plan(models)
         listener.planned(plan)
         if dry_run:
-            return Report(plan, plan.steps)
+            return PushReport(plan, plan.steps)
         return Applier(grafana, plan, backup_folder, listener).apply()

@@ -21,15 +21,15 @@ from dashgen.dsl.site import (
 from dashgen.dsl.suggest import suggest
 from dashgen.inputs.text import quote
 from dashgen.settings import values
-from dashgen.settings.known import Known
+from dashgen.settings.known import KnownNames
 from dashgen.settings.problems import Keys, Problems
 
 ALERT_LABELS = ("severity", "catalog", "alertname")
 NEUTRAL_LABELS = ("cluster", "node", "device", "model", "namespace", "pod", *ALERT_LABELS)
 
 
-class Converter:
-    def __init__(self, data: Json, folder: Path, known: Known, problems: Problems) -> None:
+class SiteBuilder:
+    def __init__(self, data: Json, folder: Path, known: KnownNames, problems: Problems) -> None:
         self._data = data
         self._folder = folder
         self._known = known

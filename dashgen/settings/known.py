@@ -16,7 +16,7 @@ class KnownAlert:
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownNames:
     exporters: Mapping[str, Exporter]
     alerts: Mapping[str, KnownAlert]
     outputs: Sequence[str]

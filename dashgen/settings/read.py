@@ -8,8 +8,8 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import Site
 from dashgen.inputs.tree import Node
-from dashgen.settings.convert import Converter
-from dashgen.settings.known import Known
+from dashgen.settings.convert import SiteBuilder
+from dashgen.settings.known import KnownNames
 from dashgen.settings.problems import Problems
 
 DEFAULT_PATH = Path("dashgen.yaml")
@@ -17,7 +17,7 @@ MAX_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
-class Extension:
+class ExtensionEntry:
     name: str  # a Python file or a module, as typed
     place: str
 
@@ -25,15 +25,15 @@ class Extension:
 @dataclass(frozen=True)
 class Settings:
     path: Path | None = None  # None: there is no file
-    extensions: tuple[Extension, ...] = ()
+    extensions: tuple[ExtensionEntry, ...] = ()
     _root: Node | None = None
     _data: Json = field(default_factory=dict)
 
-    def site(self, known: Known) -> Site:
+    def site(self, known: KnownNames) -> Site:
         if self.path is None or self._root is None:
             return Site()
         problems = Problems(self._root)
-        site = Converter(self._data, self.path.parent, known, problems).site()
+        site = SiteBuilder(self._data, self.path.parent, known, problems).site()
         problems.raise_any()
         return site
 
@@ -50,7 +50,7 @@ def read_settings(path: Path | None) -> Settings:
 
 def parse_settings(content: bytes, path: Path) -> Settings:
     """Settings from the bytes of a file that need not exist yet."""
-    from dashgen.settings.parse import parse  # a build without a file never pays for these two imports
+    from dashgen.settings.parse import parse  # slow imports, which a build without settings skips
     from dashgen.settings.validate import validated
 
     if len(content) > MAX_BYTES:
@@ -60,7 +60,7 @@ def parse_settings(content: bytes, path: Path) -> Settings:
     places: dict[str, str] = {}
     for index, name in enumerate(data.get("extensions", [])):
         places.setdefault(name, str(root.find(("extensions", index)).position))
-    return Settings(path, tuple(Extension(name, place) for name, place in places.items()), root, data)
+    return Settings(path, tuple(ExtensionEntry(name, place) for name, place in places.items()), root, data)
 
 
 def _read(path: Path) -> bytes:

@@ -7,10 +7,10 @@ import pytest
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.exporter import Exporter, workload_label
 from dashgen.dsl.units import CELSIUS, RATIO
-from dashgen.settings.known import Known, KnownAlert
+from dashgen.settings.known import KnownAlert, KnownNames
 from dashgen.settings.read import parse_settings
 
-KNOWN = Known(
+KNOWN = KnownNames(
     exporters={"dcgm": Exporter("dcgm", "GPUs", labels=(workload_label("pod"),)), "slurm": Exporter("slurm", "Slurm")},
     alerts={
         "GPUTemperatureHigh": KnownAlert(CELSIUS, per_model=True),
