@@ -20,8 +20,9 @@ from dashgen.demo import servers
 from dashgen.demo.backfill import backfill
 from dashgen.demo.client import request
 from dashgen.demo.endpoints import exposition
+from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.fleet import SimulatedFleet
-from dashgen.demo.sim.sized import VERSIONS, sized
+from dashgen.demo.sim.sized import sized
 
 MAX_SECONDS = 60
 MAX_MEGABYTES = 200
@@ -31,7 +32,7 @@ _API_REQUESTS = re.compile(rb'^prometheus_http_requests_total\{[^}]*handler="/ap
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--devices", type=int, default=16_384)
-    parser.add_argument("--exporters", nargs="+", choices=VERSIONS, default=["dcgm"])
+    parser.add_argument("--exporters", nargs="+", choices=EXPORTERS, default=["dcgm"])
     parser.add_argument("--prometheus", metavar="URL", help="a Prometheus that already holds such a fleet")
     parser.add_argument("--time", help="the moment of its data")
     args = parser.parse_args()

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from benchmarks.figure import Figure
 from benchmarks.opening import cost
-from dashgen.demo.sim.sized import WEIGHTS, sized
+from dashgen.demo.sim.exporters import EXPORTERS
+from dashgen.demo.sim.sized import sized
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import prometheus
 from tests.support.site import dashboard, default_build
@@ -24,7 +25,7 @@ OVERVIEWS = {
 def measure(devices: int) -> Iterator[Figure]:
     for exporter, pages in OVERVIEWS.items():
         exporters = [exporter, "dcgm"] if "efficiency" in pages else [exporter]
-        share = WEIGHTS[exporter] / sum(WEIGHTS[name] for name in exporters)
+        share = EXPORTERS[exporter].weight / sum(EXPORTERS[name].weight for name in exporters)
         with prometheus(sized(SMALL, exporters, span=WEEK, step=280)) as server:
             for page in pages:
                 asked = queries(dashboard(default_build(), page), range_seconds=WEEK)

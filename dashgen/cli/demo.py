@@ -11,9 +11,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dashgen.cli.options import add_config
-from dashgen.demo.sim.dcgm_names import FIELD_SETS
-from dashgen.demo.sim.faults import KINDS
-from dashgen.demo.sim.sized import VERSIONS, sized
+from dashgen.demo.sim.exporters import EXPORTERS, fault_kinds
+from dashgen.demo.sim.sized import sized
 from dashgen.dsl.errors import DashgenError, UsageError
 
 if TYPE_CHECKING:
@@ -40,9 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_exporter,
         metavar="NAME[=VERSION,...]",
         help="simulate only this; may be repeated (default: every catalog of the site). "
-        + "; ".join(f"{name}: {', '.join(each) or 'no versions'}" for name, each in VERSIONS.items()),
+        + "; ".join(f"{name}: {', '.join(each.versions) or 'no versions'}" for name, each in EXPORTERS.items()),
     )
-    option("--fields", choices=FIELD_SETS, help=f"DCGM's fields (default: all, up to {MOST_WITH_ALL_FIELDS} devices)")
+    option(
+        "--fields",
+        choices=list(dict.fromkeys(name for each in EXPORTERS.values() for name in each.field_sets)),
+        help=f"the field set of {', '.join(name for name, each in EXPORTERS.items() if each.field_sets)} "
+        f"(default: all, up to {MOST_WITH_ALL_FIELDS} devices)",
+    )
     option("--honor-labels", action="store_true", help="scrape with honorLabels")
     option("--seed", type=_between(0, 2**32), default=0, metavar="N", help="choose other jobs")
     option(
@@ -50,7 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="KIND[@PLACE]",
-        help=f"start with this fault; may be repeated. PLACE is EXPORTER or NODE[:DEVICE]. Kinds: {', '.join(KINDS)}",
+        help=f"start with this fault; may be repeated. PLACE is EXPORTER or NODE[:DEVICE]. "
+        f"Kinds: {', '.join(fault_kinds())}",
     )
     option("--real-time", action="store_true", help="keep the alerts' own waits instead of shortening them")
     option("--port", type=_between(0, 65_535), metavar="N", help=f"Prometheus's (default: {USUAL_PORT}, or any free)")
@@ -83,16 +88,18 @@ def _demo(args: argparse.Namespace) -> None:
     servers.PROMETHEUS.require()
     port = _port(args.port)
     say(f"dashgen demo: {fleet.devices} simulated devices. All data is simulated; no hardware is read.")
-    for exporter, (label, op, value) in rehearsal.unmatched_selectors(fleet, project.site):
-        say(f'warning: catalogs.{exporter}.selector needs {label}{op}"{value}", which no simulated target has')
+    for catalog, (label, op, value) in rehearsal.unmatched_selectors(fleet, project.site):
+        say(f'warning: catalogs.{catalog}.selector needs {label}{op}"{value}", which no simulated target has')
     documents = checked_documents(project)
     if access:
         _push(documents, project, access)
     interval = session.scrape_interval(fleet.devices)
     groups = [group for document in documents.rules for group in document.groups]
     (inhibition,) = inhibit_rules(project.alerts, project.site).texts.values()
-    plan = session.DemoSetup(fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time)
-    with session.running(plan, lambda step: say(f"{step}...")) as running:
+    setup = session.DemoSetup(
+        fleet, groups, yaml.safe_load(inhibition)["inhibit_rules"], interval, port, args.real_time
+    )
+    with session.running(setup, lambda step: say(f"{step}...")) as running:
         console = DemoConsole(running)
         console.introduce(args.real_time, access.url if access else "", settings)
         console.attend()
@@ -115,29 +122,14 @@ def _for_demo(project: "Project", access: "Access | None") -> "Project":
 
 
 def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":
-    from dashgen.demo.inject import parse_fault
+    from dashgen.demo.inject import backdated, parse_fault
 
     site = project.site
-    chosen: dict[str, list[str]] = {} if args.exporter else {name: [] for name in VERSIONS if site.runs(name)}
-    for name, versions in args.exporter or ():
-        if not site.runs(name):
-            raise UsageError(f"--exporter {name}: the settings leave that catalog out. Add it under catalogs")
-        chosen.setdefault(name, []).extend(versions)
-    if not chosen:
-        raise UsageError(
-            f"the settings have none of the catalogs that can be simulated. Add one of {', '.join(VERSIONS)}"
-        )
-    if args.devices < len(chosen):
-        raise UsageError(
-            f"--devices {args.devices} is too few for {len(chosen)} exporters. Raise it, or use --exporter"
-        )
-    wanted = {name: versions or _pinned(name, project) for name, versions in chosen.items()}
-    if len(wanted.get("hami", ())) > 1:
-        raise UsageError("--exporter hami: a cluster has one scheduler, and so one version. Choose one")
+    chosen = _chosen_versions(args, project)
     fleet = sized(
         args.devices,
         list(chosen),
-        versions={name: versions for name, versions in wanted.items() if versions},
+        versions=chosen,
         fields=args.fields or ("all" if args.devices <= MOST_WITH_ALL_FIELDS else "default"),
         clusters=("simulated",),
         cluster_label=site.cluster_label,
@@ -146,16 +138,38 @@ def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":
         seed=args.seed,
     )
     for spec in args.fault:
-        fault = parse_fault(spec, fleet, fleet.end)
-        fleet = fleet.with_faults(replace(fault, start=fleet.end - KINDS[fault.kind].age))
+        fleet = fleet.with_faults(backdated(parse_fault(spec, fleet, fleet.end)))
     return fleet
 
 
-def _pinned(exporter: str, project: "Project") -> list[str]:
-    from dashgen.demo.rehearsal import nearest_version
-
-    pin = project.site.catalog(exporter).version
-    return [version] if pin and (version := nearest_version(exporter, pin)) else []
+def _chosen_versions(args: argparse.Namespace, project: "Project") -> dict[str, list[str]]:
+    """The exporters to simulate, each with its versions, or with none for its default."""
+    site = project.site
+    running = [name for name, each in EXPORTERS.items() if site.runs(each.catalog)]
+    chosen: dict[str, list[str]] = {} if args.exporter else {name: [] for name in running}
+    for name, versions in args.exporter or ():
+        if name not in running:
+            raise UsageError(f"--exporter {name}: the settings leave that catalog out. Add it under catalogs")
+        chosen.setdefault(name, []).extend(versions)
+    makers = [name for name, each in EXPORTERS.items() if each.weight]
+    if not chosen:
+        raise UsageError(
+            f"the settings have none of the catalogs that can be simulated. Add one of {', '.join(makers)}"
+        )
+    if not (count := len(chosen.keys() & makers)):
+        raise UsageError(
+            f"{', '.join(chosen)} can only describe other exporters' nodes. Add one of {', '.join(makers)}"
+        )
+    if args.devices < count:
+        raise UsageError(f"--devices {args.devices} is too few for {count} exporters. Raise it, or use --exporter")
+    for name, versions in chosen.items():
+        exporter = EXPORTERS[name]
+        if len(versions) > 1 and exporter.one_version_because:
+            raise UsageError(f"--exporter {name}: {exporter.one_version_because}. Choose one")
+        pin = site.catalog(exporter.catalog).version
+        if not versions and pin and (nearest := exporter.nearest_version(pin)):
+            versions.append(nearest)
+    return chosen
 
 
 def _port(asked: int | None) -> int:
@@ -196,7 +210,7 @@ def _signals_interrupt() -> Iterator[None]:
 
     before = {number: signal.getsignal(number) for number in stopping}
     for number in stopping:
-        if before[number] != signal.SIG_IGN:  # nohup means it
+        if before[number] != signal.SIG_IGN:  # under nohup, a hangup stays ignored
             signal.signal(number, interrupt)
     try:
         yield
@@ -216,11 +230,13 @@ def _between(least: int, most: int) -> Callable[[str], int]:
 
 def _exporter(text: str) -> tuple[str, Sequence[str]]:
     name, _, listed = text.partition("=")
-    if name not in VERSIONS:
-        raise argparse.ArgumentTypeError(f"{name[:40]!r} is not one of {', '.join(VERSIONS)}")
+    if name not in EXPORTERS:
+        raise argparse.ArgumentTypeError(f"{name[:40]!r} is not one of {', '.join(EXPORTERS)}")
     versions = listed.split(",") if listed else []
     for version in versions:
-        if version not in VERSIONS[name]:
-            known = f"Choose from {', '.join(VERSIONS[name])}" if VERSIONS[name] else "It takes none"
+        if version not in EXPORTERS[name].versions:
+            known = (
+                f"Choose from {', '.join(EXPORTERS[name].versions)}" if EXPORTERS[name].versions else "It takes none"
+            )
             raise argparse.ArgumentTypeError(f"{name} has no simulated version {version[:40]!r}. {known}")
     return name, versions

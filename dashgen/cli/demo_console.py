@@ -6,17 +6,22 @@ import shlex
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 from pathlib import Path
 
+from dashgen.demo.forecast import HORIZON, ExpectedAlert
 from dashgen.demo.inject import describe
-from dashgen.demo.rehearsal import SHORT_FOR, why_quiet
+from dashgen.demo.rehearsal import SHORT_FOR, hidden_by
 from dashgen.demo.servers import ALERTMANAGER, LOOPBACK, write_yaml
 from dashgen.demo.session import Session
-from dashgen.demo.sim.faults import KINDS, Fault
+from dashgen.demo.sim.exporters import fault_kinds
+from dashgen.demo.sim.faults import Fault
 from dashgen.demo.watch import AlertChange
-from dashgen.dsl.errors import UsageError, printable
+from dashgen.dsl.duration import format_duration
+from dashgen.dsl.errors import DashgenError, UsageError, printable
 
 MOST_LINES = 20  # of alerts at once, and of nodes
+MOST_EXPECTED = 3  # alerts named for one fault
 LONGEST_COMMAND = 4096  # bytes
 _PLACE_LABELS = ("node", "device", "pod", "instance")
 _HELP = """Type a command and press Enter:
@@ -35,6 +40,7 @@ class DemoConsole:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._typed = b""
+        self._forecasts: list[tuple[Fault, Future[list[ExpectedAlert]]]] = []
         self._input_open = sys.stdin is not None
 
     def introduce(self, real_time: bool, grafana_url: str, settings: Path | None) -> None:
@@ -51,10 +57,11 @@ class DemoConsole:
             say("\nAlerts keep their own waits, which start now: expect minutes between a fault and its alert.")
         else:
             say(f"\nFor rehearsal, alerts wait at most {SHORT_FOR} s (`for`); info alerts only on a node with a fault.")
-            say("--real-time keeps the real waits. An alert that reads a window still needs it: --fault backdates.\n")
+            say("--real-time keeps the real waits. EXPECT lines say when each fault's first alerts will fire.\n")
         say(_HELP + "\n")
-        for fault in session.active_faults:
+        for fault in session.fleet.faults:
             self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
+            self._forecasts.append((fault, session.forecast(fault)))
 
     def _explain_grafana(self, settings: Path | None) -> None:
         path = self._session.folder / "grafana-datasource.yaml"
@@ -74,6 +81,7 @@ class DemoConsole:
         """Returns when the user types quit."""
         while True:
             self._show(self._session.poll())
+            self._show_forecasts()
             for line in self._read_lines(1):
                 if line in ("quit", "exit"):
                     return
@@ -105,8 +113,8 @@ class DemoConsole:
             case ["help" | "?"]:
                 say(_HELP)
             case ["faults"]:
-                for name, kind in KINDS.items():
-                    say(f"  {name:<19} {kind.summary} ({', '.join(kind.exporters)})")
+                for name, by_exporter in fault_kinds().items():
+                    say(f"  {name:<24} {next(iter(by_exporter.values())).summary} ({', '.join(by_exporter)})")
             case ["nodes"]:
                 self._list_nodes()
             case ["status"]:
@@ -119,10 +127,26 @@ class DemoConsole:
             case [spec]:
                 fault = session.inject(spec)
                 self._event("FAULT", f"{self._number(fault)}: {describe(fault)}")
-                if reason := why_quiet(fault, session.fleet):
-                    say(f"  {reason}")
+                self._forecasts.append((fault, session.forecast(fault)))
+                if hiding := hidden_by(fault, session.fleet, fault.start):
+                    say(f"  {describe(hiding)} may hide this fault until that is repaired.")
             case _:
                 raise UsageError("that is no command. A fault has no spaces, as in xid-79@gpu-01:3. Type help for more")
+
+    def _show_forecasts(self) -> None:
+        while self._forecasts and self._forecasts[0][1].done():
+            fault, future = self._forecasts.pop(0)
+            try:
+                text = "; ".join(self._expectation(fault, alert) for alert in future.result()[:MOST_EXPECTED])
+            except DashgenError as error:
+                text = f"unknown, since the rules could not be run ahead: {error}"
+            self._event("EXPECT", f"{self._number(fault)}: {text or f'no alert within {_rounded(HORIZON)}'}")
+
+    def _expectation(self, fault: Fault, alert: ExpectedAlert) -> str:
+        wait = self._session.built_wait(alert.name)
+        built = f"its built `for` is {format_duration(round(wait * 1000))}" if wait else "it has no `for`"
+        delay = _rounded(alert.time - fault.start)
+        return f"{alert.name} at about {_clock(alert.time)}, {delay} after the fault ({built})"
 
     def _number(self, fault: Fault) -> int:
         return self._session.fleet.faults.index(fault) + 1
@@ -133,6 +157,7 @@ class DemoConsole:
             raise UsageError(f"there is no such fault to repair. Active now: {', '.join(active) or 'none'}")
         chosen = {number: active[number] for number in numbers or active}
         self._session.repair(list(chosen.values()))
+        self._forecasts = [(fault, future) for fault, future in self._forecasts if fault not in chosen.values()]
         for number, fault in chosen.items():
             self._event("REPAIRED", f"{number}: {describe(fault)}")
 
@@ -160,6 +185,11 @@ class DemoConsole:
 def _urgency(change: AlertChange) -> tuple[int, list[str]]:
     rank = {"warning": 1, "info": 2}.get(change.labels.get("severity", ""), 0)
     return rank, [change.labels.get(name, "") for name in ("alertname", *_PLACE_LABELS)]
+
+
+def _rounded(seconds: float) -> str:
+    unit = 5 if seconds < 120 else 60
+    return format_duration(max(1, round(seconds / unit)) * unit * 1000)
 
 
 def _clock(when: float) -> str:

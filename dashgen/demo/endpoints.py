@@ -31,10 +31,10 @@ def exposition(samples: Iterable[ScrapedSample]) -> str:
 
 
 def scrape_configs(fleet: SimulatedFleet, url: str) -> list[Json]:
-    """Every target is one path of one server, and is given the labels that it would have in a cluster."""
+    """Every target is one path of one server, and is given the labels that it would now have in a cluster."""
     by_honor: dict[bool, list[Json]] = {}
     for number, target in enumerate(fleet.targets):
-        labels = {"__metrics_path__": f"/{number}/metrics", **target.scrape.labels}
+        labels = {"__metrics_path__": f"/{number}/metrics", **fleet.scrape_at(target, time.time()).labels}
         static = {"targets": [url.removeprefix("http://")], "labels": labels}
         by_honor.setdefault(target.scrape.honor_labels, []).append(static)
     return [
@@ -61,7 +61,7 @@ def serve(current: Callable[[], SimulatedFleet]) -> Iterator[str]:
             elif self.path not in numbers:
                 self._reply(HTTPStatus.NOT_FOUND, "No such target. / lists them.\n")
             elif (samples := fleet.exposed(fleet.targets[numbers[self.path]], time.time())) is None:
-                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, "This simulated exporter is dead.\n")
+                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, "A simulated fault makes this scrape fail.\n")
             else:
                 self._reply(HTTPStatus.OK, exposition(samples))
 

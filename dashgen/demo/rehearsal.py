@@ -1,26 +1,25 @@
 """Fits the generated rules and the simulated fleet to each other."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from dashgen.demo.inject import in_slurm
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.inject import hiding_fault
+from dashgen.demo.sim.faults import EXPORTER_FAULTS, Fault
 from dashgen.demo.sim.fleet import NodeTarget, SimulatedFleet, SimulatedTarget
-from dashgen.demo.sim.sized import VERSIONS
 from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher, Site
-from dashgen.dsl.version import Version, parse_version
 
 SHORT_FOR = 10  # seconds
 
 
-def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) -> list[Json]:
+def with_short_waits(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) -> list[Json]:
     """The same conditions, evaluated at every scrape, with waits of at most SHORT_FOR.
 
-    An info alert is hurried only on `nodes`: elsewhere its wait is what keeps it quiet between two jobs.
+    An info alert's wait is shortened only on `nodes`: elsewhere its wait is what keeps it quiet between two jobs.
     """
     listed = " or ".join(f'label_replace(vector(1), "node", {json.dumps(node)}, "", "")' for node in sorted(nodes))
 
@@ -43,24 +42,13 @@ def hurried(groups: Iterable[Json], interval: int, nodes: Collection[str] = ()) 
     ]
 
 
-def why_quiet(fault: Fault, fleet: SimulatedFleet) -> str:
-    """Why a fault that has just begun raises no alert within a minute or two. Empty if it does."""
-    dead = {
-        (each.exporter, each.node) for each in fleet.faults if each.kind == "dead-exporter" and each.active(fault.start)
-    }
-    for target in fleet.targets if fault.kind != "dead-exporter" else ():
+def hidden_by(fault: Fault, fleet: SimulatedFleet, now: float) -> Fault | None:
+    """The fault of an exporter that keeps it from reporting this one."""
+    for target in () if fault.definition in EXPORTER_FAULTS else fleet.targets:
         reports = target.exporter == fault.exporter and any(machine.name == fault.node for machine in target.machines)
-        if reports and (target.exporter, target.node) in dead:
-            return f"The exporter on {target.node} is dead, which may hide this fault until that is repaired."
-    backdate = f"To skip the wait, start the demo with --fault {fault.kind}@{fault.exporter}."
-    match fault.kind, fault.exporter:
-        case "straggler", _ if not in_slurm(fleet, fault.node):
-            return "Only NVIDIA GPUs in Slurm jobs have an alert for this. Look at the node's dashboard."
-        case "lost-device", "ascend":
-            return f"The chip's last samples stay visible for 5 minutes, and its alert comes after them. {backdate}"
-        case "idle-allocation", "hami":
-            return f"HAMi's own alert needs 2 hours without a kernel. {backdate}"
-    return ""
+        if reports and (hiding := hiding_fault(fleet, target, now)):
+            return hiding
+    return None
 
 
 def faulty_nodes(fleet: SimulatedFleet) -> set[str]:
@@ -69,25 +57,18 @@ def faulty_nodes(fleet: SimulatedFleet) -> set[str]:
     Repaired nodes stay, so that their alerts resolve because the condition ended and not because the rule changed.
     """
     names = {fault.node for fault in fleet.faults}
-    instances = {target.scrape.labels["instance"] for target in fleet.targets if target.node in names}
+    times = [-math.inf, *(fault.start for fault in fleet.faults)]  # a restart changes the instance
+    targets = (target for target in fleet.targets if target.node in names)
+    instances = {fleet.scrape_at(target, time).labels["instance"] for target in targets for time in times}
     machines = (machine for target in fleet.targets for machine in target.machines)
     return names | instances | {machine.slurmd for machine in machines if machine.slurmd and machine.name in names}
-
-
-def nearest_version(exporter: str, pin: Version) -> str:
-    """The newest simulated version that is not after the pin, or else the oldest. Empty if it has none."""
-    numbered = [version for version in VERSIONS[exporter] if version[0].isdigit()]
-    if exporter == "dcgm" and (4, 6, 0) <= pin < (4, 9, 0):
-        return "4.8.3"  # tagged 4.6.0-4.8.3, and pins go by the first half
-    reached = [version for version in numbered if parse_version(version) <= pin]
-    return reached[-1] if reached else next(iter(numbered), "")
 
 
 def labelled_for(fleet: SimulatedFleet, site: Site) -> SimulatedFleet:
     """Give targets the labels that the site's selectors and node labels look for."""
 
     def relabelled(target: SimulatedTarget) -> SimulatedTarget:
-        settings = site.catalog(target.exporter)
+        settings = site.catalog(target.catalog_name())
         labels = dict(target.scrape.labels)
         if settings.node_label and isinstance(target, NodeTarget):
             labels[settings.node_label] = target.node
@@ -99,9 +80,9 @@ def labelled_for(fleet: SimulatedFleet, site: Site) -> SimulatedFleet:
 
 
 def unmatched_selectors(fleet: SimulatedFleet, site: Site) -> Iterator[tuple[str, Matcher]]:
-    """Each exporter's matchers that none of its targets satisfies."""
-    for exporter in dict.fromkeys(target.exporter for target in fleet.targets):
-        targets = [target for target in fleet.targets if target.exporter == exporter]
-        for matcher in site.catalog(exporter).selector:
+    """Each catalog's matchers that none of its targets satisfies."""
+    for catalog in dict.fromkeys(target.catalog_name() for target in fleet.targets):
+        targets = [target for target in fleet.targets if target.catalog_name() == catalog]
+        for matcher in site.catalog(catalog).selector:
             if not any(accepts(matcher, target.scrape.labels.get(matcher.label, "")) for target in targets):
-                yield exporter, matcher
+                yield catalog, matcher

@@ -35,10 +35,13 @@ class Replay:
         self._stages = [([_ReplayedRule(url, rule) for rule in each.rules], each.cyclic) for each in stages(groups)]
         self._rules = [rule for rules, _ in self._stages for rule in rules]
 
-    def advance(self, times: Sequence[float], progress: Progress = lambda done, total: None) -> None:
-        """`times` are evenly spaced, and later than those of the last call."""
+    def advance(
+        self, times: Sequence[float], progress: Progress = lambda done, total: None, alerts: bool = True
+    ) -> None:
+        """`times` are evenly spaced, and later than those of the last call. Without `alerts`, it only records."""
         done = 0
-        for rules, cyclic in self._stages:
+        for stage, cyclic in self._stages:
+            rules = [rule for rule in stage if alerts or rule.name != ALERTS]
             # Rules that read their own past need each result stored before the next evaluation. If they have no
             # series and find none in the whole stretch, as for an absent vendor, there is nothing to store.
             if cyclic and any(rule.current or rule.evaluate(times) for rule in rules):
@@ -52,12 +55,11 @@ class Replay:
             done += len(rules)
 
     def end_alerts(self, time: float) -> None:
-        """Mark every alert stale and drop the alerting rules. A Prometheus that takes over starts their waits anew."""
-        alerts = [rule for rule in self._rules if rule.name == ALERTS]
-        send(self._url, (marker for rule in alerts for marker in rule.stale_markers(rule.current, time)))
-        self._rules = [rule for rule in self._rules if rule.name != ALERTS]
-        recording = (([rule for rule in rules if rule.name != ALERTS], cyclic) for rules, cyclic in self._stages)
-        self._stages = [(rules, cyclic) for rules, cyclic in recording if rules]
+        """Mark every alert stale, since a Prometheus that takes over starts their waits anew."""
+        for rule in self._rules:
+            if rule.name == ALERTS:
+                send(self._url, rule.stale_markers(rule.current, time))
+                rule.current = set()
 
     def end_abandoned(self, last: float, now: float) -> None:
         """Mark stale the recorded series that have had no sample since `last`, which Prometheus never knew of."""

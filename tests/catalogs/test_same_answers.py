@@ -6,8 +6,9 @@ import pytest
 
 from dashgen.demo.backfill import backfill
 from dashgen.demo.replay import replay
+from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.showcase import showcase
-from dashgen.demo.sim.sized import VERSIONS, sized
+from dashgen.demo.sim.sized import sized
 from dashgen.dsl.site import Site
 from tests.support.answers import differences, panel_answers
 from tests.support.prometheus import prometheus
@@ -15,7 +16,10 @@ from tests.support.site import build, dashboard, default_build, only, rule_group
 from tests.support.victoria import victoria_metrics
 
 PINS = [
-    (catalog, version) for catalog in ("dcgm", "ascend", "hami") for version in VERSIONS[catalog] if version != "master"
+    (catalog, version)
+    for catalog in ("dcgm", "ascend", "hami")
+    for version in EXPORTERS[catalog].versions
+    if version != "master"
 ]
 
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from dashgen.demo.endpoints import exposition
-from dashgen.demo.rehearsal import hurried
+from dashgen.demo.rehearsal import with_short_waits
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import ScrapedSample
 from dashgen.demo.sim.sized import sized
@@ -69,13 +69,13 @@ def test_replayed_alerts_wait_fire_and_resolve(server):
 def test_an_info_alert_is_hurried_only_on_the_faulty_node(server):
     held = 'label_replace(DCGM_FI_DEV_FB_USED{gpu="0"}, "node", "$1", "Hostname", "(.*)") # every node'
     rule = {"alert": "Waste", "expr": held, "for": "1d", "labels": {"severity": "info"}}
-    (group,) = hurried([{"rules": [rule]}], 5, {"gpu-02"})
+    (group,) = with_short_waits([{"rules": [rule]}], 5, {"gpu-02"})
     waits = [
         (each["for"], sorted(found["metric"]["node"] for found in server.query(each["expr"])))
         for each in group["rules"]
     ]
     assert waits == [("1d", ["gpu-01", "gpu-03"]), ("10s", ["gpu-02"])]
-    assert hurried([{"rules": [rule]}], 5)[0]["rules"] == [rule]
+    assert with_short_waits([{"rules": [rule]}], 5)[0]["rules"] == [rule]
 
 
 def test_given_series_and_captures_are_stored(server):

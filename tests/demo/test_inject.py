@@ -4,13 +4,13 @@ import pytest
 
 from dashgen.demo import rehearsal
 from dashgen.demo.inject import describe, parse_fault
-from dashgen.demo.sim.faults import KINDS
+from dashgen.demo.sim.exporters import EXPORTERS, fault_kinds
 from dashgen.demo.sim.sized import sized
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
 
 END = 1_800_000_000
-FLEET = sized(160, fields="all", end=END)
+FLEET = sized(160, fields="all", versions={"dcgm": ["4.5", "4.9"]}, end=END)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_places(spec, meaning):
 
 def test_every_kind_finds_a_place_and_faults_spread_over_nodes():
     fleet = FLEET
-    for kind in KINDS:
+    for kind in fault_kinds():
         fleet = fleet.with_faults(parse_fault(kind, fleet, END))
     assert [fault.node for fault in fleet.faults[:3]] == ["gpu-01", "gpu-02", "gpu-03"]
 
@@ -78,18 +78,16 @@ def test_a_full_fleet_spreads_faults_and_avoids_dead_exporters():
 @pytest.mark.parametrize(
     ("specs", "reason"),
     [
-        (["lost-device@ascend"], "--fault lost-device@ascend"),
-        (["straggler@neuron"], "Only NVIDIA"),
-        (["dead-exporter@gpu-02", "xid-79@gpu-02"], "on gpu-02 is dead"),
-        (["dead-exporter@slurm", "node-down"], "on syncer is dead"),
+        (["dead-exporter@gpu-02", "xid-79@gpu-02"], "dead-exporter on gpu-02 (dcgm)"),
+        (["frozen-exporter@slurm", "node-down"], "frozen-exporter on syncer (slurm)"),
         (["dead-exporter@gpu-02", "xid-79@gpu-03"], ""),
         (["dead-exporter"], ""),
     ],
 )
-def test_a_fault_that_stays_quiet_says_why(specs, reason):
+def test_a_silent_exporter_is_named_as_hiding_a_fault(specs, reason):
     fleet = injected(FLEET, *specs)
-    said = rehearsal.why_quiet(fleet.faults[-1], fleet)
-    assert reason in said if reason else said == ""
+    hiding = rehearsal.hidden_by(fleet.faults[-1], fleet, END)
+    assert (describe(hiding) if hiding else "") == reason
 
 
 def test_a_fault_that_the_fleet_cannot_show_is_refused():
@@ -102,7 +100,7 @@ def test_a_fault_that_the_fleet_cannot_show_is_refused():
 
 def test_hurrying_shortens_only_long_waits():
     rules = [{"alert": "A", "for": "1h30m"}, {"alert": "B", "for": "5s"}, {"alert": "C"}, {"record": "d"}]
-    (group,) = rehearsal.hurried([{"name": "g", "interval": "1m", "rules": rules}], 5)
+    (group,) = rehearsal.with_short_waits([{"name": "g", "interval": "1m", "rules": rules}], 5)
     assert group == {"name": "g", "interval": "5s", "rules": [{"alert": "A", "for": "10s"}, *rules[1:]]}
 
 
@@ -127,4 +125,4 @@ def test_targets_take_the_labels_that_the_site_selects_on():
     ],
 )
 def test_a_pin_chooses_the_simulated_version(exporter, pin, version):
-    assert rehearsal.nearest_version(exporter, pin) == version
+    assert EXPORTERS[exporter].nearest_version(pin) == version

@@ -1,4 +1,4 @@
-"""Each fault given as --fault, under the generated rules as the demo hurries them."""
+"""Each fault given as --fault, under the generated rules with the demo's short waits."""
 
 from dataclasses import replace
 
@@ -6,9 +6,9 @@ import pytest
 
 from dashgen.build.load import assemble
 from dashgen.build.pipeline import checked_documents
-from dashgen.demo.inject import parse_fault
-from dashgen.demo.rehearsal import faulty_nodes, hurried
-from dashgen.demo.sim.faults import KINDS
+from dashgen.demo.inject import backdated, parse_fault
+from dashgen.demo.rehearsal import faulty_nodes, with_short_waits
+from dashgen.demo.sim.exporters import fault_kinds
 from dashgen.demo.sim.sized import sized
 from dashgen.dsl.site import Site
 from tests.support.prometheus import prometheus
@@ -16,7 +16,20 @@ from tests.support.prometheus import prometheus
 END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the future
 # Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A dead syncer would hide the other Slurm faults.
 LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm")
-SPECS = [spec for name, kind in KINDS.items() for each in kind.exporters if (spec := f"{name}@{each}") not in LEFT_OUT]
+HARMLESS = ("flaky-scrape", "exporter-restart")
+WITHOUT_ALERT = (
+    "frozen-exporter",
+    "nvlink-recovery-failure",
+    "fabric-manager-failure",
+    "fabric-unhealthy",
+    "reset-required",
+)
+SPECS = [
+    spec
+    for name, exporters in fault_kinds().items()
+    for each in exporters
+    if (spec := f"{name}@{each}") not in LEFT_OUT and name not in (*HARMLESS, *WITHOUT_ALERT)
+]
 PREFIXES = {"dcgm": ("GPU", "DCGM"), "ascend": "NPU", "neuron": "Neuron", "slurm": "Slurm", "hami": "HAMi"}
 
 
@@ -24,10 +37,9 @@ PREFIXES = {"dcgm": ("GPU", "DCGM"), "ascend": "NPU", "neuron": "Neuron", "slurm
 def rehearsed():
     fleet = sized(8 * 60, fields="all", end=END, span=900, step=60)
     for spec in SPECS:
-        fault = parse_fault(spec, fleet, END)
-        fleet = fleet.with_faults(replace(fault, start=END - KINDS[fault.kind].age))
+        fleet = fleet.with_faults(backdated(parse_fault(spec, fleet, END)))
     groups = [group for document in checked_documents(assemble(Site())).rules for group in document.groups]
-    with prometheus(fleet, rules=hurried(groups, 5, faulty_nodes(fleet))) as server:
+    with prometheus(fleet, rules=with_short_waits(groups, 5, faulty_nodes(fleet))) as server:
         return fleet, [alert["metric"] for alert in server.query('ALERTS{alertstate="firing"}')]
 
 

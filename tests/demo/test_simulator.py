@@ -12,10 +12,12 @@ import pytest
 
 from dashgen.demo.sim import dcgm_names, gpu
 from dashgen.demo.sim.builder import Builder
-from dashgen.demo.sim.faults import KINDS, Fault
-from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedFleet
+from dashgen.demo.sim.dcgm_nodes import add_dcgm
+from dashgen.demo.sim.exporters import EXPORTERS, fault_kinds
+from dashgen.demo.sim.faults import EXPORTER_FAULTS, Fault
+from dashgen.demo.sim.fleet import SimulatedFleet, SimulatedScrape
 from dashgen.demo.sim.showcase import showcase
-from dashgen.demo.sim.sized import VERSIONS, sized
+from dashgen.demo.sim.sized import sized
 from tests.support.prometheus import parse_exposition
 from tests.support.shared import ROOT, shared_path
 
@@ -45,7 +47,7 @@ def values(samples, name, **labels):
 
 def one_gpu_node(**options):
     build = Builder(END)
-    build.dcgm(build.machine("node", 2, busy=1, shares=options.pop("shares", 1)), **options)
+    add_dcgm(build, build.machine("node", 2, busy=1, shares=options.pop("shares", 1)), **options)
     return SimulatedFleet(tuple(build.targets), END)
 
 
@@ -54,7 +56,7 @@ def never_emitted(row):
     return gone or row["behaviour"] == "never emitted" or "slot 0 is not emitted" in row["meaning"]
 
 
-@pytest.mark.parametrize("exporter", VERSIONS)
+@pytest.mark.parametrize("exporter", EXPORTERS)
 def test_the_showcase_has_every_name_of_the_reference_and_no_other(exporter):
     rows, samples = reference(exporter), exposed(showcase(end=END), exporter)
     names = {re.sub(r"_L\d+", "_L0", sample.name) for sample in samples}
@@ -115,8 +117,8 @@ def test_time_slices_add_up_to_the_device():
 def test_clashing_labels_are_stored_as_prometheus_stores_them():
     target = {"job": "j", "pod": "exporter", "namespace": "monitoring"}
     sample = {"pod": "work", "namespace": "", "gpu": "0"}
-    assert ScrapeSettings(target).stored(sample) == {**target, "exported_pod": "work", "gpu": "0"}
-    assert ScrapeSettings(target, honor_labels=True).stored(sample) == {"job": "j", "pod": "work", "gpu": "0"}
+    assert SimulatedScrape(target).stored(sample) == {**target, "exported_pod": "work", "gpu": "0"}
+    assert SimulatedScrape(target, honor_labels=True).stored(sample) == {"job": "j", "pod": "work", "gpu": "0"}
 
 
 def test_a_value_does_not_depend_on_which_other_times_are_asked_for():
@@ -148,7 +150,7 @@ def test_energy_is_the_integral_of_power_across_jobs_and_faults(faults):
     injected = (
         Fault(kind, "dcgm", "gpu-01", END - 9000 + 900 * n, END - 3000 + 900 * n) for n, kind in enumerate(faults)
     )
-    blocks = list(fleet.targets[0].blocks(fleet.times, tuple(injected)))
+    blocks = list(fleet.targets[0].blocks(fleet.times, fleet.with_faults(*injected).faults))
     watts = [value for block in blocks for value in block.readings["DCGM_FI_DEV_POWER_USAGE"]]
     millijoules = [value for block in blocks for value in block.readings["DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION"]]
     assert len({block.labels.get("pod") for block in blocks}) > 10
@@ -201,17 +203,44 @@ def test_a_sized_fleet_has_exactly_its_size(devices):
 
 
 @pytest.mark.parametrize(
-    ("kind", "exporter"), [(name, each) for name, kind in KINDS.items() for each in kind.exporters]
+    ("kind", "exporter"), [(name, each) for name, exporters in fault_kinds().items() for each in exporters]
 )
 def test_a_fault_shows_from_its_start_and_only_on_its_node(kind, exporter):
-    healthy = sized(32, [exporter], fields="all", end=END)
-    first, *others = healthy.targets
-    node = first.node if kind == "dead-exporter" else first.machines[0].name
-    faulty = healthy.with_faults(Fault(kind, exporter, node, END - 60))
-    assert faulty.exposed(first, END - 61) == healthy.exposed(first, END - 61)
+    healthy = sized(32, [exporter], fields="all", versions={"dcgm": ["4.9"]}, end=END)
+    first = next(target for target in healthy.targets if target.shows(kind))
+    others = [target for target in healthy.targets if target is not first]
+    node = first.node if fault_kinds()[kind][exporter] in EXPORTER_FAULTS else first.machines[0].name
+    faulty = healthy.with_faults(Fault(kind, exporter, node, END - 75))
+    assert faulty.exposed(first, END - 76) == healthy.exposed(first, END - 76)
     assert faulty.exposed(first, END) != healthy.exposed(first, END)
     for target in others[:1]:
         assert faulty.exposed(target, END) == healthy.exposed(target, END)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "expected"),
+    [
+        ("nvlink-recovery-failure", "DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL", [0, 3]),  # at 0, 60 and 120 seconds
+        ("nvlink-recovery-failure", "DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL", [0, 3]),
+        ("nvlink-recovery-failure", "DCGM_FI_DEV_NVLINK_RECOVERY_SUCCESSFUL_TOTAL", [0, 0]),
+        ("fabric-manager-failure", "DCGM_FI_DEV_FABRIC_MANAGER_STATUS", [4, 4]),
+        ("fabric-unhealthy", "DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY", [1, 2]),
+        ("reset-required", "DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION", [0, 1]),
+    ],
+)
+def test_fabric_and_recovery_faults_give_dcgms_codes(kind, name, expected):
+    fleet = one_gpu_node(model=gpu.B200, version="4.9", fields="all")
+    assert (
+        values(exposed(fleet.with_faults(Fault(kind, "dcgm", "node", END - 150, device=1)), "dcgm"), name) == expected
+    )
+
+
+def test_a_restarted_dcgm_exporter_has_forgotten_an_xid():
+    fleet = one_gpu_node().with_faults(
+        Fault("xid-31", "dcgm", "node", END - 600), Fault("exporter-restart", "dcgm", "node", END - 100, END - 70)
+    )
+    assert values(exposed(fleet, "dcgm", END - 101), "DCGM_FI_DEV_XID_ERRORS") == [31]
+    assert values(exposed(fleet, "dcgm"), "DCGM_FI_DEV_XID_ERRORS") == []
 
 
 def test_a_repair_clears_flags_and_keeps_lifetime_counts():

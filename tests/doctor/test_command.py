@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from dashgen.demo.sim import gpu
+from dashgen.demo.sim.dcgm_nodes import add_dcgm
 from tests.doctor.asking import doctor, files, run, saved
 from tests.support.site import only
 
@@ -18,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def gpus(folder, **options):
-    return saved(folder, lambda build: build.dcgm(build.machine("gpu-1", 2, busy=1), **options))[0]
+    return saved(folder, lambda build: add_dcgm(build, build.machine("gpu-1", 2, busy=1), **options))[0]
 
 
 def test_the_report_leads_with_critical_alerts_that_cannot_fire_and_still_exits_0(capsys, tmp_path):

@@ -7,8 +7,11 @@ import pytest
 
 from dashgen.build.load import load
 from dashgen.demo.sim import gpu
+from dashgen.demo.sim.ascend_nodes import add_ascend
+from dashgen.demo.sim.dcgm_nodes import add_dcgm
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.hami_names import Release
+from dashgen.demo.sim.hami_nodes import add_hami
 from dashgen.dsl.site import Site
 from tests.doctor.asking import files, init, run, saved
 
@@ -66,7 +69,7 @@ def test_data_without_an_exporter_writes_nothing(capsys):
 def test_dcgm_is_pinned_only_where_the_data_proves_it(tmp_path, versions, pin):
     def add(build):
         for number, version in enumerate(versions):
-            build.dcgm(build.machine(f"n{number}", 1), model=gpu.A100, version=version)
+            add_dcgm(build, build.machine(f"n{number}", 1), model=gpu.A100, version=version)
 
     assert init(files(*saved(tmp_path, add)), tmp_path).catalog("dcgm").version == pin
 
@@ -75,7 +78,7 @@ def test_dcgm_is_pinned_only_where_the_data_proves_it(tmp_path, versions, pin):
 def test_a_stated_version_is_pinned_unless_the_fleet_is_mixed(tmp_path, versions, pin):
     def add(build):
         for number, version in enumerate(versions):
-            build.ascend(build.machine(f"n{number}", 1), version=version)
+            add_ascend(build, build.machine(f"n{number}", 1), version=version)
 
     assert init(files(*saved(tmp_path, add)), tmp_path).catalog("ascend").version == pin
 
@@ -84,7 +87,7 @@ def test_a_stated_version_is_pinned_unless_the_fleet_is_mixed(tmp_path, versions
     ("release", "pin"), [(Release("2.8"), (2, 8, 0)), (Release("2.10"), (2, 10, 0)), (Release("2.9", True), None)]
 )
 def test_hami_is_not_pinned_while_it_serves_both_sets_of_names(tmp_path, release, pin):
-    paths = saved(tmp_path, lambda build: build.hami("s", [SharedNode(build.machine("n", 1, shares=2))], release))
+    paths = saved(tmp_path, lambda build: add_hami(build, "s", [SharedNode(build.machine("n", 1, shares=2))], release))
     assert init(files(*paths), tmp_path).catalog("hami").version == pin
 
 

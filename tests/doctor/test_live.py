@@ -9,12 +9,17 @@ import pytest
 from dashgen.demo import endpoints, servers
 from dashgen.demo.client import api
 from dashgen.demo.sim import gpu, neuron
+from dashgen.demo.sim.ascend_nodes import add_ascend
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.dcgm_nodes import add_dcgm
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedFleet
+from dashgen.demo.sim.fleet import SimulatedFleet, SimulatedScrape
 from dashgen.demo.sim.hami import SharedNode
 from dashgen.demo.sim.hami_names import Release
+from dashgen.demo.sim.hami_nodes import add_hami
+from dashgen.demo.sim.neuron_nodes import add_neuron
 from dashgen.demo.sim.sized import sized
+from dashgen.demo.sim.slurm_nodes import add_slurm, slurm_worker
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
 from tests.doctor.asking import END, doctor, init, server
@@ -29,7 +34,9 @@ SCHEMES = {"exported": False, "plain": True}  # and whether the scrape honours l
 def relabel(build, **labels):
     """Changes the scrape of the target that was added last."""
     last = build.targets[-1]
-    build.targets[-1] = replace(last, scrape=ScrapeSettings({**last.scrape.labels, **labels}, last.scrape.honor_labels))
+    build.targets[-1] = replace(
+        last, scrape=SimulatedScrape({**last.scrape.labels, **labels}, last.scrape.honor_labels)
+    )
 
 
 def fleet():
@@ -37,27 +44,27 @@ def fleet():
     build = Builder(time.time())
     for build.cluster, build.honor_labels in SCHEMES.items():
         busy = {"busy": 1, "job_size": 1}
-        build.dcgm(build.machine("gpu-1", 2, **busy), version="4.9" if build.honor_labels else "4.5")
-        build.ascend(build.machine("npu-1", 2, **busy))
-        build.neuron(build.machine("trn-1", 1, **busy), neuron.TRN1_SMALL, kubernetes_labels=True)
-        build.hami("scheduler", [SharedNode(build.machine("shared-1", 1, shares=2, **busy))], Release("2.10"))
-        build.slurm("syncer", [build.slurm_worker("worker-1", "gpu", 2, **busy)])
+        add_dcgm(build, build.machine("gpu-1", 2, **busy), version="4.9" if build.honor_labels else "4.5")
+        add_ascend(build, build.machine("npu-1", 2, **busy))
+        add_neuron(build, build.machine("trn-1", 1, **busy), neuron.TRN1_SMALL, kubernetes_labels=True)
+        add_hami(build, "scheduler", [SharedNode(build.machine("shared-1", 1, shares=2, **busy))], Release("2.10"))
+        add_slurm(build, "syncer", [slurm_worker(build, "worker-1", "gpu", 2, **busy)])
     build.cluster = "idle"  # honoured, so that its free GPUs take the exporter's own pod
-    build.dcgm(build.machine("gpu-1", 2, busy=0))
+    add_dcgm(build, build.machine("gpu-1", 2, busy=0))
     build.cluster = "old-namespace"
-    build.dcgm(build.machine("gpu-1", 2, busy=1), version="3.0", model=gpu.T4, old_namespace=True)
+    add_dcgm(build, build.machine("gpu-1", 2, busy=1), version="3.0", model=gpu.T4, old_namespace=True)
     build.cluster = "twice"
     machine = build.machine("gpu-1", 2)
-    build.dcgm(machine)
-    build.dcgm(machine, job="gpu-operator")
-    build.dcgm(build.machine("gpu-2", 2))
+    add_dcgm(build, machine)
+    add_dcgm(build, machine, job="gpu-operator")
+    add_dcgm(build, build.machine("gpu-2", 2))
     build.cluster = "misnamed"
-    build.dcgm(build.machine("gpu-metrics-1", 2), version="3.0", model=gpu.A100)
+    add_dcgm(build, build.machine("gpu-metrics-1", 2), version="3.0", model=gpu.A100)
     relabel(build, pod="gpu-metrics-1", kubernetes_node="gpu-1")
-    build.ascend(build.machine("npu-1", 2))
+    add_ascend(build, build.machine("npu-1", 2))
     relabel(build, instance="10.1.2.3:8082")
     build.cluster, build.honor_labels = "overwritten", False
-    build.hami("scheduler", [SharedNode(build.machine("shared-1", 1, shares=2))], Release("2.10"))
+    add_hami(build, "scheduler", [SharedNode(build.machine("shared-1", 1, shares=2))], Release("2.10"))
     relabel(build, node="control-1")
     return SimulatedFleet(tuple(build.targets), build.end)
 
@@ -183,7 +190,7 @@ def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):
 def test_what_init_writes_gives_the_same_numbers_under_better_names(tmp_path):
     build = Builder(END, cluster="east", cluster_label="k8s_cluster")
     for number in "24":
-        build.dcgm(build.machine(f"dcgm-exporter-bcdf{number}", 2, busy=1), version="4.8.3", fields="all")
+        add_dcgm(build, build.machine(f"dcgm-exporter-bcdf{number}", 2, busy=1), version="4.8.3", fields="all")
         relabel(build, node=f"gpu-{number}")
     with prometheus(SimulatedFleet(tuple(build.targets), END, span=300)) as running:
         site = init(server(running.url, END), tmp_path)

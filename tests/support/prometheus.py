@@ -25,7 +25,7 @@ from dashgen.demo import servers
 from dashgen.demo.backfill import backfill, write_blocks
 from dashgen.demo.client import api, request
 from dashgen.demo.replay import replay
-from dashgen.demo.sim.fleet import ScrapeSettings, SeriesBlock, SimulatedFleet, SimulatedTarget
+from dashgen.demo.sim.fleet import SeriesBlock, SimulatedFleet, SimulatedScrape, SimulatedTarget
 from dashgen.demo.sim.showcase import last_minute, showcase
 
 _SAMPLE = re.compile(r"([\w:]+)\s*(?:\{(.*)\})?\s+(\S+)(?:\s+-?\d+)?")
@@ -72,7 +72,7 @@ def capture(path, honor_labels=False, **target_labels):
     """By default the file's stem is both the job and the host."""
     path = Path(path)
     return Capture(
-        ScrapeSettings({"job": path.stem, "instance": f"{path.stem}:9400", **target_labels}, honor_labels), path
+        SimulatedScrape({"job": path.stem, "instance": f"{path.stem}:9400", **target_labels}, honor_labels), path
     )
 
 

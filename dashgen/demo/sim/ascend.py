@@ -4,15 +4,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import (
+    FLAPPING_LINK,
+    IDLE_ALLOCATION,
+    LOST_DEVICE,
+    OVERHEATING,
+    STRAGGLER,
+    UNCORRECTED_ECC,
+    Fault,
+    FaultKind,
+)
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Span
 from dashgen.demo.sim.npu import A910B, AscendChip, NpuModel, since
 
+FAULTS = (
+    *(OVERHEATING, LOST_DEVICE, FLAPPING_LINK, IDLE_ALLOCATION, UNCORRECTED_ECC, STRAGGLER),
+    FaultKind("fault-code", "16 HBM rows are retired, with a fault code that needs no action"),
+    FaultKind("unhealthy-chip", "the chip's heartbeat is lost"),
+    FaultKind("failing-hbm", "64 HBM rows are retired, and fault codes fill all ten slots"),
+    FaultKind("link-down", "the RoCE port stays down"),
+    FaultKind("dim-optics", "one optical lane receives too little light"),
+)
 HOLDER_LABELS = ("namespace", "pod_name", "container_name")
 PCIE_FACTORS = {"minPcieBw": 0.4, "avgPcieBw": 1.0, "maxPcieBw": 1.7}
-ON_ANY_CHIP = ("overheating", "lost-device", "idle-allocation", "dead-exporter", "straggler", "unhealthy-chip")
+ON_ANY_CHIP = ("overheating", "lost-device", "idle-allocation", "straggler", "unhealthy-chip")
 
 
 @dataclass(frozen=True)
@@ -20,6 +37,7 @@ class AscendExporter(NodeTarget):
     """On a machine whose devices have several shares, each share is a vNPU."""
 
     exporter: ClassVar[str] = "ascend"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     model: NpuModel = A910B
     version: str = "7.3"
 
@@ -48,7 +66,7 @@ class AscendExporter(NodeTarget):
         chips = self._chips(span)
         counts: Readings = {"machine_npu_nums": sum(len(self._holders(chip)) for chip in chips)}
         if since(self.version, "26.1"):
-            counts["machine_card_nums"] = len({chip.index // self.model.chips_a_card for chip in chips})
+            counts["machine_card_nums"] = len({chip.index // self.model.chips_per_card for chip in chips})
         if self.version == "master":
             counts["machine_healthy_npu_nums"] = sum(chip.healthy for chip in chips)
             counts["machine_unhealthy_npu_nums"] = sum(not chip.healthy for chip in chips)

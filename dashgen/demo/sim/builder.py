@@ -1,17 +1,11 @@
 """Puts machines and their exporters into a fleet, with the labels that service discovery would add."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from dashgen.demo.sim.ascend import AscendExporter
-from dashgen.demo.sim.dcgm import DcgmExporter
-from dashgen.demo.sim.fleet import ScrapeSettings, SimulatedTarget
-from dashgen.demo.sim.hami import HamiMonitor, HamiScheduler, SharedNode
-from dashgen.demo.sim.hami_names import Release
-from dashgen.demo.sim.machine import SLURM_NAMESPACE, Machine
-from dashgen.demo.sim.neuron import InstanceType, NeuronMonitor
-from dashgen.demo.sim.slurm import SlurmSyncer
+from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.fleet import SimulatedScrape, SimulatedTarget, pod_address, pod_name
+from dashgen.demo.sim.machine import Machine
 
 UPTIME = 30 * 86_400  # of every machine, at the fleet's end
 
@@ -26,46 +20,36 @@ class Builder:
     cluster_label: str = "cluster"
     honor_labels: bool = False
     targets: list[SimulatedTarget] = field(default_factory=list)
-    _machines: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    _machines: list[tuple[str, Machine]] = field(default_factory=list)
+
+    @property
+    def next_machine_number(self) -> int:
+        return len(self._machines) + 1
+
+    @property
+    def machines(self) -> list[Machine]:
+        """Those of the current cluster, whichever exporter made them."""
+        return [machine for cluster, machine in self._machines if cluster == self.cluster]
 
     def machine(self, name: str, devices: int = 8, **options: Any) -> Machine:
-        self._machines += 1
-        return Machine(name, self._machines, self.end - UPTIME, devices, self.seed, **{"job_size": devices, **options})
+        options = {"job_size": devices, **options}
+        machine = Machine(name, self.next_machine_number, self.end - UPTIME, devices, self.seed, **options)
+        self._machines.append((self.cluster, machine))
+        return machine
 
-    def slurm_worker(self, name: str, partition: str, devices: int = 8, **options: Any) -> Machine:
-        machine = self.machine(name, devices, **options)
-        return replace(machine, slurmd=f"slurm-{partition}-{machine.number // 250:03}-{machine.number % 250:03}")
-
-    def _scrape(self, job: str, app: str, namespace: str, port: int, host: str = "") -> ScrapeSettings:
+    def pod(self, job: str, app: str, namespace: str, port: int, host: str = "") -> SimulatedScrape:
+        """The scrape of the next target. With a `host`, that is its address, and a restart does not change it."""
         number = len(self.targets) + 1
         labels = {
             "job": job,
-            "instance": f"{host or f'10.42.{number // 250}.{number % 250 + 1}'}:{port}",
+            "instance": f"{host or pod_address(number)}:{port}",
             "namespace": namespace,
-            "pod": f"{app}-{number * 40_503 % 2**20:05x}",
+            "pod": pod_name(app, number),
             "container": app,
         }
-        return ScrapeSettings(labels | ({self.cluster_label: self.cluster} if self.cluster else {}), self.honor_labels)
+        labels |= {self.cluster_label: self.cluster} if self.cluster else {}
+        return SimulatedScrape(labels, self.honor_labels, number, host_address=bool(host))
 
-    def dcgm(self, machine: Machine, job: str = "dcgm-exporter", **options: Any) -> None:
-        self.targets.append(DcgmExporter(self._scrape(job, "dcgm-exporter", "monitoring", 9400), machine, **options))
-
-    def ascend(self, machine: Machine, job: str = "npu-exporter", **options: Any) -> None:
-        scrape = self._scrape(job, "npu-exporter", "npu-exporter", 8082, machine.name)
-        self.targets.append(AscendExporter(scrape, machine, **options))
-
-    def neuron(
-        self, machine: Machine, instance_type: InstanceType, job: str = "neuron-monitor", **options: Any
-    ) -> None:
-        scrape = self._scrape(job, "neuron-monitor", "neuron-monitor", 8000, machine.name)
-        self.targets.append(NeuronMonitor(scrape, machine, instance_type, **options))
-
-    def slurm(self, name: str, workers: Sequence[Machine], job: str = f"{SLURM_NAMESPACE}/sunk-syncer") -> None:
-        self.targets.append(SlurmSyncer(self._scrape(job, "sunk-syncer", SLURM_NAMESPACE, 8080), name, tuple(workers)))
-
-    def hami(self, name: str, nodes: Sequence[SharedNode], release: Release) -> None:
-        for node in nodes:
-            scrape = self._scrape("hami-device-plugin-monitor", "vgpu-monitor", "kube-system", 9394)
-            self.targets.append(HamiMonitor(scrape, node.machine, node, release))
-        scrape = self._scrape("hami-scheduler", "vgpu-scheduler-extender", "kube-system", 9395)
-        self.targets.append(HamiScheduler(scrape, name, tuple(nodes), release))
+    def fault(self, minutes_ago: float, kind: str, exporter: str, node: str, device: int | None = 0) -> None:
+        self.faults.append(Fault(kind, exporter, node, self.end - minutes_ago * 60, device=device))

@@ -6,12 +6,47 @@ from itertools import groupby
 from typing import ClassVar
 
 from dashgen.demo.sim.dcgm_names import since, spelled, spelling
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import (
+    EXPORTER_RESTART,
+    FLAPPING_LINK,
+    IDLE_ALLOCATION,
+    LOST_DEVICE,
+    OVERHEATING,
+    STRAGGLER,
+    UNCORRECTED_ECC,
+    Fault,
+    FaultKind,
+)
 from dashgen.demo.sim.fleet import Labels, NodeTarget, Readings, SeriesBlock, scale
 from dashgen.demo.sim.gpu import H100, Generation, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import SLURM_NAMESPACE, Use
+from dashgen.demo.sim.machine import SLURM_NAMESPACE, DeviceUsage
 
+FAULTS = (
+    FaultKind("xid-79", "a fatal XID: the GPU has fallen off the bus"),
+    FaultKind("xid-31", "an application XID: a memory page fault"),
+    *(OVERHEATING, LOST_DEVICE, FLAPPING_LINK, IDLE_ALLOCATION, UNCORRECTED_ECC, STRAGGLER),
+    FaultKind("row-remap-failure", "a memory row could not be remapped"),
+    FaultKind("row-remap-pending", "a row remap waits for a GPU reset"),
+    FaultKind("thermal-throttling", "heat halves the clocks"),
+    FaultKind(
+        "nvlink-recovery-failure",
+        "an NVLink 5 link fails to recover, once a minute",
+        hint="It needs a B200 with DCGM 4.5 or later: with --fields all, those are gpu-04, gpu-08 and so on",
+    ),
+    FaultKind(
+        "fabric-manager-failure",
+        "Fabric Manager has failed",
+        whole_node=True,
+        hint="It needs a node with NVLink, DCGM 4.5 or later, and --fields all",
+    ),
+    FaultKind(
+        "fabric-unhealthy",
+        "a GPU reports its NVLink fabric as unhealthy",
+        hint="It needs a node with NVLink, --exporter dcgm=4.9 and --fields all",
+    ),
+    FaultKind("reset-required", "the driver asks for a GPU reset", hint="It needs DCGM 4.5 or later, and --fields all"),
+)
 XIDS = {"xid-79": 79, "xid-31": 31, "uncorrected-ecc": 48}
 XID_MESSAGES = {
     0: "No Error",
@@ -22,13 +57,14 @@ XID_MESSAGES = {
 WATCHES = ("PCIE", "NVLINK", "PMU", "MCU", "MEM", "SM", "INFOROM", "THERMAL", "POWER", "DRIVER")
 FAILED_WATCHES = {"NVLINK": ("flapping-link",), "MEM": ("uncorrected-ecc", "row-remap-failure"), "ALL": ("xid-79",)}
 DRIVERS = {"3.0": "525.60.13", "3.3": "550.127.08", "4.5": "580.95.05", "4.8.3": "580.95.05", "4.9": "595.58.03"}
-WINDOW = 300  # seconds, of the exporter's own counts
+WINDOW = 300  # seconds over which the exporter counts XIDs and clock events
 POLL = 30
 
 
 @dataclass(frozen=True)
 class DcgmExporter(NodeTarget):
     exporter: ClassVar[str] = "dcgm"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     model: GpuModel = H100
     version: str = "4.5"
     fields: str = "default"  # or "nine" or "all"
@@ -39,13 +75,18 @@ class DcgmExporter(NodeTarget):
 
     def shows(self, kind: str) -> bool:
         remaps = self.model.generation >= Generation.AMPERE and not self.mig
+        recent = self.fields == "all" and since(self.version, "4.5")
         needs = {
+            "nvlink-recovery-failure": recent and self.model.generation >= Generation.BLACKWELL,
+            "fabric-manager-failure": recent and self.model.nvlinks > 0,
+            "fabric-unhealthy": recent and self.model.nvlinks > 0 and since(self.version, "4.9"),
+            "reset-required": recent,
             "flapping-link": self.fields == "all" and self.model.nvlinks > 0,
             "thermal-throttling": self.fields == "all",
             "row-remap-pending": self.fields == "all" and remaps,
             "row-remap-failure": self.fields != "nine" and remaps,
         }
-        sensed = not self.model.guest or kind in ("lost-device", "idle-allocation", "dead-exporter")
+        sensed = not self.model.guest or kind in ("lost-device", "idle-allocation")
         return sensed and needs.get(kind, True)
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
@@ -123,8 +164,8 @@ class DcgmExporter(NodeTarget):
         yield self._block(gpu, labels, readings)
         if self.model.guest:
             return
-        fault = gpu.span.fault(gpu.index, *XIDS)
-        code = XIDS[fault.kind] if fault else 0
+        codes = [XIDS[fault.kind] for fault in self._xids(gpu) if fault.active(gpu.span.times[0])]
+        code = codes[-1] if codes else 0
         if code or not since(self.version, "4.5"):
             named = {"err_code": str(code), "err_msg": XID_MESSAGES[code]} if since(self.version, "3.3") else {}
             yield self._block(gpu, labels | named, {"DEV_XID_ERRORS": code})
@@ -135,8 +176,19 @@ class DcgmExporter(NodeTarget):
         if gpu.everything and since(self.version, "4.8.3"):
             yield from self._totals(gpu, labels)
 
+    def _xids(self, gpu: Gpu) -> list[Fault]:
+        """The faults whose XID this process knows of. A restart forgets all but ECC errors, which keep coming."""
+        now = gpu.span.times[0]
+        restarts = self.begun(EXPORTER_RESTART, now, gpu.span.faults)
+        started = max((restart.start for restart in restarts), default=self.machine.boot)
+        return [
+            fault
+            for fault in gpu.span.begun(gpu.index, *XIDS)
+            if fault.start >= started or (fault.kind == UNCORRECTED_ECC.name and fault.end > started)
+        ]
+
     def _windows(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
-        faults = gpu.span.begun(gpu.index, *XIDS)
+        faults = self._xids(gpu)
         for codes, group in groupby(gpu.span.times, lambda t: [XIDS[f.kind] for f in faults if t < f.start + WINDOW]):
             times = list(group)
             if not codes:
@@ -163,7 +215,7 @@ class DcgmExporter(NodeTarget):
     def _totals(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         span = gpu.span
         for kind, code in XIDS.items():
-            if count := len(span.begun(gpu.index, kind)):
+            if count := sum(fault.kind == kind for fault in self._xids(gpu)):
                 yield SeriesBlock(labels | {"xid": str(code)}, span.times, {"DCGM_EXP_XID_ERRORS_TOTAL": count})
         onsets = dict.fromkeys(
             ("hw_slowdown", "sw_thermal", "hw_thermal"), len(span.begun(gpu.index, "thermal-throttling"))
@@ -173,5 +225,5 @@ class DcgmExporter(NodeTarget):
                 yield SeriesBlock(labels | {"clock_event": event}, span.times, {"DCGM_EXP_CLOCK_EVENTS_TOTAL": count})
 
 
-def _first_job(use: Use) -> Job | None:
+def _first_job(use: DeviceUsage) -> Job | None:
     return use.jobs[0] if use.jobs else None

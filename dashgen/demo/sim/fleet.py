@@ -1,17 +1,28 @@
 """Scrape targets: what each exposes, and what Prometheus would store of it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import (
+    DEAD_EXPORTER,
+    EXPORTER_FAULTS,
+    EXPORTER_RESTART,
+    FLAKY_SCRAPE,
+    FROZEN_EXPORTER,
+    Fault,
+    FaultKind,
+)
 from dashgen.demo.sim.machine import Machine
 
 Labels = Mapping[str, str]
 Values = list[float] | float  # one for each time, or one for all
 Readings = dict[str, Values]  # by metric name
+# A flaky target fails in one slot of five. Scrapes 5, 10, 15, 30 or 60 s apart all meet that slot every fifth time.
+FLAKY_SLOT_SECONDS, FLAKY_SLOTS = 5, 5
 
 
 class SeriesBlock(NamedTuple):
@@ -34,12 +45,43 @@ def scale(values: Values, factor: float) -> Values:
     return [value * factor for value in values] if isinstance(values, list) else values * factor
 
 
+def add(first: Values, second: Values) -> Values:
+    if isinstance(first, list):
+        others = second if isinstance(second, list) else [second] * len(first)
+        return [one + other for one, other in zip(first, others, strict=True)]
+    return add(second, first) if isinstance(second, list) else first + second
+
+
+def time_steps(start: float, stop: float, step: float) -> list[float]:
+    """As `range`, for times."""
+    return [start + count * step for count in range(math.ceil((stop - start) / step))]
+
+
+def pod_address(number: int, restarts: int = 0) -> str:
+    return f"10.{(42 + restarts) % 256}.{number // 250}.{number % 250 + 1}"
+
+
+def pod_name(app: str, number: int, restarts: int = 0) -> str:
+    return f"{app}-{(number + restarts * 10_007) * 40_503 % 2**20:05x}"
+
+
 @dataclass(frozen=True)
-class ScrapeSettings:
+class SimulatedScrape:
     """What Prometheus is told about a target."""
 
     labels: Labels  # job, instance and whatever else service discovery adds
     honor_labels: bool = False
+    pod_number: int = 0  # unique in the fleet; 0 if the exporter does not run as a pod
+    host_address: bool = False  # `instance` is the node's address, not the pod's
+
+    def restarted(self, restarts: int) -> "SimulatedScrape":
+        """The scrape of the pod that has taken over after so many restarts."""
+        if not (restarts and self.pod_number):
+            return self
+        labels = {**self.labels, "pod": pod_name(self.labels["container"], self.pod_number, restarts)}
+        if not self.host_address:
+            labels["instance"] = f"{pod_address(self.pod_number, restarts)}:{labels['instance'].rpartition(':')[2]}"
+        return replace(self, labels=labels)
 
     def stored(self, exposed: Labels) -> dict[str, str]:
         if self.honor_labels:
@@ -53,7 +95,13 @@ class ScrapeSettings:
 @dataclass(frozen=True)
 class SimulatedTarget(ABC):
     exporter: ClassVar[str] = ""
-    scrape: ScrapeSettings
+    catalog: ClassVar[str] = ""  # the catalog whose settings apply, if that is not the exporter's name
+    own_faults: ClassVar[tuple[FaultKind, ...]] = ()  # those that `blocks` or the machine's jobs show
+    scrape: SimulatedScrape
+
+    @classmethod
+    def catalog_name(cls) -> str:
+        return cls.catalog or cls.exporter
 
     @property
     @abstractmethod
@@ -70,15 +118,23 @@ class SimulatedTarget(ABC):
         """What scrapes at `times` would return, oldest first for each series."""
 
     def shows(self, kind: str) -> bool:
-        """Whether this hardware, version and field set would show a fault that its exporter can have."""
+        """Whether this hardware, version and field set would show one of `own_faults`."""
         return True
 
-    def answers(self, time: float, faults: Sequence[Fault]) -> bool:
-        return not any(
-            fault.kind == "dead-exporter" and (fault.exporter, fault.node) == (self.exporter, self.node)
-            for fault in faults
-            if fault.active(time)
-        )
+    def device_count(self, machine: Machine) -> int:
+        """How many things on the machine a fault can choose between: its accelerators, or its network ports."""
+        return machine.devices
+
+    def begun(self, kind: FaultKind, time: float, faults: Sequence[Fault]) -> list[Fault]:
+        """The faults of this kind that the exporter itself has, or has had, at `time`."""
+        own = (kind.name, self.exporter, self.node)
+        return [fault for fault in faults if (fault.kind, fault.exporter, fault.node) == own and fault.start <= time]
+
+
+class _ExporterState(NamedTuple):
+    restarts: int
+    answers: bool
+    frozen_at: float | None
 
 
 @dataclass(frozen=True)
@@ -113,11 +169,25 @@ class SimulatedFleet:
         return sum({machine.number: machine.devices for each in self.targets for machine in each.machines}.values())
 
     def with_faults(self, *faults: Fault) -> "SimulatedFleet":
-        return replace(self, faults=(*self.faults, *faults))
+        known = {
+            (target_type.exporter, kind.name): kind
+            for target_type in {type(target) for target in self.targets}
+            for kind in (*target_type.own_faults, *EXPORTER_FAULTS)
+        }
+        for fault in faults:
+            if (fault.exporter, fault.kind) not in known:
+                raise ValueError(f"this fleet has no fault {fault.kind!r} for {fault.exporter!r}")
+        defined = (replace(fault, definition=known[fault.exporter, fault.kind]) for fault in faults)
+        return replace(self, faults=(*self.faults, *defined))
+
+    def scrape_at(self, target: SimulatedTarget, time: float) -> SimulatedScrape:
+        """What service discovery says of the target at `time`."""
+        return target.scrape.restarted(self._state(target, time).restarts)
 
     def exposed(self, target: SimulatedTarget, time: float) -> list[ScrapedSample] | None:
         """One scrape of the target, or None if it does not answer."""
-        return list(_samples(target.blocks([time], self.faults))) if target.answers(time, self.faults) else None
+        state = self._state(target, time)
+        return list(_samples(self._served(target, [time], state))) if state.answers else None
 
     def stored(self, time: float) -> list[ScrapedSample]:
         """What one scrape of every target adds to Prometheus."""
@@ -125,16 +195,42 @@ class SimulatedFleet:
 
     def history(self, target: SimulatedTarget, times: Sequence[float]) -> Iterator[SeriesBlock]:
         """What Prometheus would store from scrapes at `times`, with target labels and `up`."""
-        for answers, group in groupby(times, lambda time: target.answers(time, self.faults)):
-            run = list(group)
-            yield SeriesBlock(target.scrape.stored({}), run, {"up": float(answers)})
-            if answers:
-                for block in target.blocks(run, self.faults):
-                    yield block._replace(labels=target.scrape.stored(block.labels))
+        for state, group in groupby(times, lambda time: self._state(target, time)):
+            run, scrape = list(group), target.scrape.restarted(state.restarts)
+            yield SeriesBlock(scrape.stored({}), run, {"up": float(state.answers)})
+            if state.answers:
+                for block in self._served(target, run, state):
+                    yield block._replace(labels=scrape.stored(block.labels))
+
+    def _state(self, target: SimulatedTarget, time: float) -> _ExporterState:
+        if not self.faults:
+            return _ExporterState(0, True, None)
+
+        def active(kind: FaultKind) -> list[Fault]:
+            return [fault for fault in target.begun(kind, time, self.faults) if fault.active(time)]
+
+        flaky = any(fault.elapsed(time) // FLAKY_SLOT_SECONDS % FLAKY_SLOTS == 0 for fault in active(FLAKY_SCRAPE))
+        return _ExporterState(
+            restarts=len(target.begun(EXPORTER_RESTART, time, self.faults)),
+            answers=not (flaky or active(DEAD_EXPORTER) or active(EXPORTER_RESTART)),
+            frozen_at=min((fault.start for fault in active(FROZEN_EXPORTER)), default=None),
+        )
+
+    def _served(self, target: SimulatedTarget, times: Sequence[float], state: _ExporterState) -> Iterator[SeriesBlock]:
+        if state.frozen_at is None:
+            yield from target.blocks(times, self.faults)
+            return
+        for block in target.blocks([state.frozen_at], self.faults):
+            # An exporter that sends its own timestamps repeats those too, so Prometheus gets no new sample.
+            still: Readings = {name: _first(values) for name, values in block.readings.items()}
+            yield block if block.timestamped else SeriesBlock(block.labels, times, still)
+
+
+def _first(values: Values) -> float:
+    return values[0] if isinstance(values, list) else values
 
 
 def _samples(blocks: Iterable[SeriesBlock]) -> Iterator[ScrapedSample]:
     for labels, times, readings, timestamped in blocks:
         for name, values in readings.items():
-            value = values[0] if isinstance(values, list) else values
-            yield ScrapedSample(name, labels, float(value), times[0] if timestamped else None)
+            yield ScrapedSample(name, labels, float(_first(values)), times[0] if timestamped else None)

@@ -5,11 +5,14 @@ from enum import IntEnum
 from functools import cached_property
 
 from dashgen.demo.sim.dcgm_names import since
-from dashgen.demo.sim.fleet import Readings, Values
-from dashgen.demo.sim.machine import Machine, Span, Use
+from dashgen.demo.sim.fleet import Readings, Values, add
+from dashgen.demo.sim.machine import DeviceUsage, Machine, Span
 
 CLOCK_EVENT_BITS = {"gpu_idle": 1, "hw_slowdown": 8, "sw_thermal": 32, "hw_thermal": 64}
 NANOSECONDS = 1e9
+RESET_GPU, REBOOT_NODE = 1, 2
+FABRIC_MANAGER_READY, FABRIC_MANAGER_FAILED = 3, 4
+FABRIC_HEALTHY, FABRIC_UNHEALTHY = 1, 2
 
 
 class Generation(IntEnum):
@@ -34,7 +37,7 @@ class GpuModel:
     pcie_generation: int = 4
     fan: bool = False
     guest: bool = False  # a vGPU: no sensors
-    mig_profile: str = ""  # that of a third of the GPU
+    mig_profile: str = ""  # the profile of each instance, when the GPU is cut in three
 
 
 T4 = GpuModel("Tesla T4", Generation.TURING, 15360, 12, 70, 1590, 5000, slowdown=93, pcie_generation=3)
@@ -62,7 +65,7 @@ class Gpu:
     everything: bool = False  # optional fields too
 
     @cached_property
-    def use(self) -> Use:
+    def use(self) -> DeviceUsage:
         return self.span.use(self.index)
 
     def has(self, *kinds: str) -> bool:
@@ -134,7 +137,7 @@ class Gpu:
                 readings["DEV_ROW_REMAP_PENDING"] = self.has("row-remap-pending")
         return readings
 
-    def part(self, use: Use, memory: int) -> Readings:
+    def part(self, use: DeviceUsage, memory: int) -> Readings:
         """Readings of one MIG instance, or of a whole GPU."""
         reserved = memory // 128
         used = round((memory - reserved) * use.memory)
@@ -174,10 +177,15 @@ class Gpu:
         if model.fan:
             readings["DEV_FAN_SPEED"] = self.use.scaled(30, 75)
         if since(self.version, "4.5"):
-            readings["DEV_GET_GPU_RECOVERY_ACTION"] = 2 if self.has("xid-79") else self.has("row-remap-pending")
+            readings["DEV_GET_GPU_RECOVERY_ACTION"] = self._recovery_action()
             if model.generation >= Generation.ADA:
                 readings["DEV_GPU_TEMP_LIMIT"] = [model.slowdown - value for value in self.temperature]
         return readings
+
+    def _recovery_action(self) -> int:
+        if self.has("xid-79"):
+            return REBOOT_NODE
+        return RESET_GPU if self.has("row-remap-pending", "reset-required") else 0
 
     def _throttling(self) -> Readings:
         times, boot = self.span.times, self.span.machine.boot
@@ -229,14 +237,16 @@ class Gpu:
         elif since(self.version, "4.5") and generation == Generation.HOPPER:
             errors = {"ERROR_DL_CRC": corrupt, "ERROR_DL_REPLAY": retrained, "ERROR_DL_RECOVERY": retrained}
         elif since(self.version, "4.5"):
-            errors = {"COUNT_LINK_RECOVERY_SUCCESSFUL_EVENTS": retrained, "COUNT_LINK_RECOVERY_EVENTS": retrained}
-            errors["COUNT_LINK_RECOVERY_FAILED_EVENTS"] = 0
+            failed = self.span.events(self.index, "nvlink-recovery-failure", 60)
+            errors = {"COUNT_LINK_RECOVERY_SUCCESSFUL_EVENTS": retrained, "COUNT_LINK_RECOVERY_FAILED_EVENTS": failed}
+            errors["COUNT_LINK_RECOVERY_EVENTS"] = add(retrained, failed)
         readings: Readings = {f"DEV_NVLINK_{name}": values for name, values in errors.items()}
         readings |= dict.fromkeys((f"DEV_NVLINK_BANDWIDTH_L{link}" for link in range(links)), self.use.scaled(0, 9000))
         one_way = self.use.scaled(0, 4500 * links * 1_024_000)
         readings |= {"PROF_NVLINK_TX_BYTES": one_way, "PROF_NVLINK_RX_BYTES": one_way}
         if since(self.version, "4.5"):
-            readings["DEV_FABRIC_MANAGER_STATUS"] = 3
+            stopped = self.has("fabric-manager-failure")
+            readings["DEV_FABRIC_MANAGER_STATUS"] = FABRIC_MANAGER_FAILED if stopped else FABRIC_MANAGER_READY
         if self.version == "4.9":
-            readings["DEV_FABRIC_HEALTH_SUMMARY"] = 1
+            readings["DEV_FABRIC_HEALTH_SUMMARY"] = FABRIC_UNHEALTHY if self.has("fabric-unhealthy") else FABRIC_HEALTHY
         return readings

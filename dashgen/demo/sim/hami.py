@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import IDLE_ALLOCATION, LOST_DEVICE, Fault, FaultJob, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, SimulatedTarget
 from dashgen.demo.sim.gpu import L40S, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import Machine, Span, Use
+from dashgen.demo.sim.machine import DeviceUsage, Machine, Span
 
+FAULTS = (
+    *(LOST_DEVICE, IDLE_ALLOCATION),
+    FaultKind("memory-near-cap", "a container uses 98% of its GPU memory cap", job=FaultJob("serve", 0.8, 0.98)),
+)
 MIB = 2**20
 CONTEXT_BYTES = 316 * MIB
 
@@ -46,6 +50,7 @@ class SharedNode:
 @dataclass(frozen=True)
 class HamiScheduler(SimulatedTarget):
     exporter: ClassVar[str] = "hami"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     name: str
     nodes: tuple[SharedNode, ...]
     release: Release
@@ -131,6 +136,7 @@ class HamiScheduler(SimulatedTarget):
 @dataclass(frozen=True)
 class HamiMonitor(NodeTarget):
     exporter: ClassVar[str] = "hami"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     shared: SharedNode
     release: Release
 
@@ -175,7 +181,7 @@ class HamiMonitor(NodeTarget):
         return round(self.shared.memory_cap * job.memory) * MIB
 
     def _container(
-        self, span: Span, device: int, share: int, use: Use, job: Job
+        self, span: Span, device: int, share: int, use: DeviceUsage, job: Job
     ) -> Iterator[tuple[dict[str, str], Readings]]:
         labels = {"namespace": job.team, "pod": self.machine.pod(job), "container": "main", "vdevice_index": "0"}
         labels["device_uuid"] = gpu_uuid(self.machine, device)

@@ -8,10 +8,10 @@ from itertools import pairwise
 from math import cos, sin
 
 WORKLOADS = ("pretrain", "finetune", "rlhf", "embed", "serve", "eval", "distill", "rerank")
-SLOTS = 12  # the schedule repeats, so that work since boot is a sum and not a replay
-IDS_A_SEAT = 1000
+SLOTS = 12  # the schedule repeats, so the work done since boot takes no walk through every job
+IDS_PER_SEAT = 1000
 SCHEDULED_IDS = 900  # the others are for jobs that faults put on the seat
-_FAST, _SLOW = 23.0, 170.0  # seconds a radian, of the two waves in a job's load
+_FAST, _SLOW = 23.0, 170.0  # a job's load is two sine waves, with these periods in seconds over 2 pi
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Schedule:
 
     def __init__(self, seat: int, seed: int, boot: float, busy: float, teams: Sequence[str]) -> None:
         chance = random.Random(seed * 1_000_003 + seat)
-        self.first_id = (seat + 1) * IDS_A_SEAT
+        self.first_id = (seat + 1) * IDS_PER_SEAT
         self._boot = boot
         self._jobs: list[Job] = []  # of one cycle, timed from its start
         self._work = [0.0]
@@ -118,7 +118,7 @@ class Seat:
         return total
 
     def work_over(self, times: Sequence[float]) -> list[float]:
-        """`work` at times in which the seat does not change hands. Each value is the same whatever the others are."""
+        """`work` at times in which the seat has one job, or none. A value does not depend on the other times."""
         job = self.job(times[0])
         if job is None:
             return [round(self.work(times[0]), 3)] * len(times)

@@ -1,4 +1,4 @@
-"""A node's devices and what runs on them. Every exporter of the node reports this one truth."""
+"""A node's devices and what runs on them. All the node's exporters read from here, so they agree."""
 
 import hashlib
 from bisect import bisect_left
@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from dashgen.demo.sim.faults import Fault
-from dashgen.demo.sim.jobs import IDS_A_SEAT, SCHEDULED_IDS, Job, Schedule, Seat, Takeover
+from dashgen.demo.sim.jobs import IDS_PER_SEAT, SCHEDULED_IDS, Job, Schedule, Seat, Takeover
 
 TEAMS = ("research", "speech", "vision", "search")
 MOST_DEVICES, MOST_SHARES = 16, 4
@@ -25,13 +25,14 @@ class Machine:
     job_size: int = 8  # devices that one job takes
     shares: int = 1  # jobs that fit on one device: MIG instances, time slices or vNPUs
     busy: float = 0.85  # 0: always idle; 1: one job follows another with no gap
-    gang: int | None = None  # the number of the machine whose jobs also span this one
+    shares_jobs_with: int | None = None  # the number of a machine whose jobs also span this one
     teams: tuple[str, ...] = TEAMS
     slurmd: str = ""  # the pod that holds every device, on a Slurm node
+    hardware: object = None  # the model of its devices, by which other exporters know what to report
 
     @cached_property
     def _schedules(self) -> dict[tuple[int, int], Schedule]:
-        base = (self.number if self.gang is None else self.gang) * MOST_DEVICES
+        base = (self.number if self.shares_jobs_with is None else self.shares_jobs_with) * MOST_DEVICES
         return {
             (first, share): Schedule((base + first) * MOST_SHARES + share, self.seed, self.boot, self.busy, self.teams)
             for first in range(0, self.devices, self.job_size)
@@ -61,30 +62,19 @@ class Machine:
         return Seat(schedule, tuple(each for each in takeovers if each))
 
     def _takeover(self, fault: Fault, device: int, share: int) -> Takeover | None:
-        def running(name: str, level: float, memory: float) -> Takeover:
-            seat = (self.number * MOST_DEVICES + (fault.device or 0)) * MOST_SHARES
-            number = (seat + 1) * IDS_A_SEAT + SCHEDULED_IDS + int(fault.start - self.boot) % 97
-            job = Job(number, name, self.teams[0], fault.start, fault.end, level, memory)
-            return Takeover(fault.start, fault.end, None if share else job)
-
-        if fault.kind == "straggler":
-            return running("pretrain", 0.25 if fault.hits(device) else 0.98, 0.8)
-        if not fault.hits(device):
+        kind, hit = fault.definition, fault.hits(device)
+        if kind.evicts_jobs and hit:
+            return Takeover(fault.start, fault.end, None)
+        if not kind.job or (load := kind.job.load if hit else kind.job.load_of_peers) is None:
             return None
-        match fault.kind:
-            case "idle-allocation":
-                return running("notebook", 0.0, 0.4)
-            case "execution-errors":
-                return running("serve", 0.7, 0.6)
-            case "memory-near-cap":
-                return running("serve", 0.8, 0.98)
-            case "node-down" | "node-drained":
-                return Takeover(fault.start, fault.end, None)
-        return None
+        seat = (self.number * MOST_DEVICES + (fault.device or 0)) * MOST_SHARES
+        number = (seat + 1) * IDS_PER_SEAT + SCHEDULED_IDS + int(fault.start - self.boot) % 97
+        job = Job(number, kind.job.name, self.teams[0], fault.start, fault.end, load, kind.job.memory)
+        return Takeover(fault.start, fault.end, None if share else job)
 
 
 @dataclass(frozen=True)
-class Use:
+class DeviceUsage:
     """How hard a device, or one share of it, works over a span."""
 
     jobs: tuple[Job, ...]
@@ -109,21 +99,21 @@ class Span:
         self.machine = machine
         self.times = times
         self._seats = seats
-        self._faults = faults
-        self._uses: dict[Seat, Use] = {}
+        self.faults = faults
+        self._uses: dict[Seat, DeviceUsage] = {}
 
     def jobs(self, device: int) -> list[Job]:
         return [job for seat in self._seats[device] if (job := seat.job(self.times[0]))]
 
-    def shares(self, device: int) -> list[Use]:
+    def shares(self, device: int) -> list[DeviceUsage]:
         return [self._use(seat) for seat in self._seats[device]]
 
-    def use(self, device: int) -> Use:
+    def use(self, device: int) -> DeviceUsage:
         """The whole device: the mean of its shares."""
         shares = self.shares(device)
         if len(shares) == 1:
             return shares[0]
-        return Use(
+        return DeviceUsage(
             tuple(job for share in shares for job in share.jobs),
             [sum(each) / len(shares) for each in zip(*(share.load for share in shares), strict=True)],
             [sum(each) / len(shares) for each in zip(*(share.work for share in shares), strict=True)],
@@ -133,16 +123,16 @@ class Span:
     def work_at(self, device: int, time: float) -> float:
         return sum(seat.work(time) for seat in self._seats[device]) / self.machine.shares
 
-    def _use(self, seat: Seat) -> Use:
+    def _use(self, seat: Seat) -> DeviceUsage:
         if seat not in self._uses:
             job, work = seat.job(self.times[0]), seat.work_over(self.times)
-            idle = Use((), [0.0] * len(self.times), work, 0.0)
-            self._uses[seat] = Use((job,), job.load(self.times), work, job.memory) if job else idle
+            idle = DeviceUsage((), [0.0] * len(self.times), work, 0.0)
+            self._uses[seat] = DeviceUsage((job,), job.load(self.times), work, job.memory) if job else idle
         return self._uses[seat]
 
     def begun(self, device: int, *kinds: str) -> list[Fault]:
         """Faults of these kinds that are active or over."""
-        return [f for f in self._faults if f.kind in kinds and f.hits(device) and f.start <= self.times[0]]
+        return [f for f in self.faults if f.kind in kinds and f.hits(device) and f.start <= self.times[0]]
 
     def fault(self, device: int, *kinds: str) -> Fault | None:
         return next((fault for fault in reversed(self.begun(device, *kinds)) if fault.active(self.times[0])), None)

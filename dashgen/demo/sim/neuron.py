@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import IDLE_ALLOCATION, LOST_DEVICE, STRAGGLER, UNCORRECTED_ECC, Fault, FaultJob, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, Values
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Span
 
+FAULTS = (
+    *(LOST_DEVICE, IDLE_ALLOCATION, UNCORRECTED_ECC, STRAGGLER),
+    FaultKind("execution-errors", "a tenth of a runtime's executions fail", job=FaultJob("serve", 0.7, 0.6)),
+)
 GIB = 2**30
 ECC_EVENTS = ("mem_ecc_corrected", "mem_ecc_uncorrected", "sram_ecc_corrected", "sram_ecc_uncorrected")
 STATUSES = (
@@ -28,14 +32,14 @@ MEMORY_SHARES = {
     "runtime_memory": 0.01,
     "tensors": 0.3,
 }
-EXECUTIONS = 40  # a busy second
+EXECUTIONS = 40  # in each busy second
 
 
 @dataclass(frozen=True)
 class InstanceType:
     name: str
     devices: int
-    cores: int  # a device, as reported
+    cores: int  # on each device, as the monitor reports them
     device_memory: int  # GiB
     vcpus: int
     memory: int  # GiB
@@ -54,6 +58,7 @@ INSTANCE_TYPES = {"inf1": INF1, "inf2": INF2, "trn1": TRN1, "trn2": TRN2, "trn3"
 @dataclass(frozen=True)
 class NeuronMonitor(NodeTarget):
     exporter: ClassVar[str] = "neuron"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     instance_type: InstanceType = TRN1
     kubernetes_labels: bool = False  # --enable-k8s-info
     legacy_names: bool = False  # inference_*, as before Neuron 2.5

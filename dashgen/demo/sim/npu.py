@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dashgen.demo.sim.fleet import Readings
-from dashgen.demo.sim.machine import Span, Use
+from dashgen.demo.sim.machine import DeviceUsage, Span
 
 VERSIONS = ("6.0.RC3", "6.0.0", "7.0", "7.1", "7.3", "26.0", "26.1", "master")
 ECC_IN_USER_MEMORY, ROWS_RETIRED_16, ROWS_RETIRED_64 = 0x80E01801, 0x80E18401, 0x80E18402
@@ -17,9 +17,9 @@ FAULT_CODES = {
     "fault-code": (ROWS_RETIRED_16,),
 }
 PACKET_BYTES = 4096
-PORT_MEGABYTES = 9000  # a second, at full load
+PORT_MEGABYTES = 9000  # per second, at full load
 LINK_GIGABYTES = 11.0
-FLITS = 1500  # a busy second: too few to wrap a 32-bit counter in a month
+FLITS = 1500  # per busy second: too few to wrap a 32-bit counter in a month
 
 
 def since(version: str, first: str) -> bool:
@@ -36,13 +36,13 @@ class NpuModel:
     hbm: int = 0  # MiB; chips with HBM also have a RoCE port
     ddr: int = 0
     hccs_links: range = range(0)
-    chips_a_card: int = 1
+    chips_per_card: int = 1
 
 
 A910 = NpuModel("910", "910A-Ascend-V1", 68, 300, 1000, hbm=32768, ddr=15079)
 A910B = NpuModel("910B", "910B3-Ascend-V1", 92, 390, 1800, hbm=65536, hccs_links=range(1, 8))
-A3 = NpuModel("A3", "Ascend910-Ascend-V1", 160, 480, 1850, hbm=65536, hccs_links=range(1, 8), chips_a_card=2)
-A310P = NpuModel("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_a_card=2)
+A3 = NpuModel("A3", "Ascend910-Ascend-V1", 160, 480, 1850, hbm=65536, hccs_links=range(1, 8), chips_per_card=2)
+A310P = NpuModel("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_per_card=2)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class AscendChip:
     version: str
 
     @cached_property
-    def use(self) -> Use:
+    def use(self) -> DeviceUsage:
         return self.span.use(self.index)
 
     def has(self, *kinds: str) -> bool:

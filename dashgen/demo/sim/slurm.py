@@ -3,19 +3,24 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from math import sin
 from operator import itemgetter
 from typing import ClassVar
 
-from dashgen.demo.sim.faults import Fault
+from dashgen.demo.sim.faults import IDLE_ALLOCATION, Fault, FaultKind
 from dashgen.demo.sim.fleet import Readings, SeriesBlock, SimulatedTarget
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Machine, Span
 
-CPUS_A_GPU, MIB_A_GPU = 16, 245_760
+FAULTS = (
+    replace(IDLE_ALLOCATION, all_devices=True),
+    FaultKind("node-down", "a Slurm node stops responding", whole_node=True, evicts_jobs=True),
+    FaultKind("node-drained", "a Slurm node is closed to jobs", whole_node=True, evicts_jobs=True),
+)
+CPUS_PER_GPU, MIB_PER_GPU = 16, 245_760
 MIN_JOB_AGE = 300  # seconds for which a finished job stays listed
 DAY = 86_400
 NODE_COUNTS = (
@@ -37,7 +42,12 @@ QUEUE_COUNTS = (
     *("completed", "failed", "canceled", "preempted", "timeout", "node_fail"),
 )
 ENDINGS = (*[("COMPLETE", "completed")] * 5, ("FAILED", "failed"), ("CANCELLED", "canceled"))
-RPCS_A_SECOND = {"REQUEST_NODE_INFO": 1.5, "REQUEST_JOB_INFO": 0.8, "REQUEST_PARTITION_INFO": 0.3, "REQUEST_PING": 0.1}
+RPCS_PER_SECOND = {
+    "REQUEST_NODE_INFO": 1.5,
+    "REQUEST_JOB_INFO": 0.8,
+    "REQUEST_PARTITION_INFO": 0.3,
+    "REQUEST_PING": 0.1,
+}
 
 
 class _Totals:
@@ -76,6 +86,7 @@ class SlurmSyncer(SimulatedTarget):
     """Every node is in the partition of its node set and in `all`. Jobs run in the former."""
 
     exporter: ClassVar[str] = "slurm"
+    own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
     name: str
     workers: tuple[Machine, ...]
 
@@ -89,7 +100,7 @@ class SlurmSyncer(SimulatedTarget):
 
     @cached_property
     def _queue(self) -> Machine:
-        """Waiting jobs come and go as running ones do, so they are those of a machine that does not exist."""
+        """An imaginary machine, whose jobs stand for the pending ones: they come and go in the same way."""
         first = self.workers[0]
         return Machine("queue", 100_000 + first.number, first.boot, devices=9, seed=first.seed, job_size=1, busy=0.7)
 
@@ -145,7 +156,7 @@ class SlurmSyncer(SimulatedTarget):
             "backfilled_jobs_cycle_total": daily(0.3),
         }
         yield SeriesBlock({}, times, {f"slurm_scheduler_{name}": values for name, values in readings.items()})
-        for message, rate in RPCS_A_SECOND.items():
+        for message, rate in RPCS_PER_SECOND.items():
             calls: Readings = {"slurm_controller_rpc_count": [(time - boot) * rate // 1 for time in times]}
             yield SeriesBlock(
                 {"message_type": message}, times, calls | {"slurm_controller_rpc_mean_duration_seconds": rate / 900}
@@ -172,7 +183,7 @@ def _allocations(span: Span) -> dict[Job, int]:
 def _allocation(span: Span, job: Job, gpus: int) -> SeriesBlock:
     labels = {"id": str(job.id), "node": span.machine.slurmd, **_owner(job)}
     return SeriesBlock(
-        labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_A_GPU}
+        labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_PER_GPU}
     )
 
 
@@ -183,8 +194,8 @@ def _node(span: Span, totals: _Totals) -> Iterator[SeriesBlock]:
     if span.fault(0, "node-down"):
         states = {"down": "down", "not_responding": "not_responding"}
     resources = {"gpu_total": total, "gpu_alloc": used, "gpu_idle": total - used}
-    resources |= {name.replace("gpu", "cpu"): gpus * CPUS_A_GPU for name, gpus in resources.items()}
-    resources |= {"mem_total": total * MIB_A_GPU, "mem_alloc": used * MIB_A_GPU}
+    resources |= {name.replace("gpu", "cpu"): gpus * CPUS_PER_GPU for name, gpus in resources.items()}
+    resources |= {"mem_total": total * MIB_PER_GPU, "mem_alloc": used * MIB_PER_GPU}
     readings: Readings = {f"slurm_node_{name}": amount for name, amount in resources.items()}
     if drain := span.fault(0, "node-drained"):
         states["drain"] = "drain"
