@@ -18,6 +18,9 @@ def _run(context: CheckContext) -> Iterator[Problem]:
         if facts.tree.newer and not context.linting:
             reason = f"Prometheus 2.42 does not accept {facts.tree.newer[0]}"
             yield problem(query, reason, "write the query without it")
+        if any(call.name == "holt_winters" for call in facts.calls):
+            fix = "there it is double_exponential_smoothing(), behind a feature flag; or use avg_over_time()"
+            yield problem(query, "Prometheus 3 has removed holt_winters()", fix, "holt_winters", doubtful=True)
         if query.is_rule and facts.tree.variables:
             variable = facts.tree.variables[0]
             if "__" in variable or not context.linting:  # any other may be for envsubst or Flux to fill in

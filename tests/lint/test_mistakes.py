@@ -27,6 +27,7 @@ every_catalog = pytest.mark.parametrize("catalog", CATALOGS, ids=lambda catalog:
         (dashboard("rate(DCGM_FI_DEV_POWER_VIOLATION[5m])", "\u00b5s"), "unit", "error", "nanoseconds"),
         (dashboard("sum(DCGM_FI_DEV_POWER_USAGE)", "watt"), "double-count", "warning", "MIG"),
         (rules("slurm_node_gpu_alloc / slurm_node_gpu_total > 95"), "threshold", "error", "0 to 1"),
+        (rules("holt_winters(x[5m], 0.1, 0.1) > 1"), "syntax", "warning", "Prometheus 3 has removed"),
         (dashboard("hami_vgpu_memory_used_byte"), "unknown-metric", "error", "no metric"),
         (rules("sum(up"), "syntax", "error", "parentheses"),
         (rules("up[5m]"), "alert-range", "error", "range vector"),
