@@ -39,7 +39,7 @@ class Console(Listener):
         for note in plan.notes:
             self._write(f"note: {note}", sys.stderr)
         new = " (new)" if plan.destination.missing else ""
-        self._result(f'PushPlan for {self.url}, folder "{plan.destination.path}"{new}: {_tally(_actions(plan.steps))}')
+        self._result(f'Plan for {self.url}, folder "{plan.destination.path}"{new}: {_tally(_actions(plan.steps))}')
         if self._dry_run:
             for step in plan.steps:
                 self._step(step.action, step)
