@@ -8,9 +8,24 @@ from dashgen.dsl.catalog import Catalog, metrics_in
 from dashgen.dsl.dashboard import Annotation, Dashboard, Row, Variable
 from dashgen.dsl.declare import Metrics
 from dashgen.dsl.exporter import Exporter, Source, label, workload_label
+from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth, frozen
 from dashgen.dsl.extension import Extension
 from dashgen.dsl.fleet import Fleet
+from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.hexadecimal import hex_text, value_as_hex
+from dashgen.dsl.inventory import DeviceInventory
+from dashgen.dsl.memory import (
+    LOOKBACK,
+    RULER_OUTAGE,
+    current_time,
+    first_seen,
+    held,
+    held_rate,
+    last_seen,
+    new_events,
+    newer_than,
+    older_than,
+)
 from dashgen.dsl.metric import Family, Hardware, Spelling
 from dashgen.dsl.panel import (
     Column,
@@ -26,21 +41,23 @@ from dashgen.dsl.panel import (
     Table,
     Timeline,
 )
-from dashgen.dsl.presence import LOOKBACK, TARGET_KEY, dead_targets, lost_devices
+from dashgen.dsl.presence import dead_targets, lost_devices
 from dashgen.dsl.query import Query, first_of
 from dashgen.dsl.raw import raw
 from dashgen.dsl.samples import by_name, sample_time
 from dashgen.dsl.scrape_target import ScrapeTarget
-from dashgen.dsl.series import Metric, Selectable
+from dashgen.dsl.series import HOLD, Metric, Selectable
 from dashgen.dsl.signals import Signal, Signals
-from dashgen.dsl.site import Site
+from dashgen.dsl.site import Severity, Site
 from dashgen.dsl.site_panel import SitePanel
 from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.threshold import Threshold
 
 __all__ = [
+    "HOLD",
     "LOOKBACK",
+    "RULER_OUTAGE",
     "TARGET_KEY",
     "Advice",
     "Alert",
@@ -48,7 +65,9 @@ __all__ = [
     "Catalog",
     "Column",
     "Dashboard",
+    "DeviceInventory",
     "Exporter",
+    "ExporterHealth",
     "Extension",
     "Family",
     "FieldList",
@@ -56,6 +75,7 @@ __all__ = [
     "GrafanalibPanel",
     "Graph",
     "Hardware",
+    "HelperSeries",
     "LabelColumn",
     "Level",
     "Line",
@@ -70,6 +90,7 @@ __all__ = [
     "Runbook",
     "ScrapeTarget",
     "Selectable",
+    "Severity",
     "Signal",
     "Signals",
     "Site",
@@ -83,14 +104,25 @@ __all__ = [
     "Timeline",
     "Variable",
     "by_name",
+    "current_time",
     "dead_targets",
     "firing_alerts",
     "first_of",
+    "first_seen",
+    "frozen",
+    "held",
+    "held_rate",
     "hex_text",
     "label",
+    "last_seen",
     "lost_devices",
     "metrics_in",
+    "new_events",
+    "newer_than",
+    "older_than",
     "raw",
+    "recorded",
+    "remembered",
     "sample_time",
     "signals",
     "units",

@@ -1,6 +1,6 @@
 """From a settings file to everything that a build needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from dashgen.dsl.dashboard import Dashboard, Row
 from dashgen.dsl.document import Documents
 from dashgen.dsl.errors import DashgenError, DeclarationError
 from dashgen.dsl.extension import Extension
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.panel import Stat
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
@@ -28,6 +29,7 @@ class Project:
     catalogs: tuple[Catalog, ...]  # every known one, whether the site runs it or not
     alerts: tuple[Alert, ...]  # those that the site gets
     dashboards: tuple[Dashboard, ...]  # likewise
+    alert_of: Mapping[int, str]  # which alert's settings each Threshold follows, by its id(); disabled ones too
 
     @property
     def running(self) -> tuple[Catalog, ...]:
@@ -59,7 +61,7 @@ def _check_signals(catalog: Catalog, project: Project) -> None:
         if (query := signals.get(signal)) is not None
     )
     probe = Dashboard(catalog.name, "Signals", "A probe.", (Row("", panels),), origin=signals.origin)
-    documents = Documents((render_dashboard(probe, {probe.name: probe}, project.site),), (), {})
+    documents = Documents((render_dashboard(probe, {probe.name: probe}, Context(project.site)),), (), {})
     for finding in check_build(documents, project.catalogs, project.site):
         if finding.level == "error":
             raise DashgenError(str(finding))
@@ -69,7 +71,9 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     catalogs = _catalogs(extensions)
     running = tuple(catalog for catalog in catalogs if site.runs(catalog.name))
     alerts = chosen_alerts(extensions, catalogs, site)
-    return Project(site, catalogs, alerts, chosen_dashboards(extensions, catalogs, running, site))
+    declared = (alert for extension in extensions for alert in extension.alerts)
+    alert_of = {id(alert.bound.threshold): alert.name for alert in reversed(list(declared)) if alert.bound}
+    return Project(site, catalogs, alerts, chosen_dashboards(extensions, catalogs, running, site), alert_of)
 
 
 def known_to(extensions: Sequence[Extension]) -> KnownNames:

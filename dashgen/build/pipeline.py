@@ -7,29 +7,24 @@ from dashgen.checks.run import check_build
 from dashgen.dsl.document import Documents
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.fleet import Fleet
+from dashgen.dsl.lowered import Context
 from dashgen.render.dashboard import render_dashboard
 from dashgen.render.recording import render_recording
-from dashgen.render.rules import render_alerts
+from dashgen.render.rules import render_rules
 from dashgen.render.runbook import render_runbook
 
 MAX_FINDINGS_SHOWN = 20
 
 
 def render_documents(project: Project) -> Documents:
-    site = project.site
+    site, context = project.site, Context(project.site, alert_of=project.alert_of)
     by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
-    rules = [
-        render_alerts(file, [alert for alert in project.alerts if alert.file == file], by_name, site)
-        for file in dict.fromkeys(alert.file for alert in project.alerts)
-    ]
-    if site.recording_rules and (recording := render_recording(Fleet(project.running), site)).groups:
-        rules.append(recording)
+    dashboards = tuple(render_dashboard(dashboard, by_name, context) for dashboard in project.dashboards)
+    recording = [render_recording(Fleet(project.running), context)] if site.recording_rules else []
+    rules = (*render_rules(project.alerts, by_name, context), *(each for each in recording if each.groups))
     exprs = {rule.get("alert"): rule["expr"] for document in rules for _, rule in document.rules()}
-    return Documents(
-        tuple(render_dashboard(dashboard, by_name, site) for dashboard in project.dashboards),
-        tuple(rules),
-        {alert.name: render_runbook(alert, exprs[alert.name], site) for alert in project.alerts},
-    )
+    runbooks = {alert.name: render_runbook(alert, exprs[alert.name], site) for alert in project.alerts}
+    return Documents(dashboards, rules, runbooks)
 
 
 def checked_documents(project: Project) -> Documents:

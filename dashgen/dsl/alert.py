@@ -18,6 +18,10 @@ _NO_PLACEHOLDER = re.compile(r"\{\{ *\$(labels\.|value)[^{}]*\}\}|\{(value|thres
 _PLACE = ("node", "device", "instance", "namespace", "pod")
 
 
+def rule_file(query: Query) -> str:
+    return query.exporters[0].name if len(query.exporters) == 1 else "fleet"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Runbook:
     meaning: str
@@ -99,7 +103,7 @@ class Alert:
     @property
     def file(self) -> str:
         """The rule file that holds it."""
-        return self.when.exporters[0].name if len(self.when.exporters) == 1 else "fleet"
+        return rule_file(self.when)
 
     def severity_at(self, site: Site) -> Severity:
         return site.alert(self.name).severity or self.severity

@@ -86,7 +86,7 @@ def _described(wanted: Any) -> str:
         return f"a tuple, each item {_described(inner[0])}"
     if outer is Mapping:
         return f"a dict from {_described(inner[0])} to {_described(inner[1])}"
-    word = _WORDS.get(wanted) or (outer or wanted).__name__.replace("MetricFacts", "Metric")
+    word = _WORDS.get(wanted) or (outer or wanted).__name__.replace("MetricFacts", "Metric").removeprefix("_Plain")
     word = word.replace("Selectable", "Metric")
     return word if wanted is str else f"{'an' if word[0] in 'AEIO' else 'a'} {word}"
 

@@ -9,6 +9,7 @@ from dashgen.dsl.advice import Advice
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
+from dashgen.dsl.inventory import DeviceInventory
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.scrape_target import ScrapeTarget
@@ -24,6 +25,7 @@ class Catalog:
     origin: Origin = field(default_factory=here)
     targets: tuple[ScrapeTarget, ...] = ()  # for the scrape outputs
     advice: Advice = field(default_factory=Advice)  # for doctor
+    inventory: DeviceInventory | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)

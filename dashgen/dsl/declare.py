@@ -93,6 +93,7 @@ class Metrics:
                 spelling.until,
                 member,
                 spelling.name,
+                spelling.valid,
             )
             for spelling in (first, *renamed)
             for member in (family.members if family else ("",))

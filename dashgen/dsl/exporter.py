@@ -68,6 +68,8 @@ class Exporter:
     repeats: str = ""  # why one device can have several series, for the double-counting check
     # Doctor and init tell versions apart by these, besides metric names.
     version_label: str = ""  # a stored label that holds the exact version
+    # Markdown by command: each runbook of this exporter that names the command gets the note.
+    runbook_notes: Mapping[str, str] = field(default_factory=dict)
     labels_since: Mapping[str, str] = field(default_factory=dict)  # stored label: the version that added it
     optional_labels_since: Mapping[str, str] = field(default_factory=dict)  # likewise, but a site may have it off
 

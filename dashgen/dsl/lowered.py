@@ -6,7 +6,7 @@ Relabelling and scaling cost Prometheus time for every series they touch. So bot
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
@@ -39,7 +39,9 @@ class Context:
     kept: tuple[str, ...] = ()  # stored labels that ride along where they are not aggregated away
     alert: str = ""
     ranged: bool = False  # evaluated at every step of a graph, so a longer query is worth it if it is cheaper
-    # Selections already lowered for this site. Copies of the context share it.
+    alert_of: Mapping[int, str] = field(default_factory=dict, repr=False)  # by the id() of the alert's Threshold
+    # Copies of the context share these two: the helper series that have been read, and the selections lowered.
+    recordings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     cache: dict[object, "Lowered"] = field(default_factory=dict, repr=False, compare=False)
 
 

@@ -40,6 +40,7 @@ class Spelling:
     since: str = ""
     until: str = ""
     labels: tuple[str, ...] | None = None  # None: as the first spelling
+    valid: str = ""  # in place of the metric's, where the unit differs
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -91,6 +92,7 @@ class Exposed:
     until: str
     member: str = ""
     spelling: str = ""  # the name with `{}` for the member
+    valid: str = ""
 
 
 @dataclass(frozen=True, eq=False)

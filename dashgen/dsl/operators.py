@@ -46,6 +46,7 @@ def joined(left: Lowered, op: str, right: Lowered, key: Sequence[str], taken: Se
     left, right = aligned([left, right], matched, matched)
     left, right, scale = _common_scale(left, op, right)
     stored = left.stored(matched)
+    right = right.relabelled(name for name in taken if set(right.stored([name])) & set(stored))  # PromQL refuses both
     if set(left.stored()) == set(right.stored()) == set(stored) and not (left.extra_labels or right.extra_labels):
         matching = ALL_LABELS
     elif op in SET_OPERATORS:

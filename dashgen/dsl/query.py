@@ -63,6 +63,10 @@ class Query:
     highest_by: Callable[[Labels], Query] | None = field(default=None, repr=False)
     origin: Origin = field(default_factory=here)
 
+    def __new__(cls, *args: object, **named: object) -> Query:
+        # Python turns `a > b` into `b < a` if b's class derives from a's, so no query may be of this class itself.
+        return super().__new__(_PlainQuery if cls is Query else cls)
+
     @property
     def labels(self) -> Labels:
         return distinct(self.key, self.carry)
@@ -396,6 +400,10 @@ class Query:
     def depending(self, choose: Callable[[Context], Query]) -> Query:
         """A query of this shape whose form depends on the site's settings."""
         return self.derive(lambda context, wanted: choose(context).lower(context, wanted))
+
+
+class _PlainQuery(Query):
+    pass
 
 
 def first_of(queries: Sequence[Query]) -> Query:

@@ -16,7 +16,7 @@ from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, c
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
 _NARROWING = ("node", "pod")  # picking one of these is worth a longer query that does not read the whole fleet
-_UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
+UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Selection:
     window: str = ""
     offset: str = ""
     condition: str = ""  # a comparison that drops series before they are grouped
+    fallbacks: tuple["Selection", ...] = ()  # only their metrics and matchers count
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,15 @@ def scope(
 def lower_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
 ) -> Lowered:
-    request = (selection, *map(tuple, (key, wanted)), merge, context.in_rule, context.filters, context.kept)
+    request = (
+        selection,
+        *map(tuple, (key, wanted)),
+        merge,
+        context.in_rule,
+        context.ranged,
+        context.filters,
+        context.kept,
+    )
     if request not in context.cache:
         context.cache[request] = _lower(selection, key, wanted, merge, context)
     return context.cache[request]
@@ -98,8 +107,13 @@ def lower_selection(
 
 def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Lowered:
     names = [name for name in dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)) if name != SPELLING]
-    versions = groupby(spellings(selection.metric, context.site), lambda exposed: exposed.spelling)
-    branches = [_branch(selection, list(members), key, names, merge, context) for _, members in versions]
+    branches = [
+        _branch(
+            replace(selection, metric=each.metric, matchers=each.matchers), list(members), key, names, merge, context
+        )
+        for each in (selection, *selection.fallbacks)
+        for _, members in groupby(spellings(each.metric, context.site), lambda exposed: exposed.spelling)
+    ]
     first = branches[0]
     if SPELLING in key:
         return either([branch.settled(names, merge).marked(SPELLING, str(i)) for i, branch in enumerate(branches)], key)
@@ -149,7 +163,7 @@ def _branch(
         cases = _by_source(narrowing, _stored(metric.exporter, own, narrowing.label, context.site).labels)
     reads = []
     for member, case in product(members, cases):
-        read = passing(_sampled(selection, member.name, (*early, *case), context), selection.condition)
+        read = passing(_sampled(selection, member, (*early, *case), context), selection.condition)
         reads.append(label_replace(read, metric.family.label, member.member) if metric.family else read)
     expr = union(*reads)
     if metric.only_with:
@@ -161,7 +175,7 @@ def _branch(
         expr,
         {name: form.labels for name, form in stored.items()},
         scale=1
-        if selection.function in _UNSCALED or merge in ("group", "count")
+        if selection.function in UNSCALED or merge in ("group", "count")
         else members[0].unit.factor / metric.unit.factor,
         reads_past=bool(selection.function or selection.offset),
     ).grouped(merge, grouping)
@@ -178,8 +192,9 @@ def _by_source(matcher: Matcher, sources: Sequence[str]) -> list[list[Matcher]]:
     ]
 
 
-def _sampled(selection: Selection, name: str, matchers: tuple[Matcher, ...], context: Context) -> Expr:
-    valid, window, offset = selection.metric.valid, selection.window, selection.offset
+def _sampled(selection: Selection, exposed: Exposed, matchers: tuple[Matcher, ...], context: Context) -> Expr:
+    name, valid = exposed.name, exposed.valid or selection.metric.valid
+    window, offset = selection.window, selection.offset
     if not selection.function:
         return passing(Selector((name,), matchers, "", offset), valid)
     if window == RATE_WINDOW:
@@ -197,7 +212,7 @@ def _gated(expr: Expr, marker: MetricFacts, gated: Selection, context: Context) 
     matchers, _ = scope(marker.exporter, marker.exposed[0].labels, narrowing)
     # What was read over a window counts if the marker was there during it, though the target may have gone since.
     seen = Selection(marker, (), "present_over_time" if gated.function else "", gated.window, gated.offset)
-    markers = [_sampled(seen, exposed.name, tuple(matchers), context) for exposed in spellings(marker, site)]
+    markers = [_sampled(seen, exposed, tuple(matchers), context) for exposed in spellings(marker, site)]
     return Binary("and", expr, union(*markers), on(site.cluster_label, "job", "instance"))
 
 

@@ -10,10 +10,12 @@ from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.selection import RATE_WINDOW, SPELLING, Selection, lower_selection, stored_labels
+from dashgen.dsl.selection import RATE_WINDOW, SPELLING, UNSCALED, Selection, lower_selection, stored_labels
 from dashgen.dsl.stored import stored_series
 from dashgen.expr.text import simplest_matcher
 from dashgen.expr.tree import Matcher
+
+HOLD = "15m"  # how long the last reading stands in: longer than a restart or a gap in the data, with failed scrapes
 
 
 class Selectable:
@@ -33,8 +35,20 @@ class Selectable:
     def _matched(self, op: str, values: dict[str, str]) -> Series:
         for label, value in values.items():
             require(f"the value of {label}", value, str)
-        added = (simplest_matcher(label, op, value) for label, value in values.items())
-        return Series(replace(self.selection, matchers=(*self.selection.matchers, *added)))
+        added = tuple(simplest_matcher(label, op, value) for label, value in values.items())
+        own = self.selection
+        fallbacks = tuple(replace(other, matchers=(*other.matchers, *added)) for other in own.fallbacks)
+        return Series(replace(own, matchers=(*own.matchers, *added), fallbacks=fallbacks))
+
+    def or_else(self, *others: Selectable) -> Series:
+        """Other metrics with the same labels, each of which stands in where those before it have no series.
+
+        It is far shorter than `otherwise` of their queries. Functions and offsets apply to all of them.
+        """
+        fallbacks = tuple(other.selection for other in others)
+        if any(each.function or each.offset or each.fallbacks for each in fallbacks):
+            raise DeclarationError("or_else takes plain metrics, with matchers at most. Apply functions after it.")
+        return Series(replace(self.selection, fallbacks=(*self.selection.fallbacks, *fallbacks)))
 
     def rate(self, window: str = RATE_WINDOW) -> Series:
         return self._ranged("rate", window)
@@ -45,6 +59,17 @@ class Selectable:
     def over_time(self, function: str, window: str) -> Series:
         """avg, min, max, sum, count, last or present, of each stored series."""
         return self._ranged(f"{function}_over_time", window)
+
+    def latest(self) -> Series:
+        """The last reading of each series, which stands in for a failed scrape, so that an alert's wait goes on.
+
+        A series that has ended, as one does with its pod, still counts for HOLD. So compare with `>` after
+        merge="min" if the value can fall, and never add up such series.
+        """
+        return self.over_time("last", HOLD)
+
+    def changes(self, window: str) -> Series:
+        return self._ranged("changes", window)
 
     def _ranged(self, function: str, window: str) -> Series:
         require("the window", window, str)
@@ -70,25 +95,28 @@ class Selectable:
         if set(exporter.device_key) <= set(key):
             own = {label for exposed in metric.exposed for label in exposed.labels}
             carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
-        unit = {"rate": metric.unit.per_second, "count_over_time": units.COUNT, "present_over_time": units.COUNT}
+        unit = {"rate": metric.unit.per_second, **dict.fromkeys(UNSCALED, units.COUNT)}
+        read = (each.metric for each in (selection, *selection.fallbacks))
+        highest_by = (lambda by: self.per(*by, SPELLING, carry=(*key, *carry))) if merge == "max" else None
         return Query(
             lambda context, wanted: lower_selection(selection, key, wanted, merge, context),
             key,
             tuple(name for name in carry if name not in key),
             units.COUNT if merge in ("group", "count") else unit.get(selection.function, metric.unit),
-            (metric, metric.only_with) if metric.only_with else (metric,),
+            distinct(*((each, each.only_with) if each.only_with else (each,) for each in read)),
             (exporter,),
-            highest_by=(lambda by: self.per(*by, SPELLING, carry=(*key, *carry))) if merge == "max" else None,
+            highest_by=None if selection.fallbacks else highest_by,
         )
 
     def per_device(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:
         """One series for each physical device and value of `more`, its parts put together as the metric declares."""
         metric = self.selection.metric
         key = (*metric.exporter.device_key, *more)
-        if not (metric.parts and metric.exporter.part_key):
+        combined = next(filter(None, (each.metric.parts for each in (self.selection, *self.selection.fallbacks))), "")
+        if not (combined and metric.exporter.part_key):
             return self.per(*key, carry=carry, merge=merge)
         parts = self.per_part(*more, carry=carry, merge=merge)
-        return parts.sum(*key, carry=carry) if metric.parts == "sum" else parts.avg(*key, carry=carry)
+        return parts.sum(*key, carry=carry) if combined == "sum" else parts.avg(*key, carry=carry)
 
     def per_part(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:
         """One series for each part of a divided device, and for each whole one."""

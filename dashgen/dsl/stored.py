@@ -6,7 +6,7 @@ from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.query import Labels, Query, distinct
 from dashgen.dsl.units import COUNT, NONE, Unit
 from dashgen.expr.text import simplest_matcher
-from dashgen.expr.tree import Matcher, Selector
+from dashgen.expr.tree import Call, Matcher, Selector
 
 
 def stored_series(
@@ -16,6 +16,7 @@ def stored_series(
     unit: Unit = NONE,
     matchers: Callable[[Context], Iterable[Matcher]] = lambda context: (),
     filtered_by: Labels = (),
+    highest_over: str = "",
 ) -> Query:
     """`filtered_by` names the labels that variables filter on. Copies, such as a replica's, are merged."""
 
@@ -24,7 +25,8 @@ def stored_series(
         filters = [m._replace(label=cluster) for m in context.filters if m.label == CLUSTER]
         filters += [m for m in context.filters if m.label in filtered_by]
         stored_as = {CLUSTER: (cluster,), **{label: (label,) for label in distinct(key, wanted, context.kept)}}
-        return Lowered(Selector((name,), (*matchers(context), *filters)), stored_as).grouped("max", stored_as)
+        read = Selector((name,), (*matchers(context), *filters), highest_over)
+        return Lowered(Call("max_over_time", (read,)) if highest_over else read, stored_as).grouped("max", stored_as)
 
     return Query(lowering, key, carry, unit)
 

@@ -13,6 +13,8 @@ from dashgen.expr.text import literal_regex
 
 @dataclass(frozen=True)
 class Threshold:
+    """A panel or a helper series that compares with an alert's own Threshold object follows its override."""
+
     value: float
     unit: Unit | None = None  # also the unit of overrides; None: the compared query's
     maximum: float | None = None  # overrides above this are mistakes, such as 90 for a share
@@ -41,8 +43,9 @@ class Bound:
             lowered = lower(replace(context, filters=(*context.filters, *filters)))
             return with_number(lowered, self.op, value * self.unit.factor / unit.factor)
 
-        general = self.value(context.site, context.alert)
-        models = dict(sorted(context.site.alert(context.alert).models.items()))
+        alert = context.alert or context.alert_of.get(id(self.threshold), "")
+        general = self.value(context.site, alert)
+        models = dict(sorted(context.site.alert(alert).models.items()))
         if not models:
             return branch(general)
         others = branch(general, Matcher("model", "!~", literal_regex(*models)))

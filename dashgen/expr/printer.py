@@ -242,15 +242,25 @@ def _relabelling_lines(expr: Expr, width: int) -> Lines:
     return ("".join(f"{call.name}(" for call in calls), *_indented(body), ")")
 
 
-def _chain_lines(expr: Binary, width: int) -> Lines:
-    """Operators of one precedence line up, each before its right operand. A number trails what it applies to."""
+def _steps(expr: Binary) -> list[Binary]:
+    """It, and the operators of the same precedence to its left."""
     steps = [expr]
     while isinstance(left := steps[-1].left, Binary) and _PRECEDENCE[left.op] == _PRECEDENCE[expr.op] < _ATOM - 1:
         steps.append(left)
+    return steps
+
+
+def _trails(step: Binary) -> bool:
+    return step.right.type == "scalar" and _fits(step.right, _NARROWEST) and not _needs_parentheses(step.right, step, 1)
+
+
+def _chain_lines(expr: Binary, width: int) -> Lines:
+    """Operators of one precedence line up, each before its right operand. A number trails what it applies to."""
+    steps = _steps(expr)
     lines = _operand_lines("", steps[-1], 0, width)
     for step in reversed(steps):
         tail = f" {_operator(step)} {one_line(step.right)}"
-        if isinstance(step.right, Number) and len(lines[-1]) + len(tail) <= width:
+        if _trails(step) and len(lines[-1]) + len(tail) <= width:
             lines = _ending(lines, tail)
         else:
             lines += _operand_lines(f"{_operator(step)} ", step, 1, width)
@@ -266,7 +276,7 @@ def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> 
     needed = _needs_parentheses(operand, parent, position)
     if _fits(operand, width - len(operator) - 2 * needed):
         return (*comments, operator + _grouped(operand, needed))
-    if operator and _fits(operand, _inner(width) - 2 * needed) and not isinstance(operand, Aggregate):
+    if operator and _fits(operand, _inner(width) - 2 * needed):
         return (*comments, *_wrapped(operator.rstrip(), width), _INDENT + _grouped(operand, needed))
     lines = _parenthesised(operand, width) if needed or _is_chain(operand) else _block(operand, width)
     if len(operator) + len(lines[0]) > width and lines[0] != "(":
@@ -276,9 +286,10 @@ def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> 
 
 def _is_chain(expr: Expr) -> bool:
     """Whether its own operators would start lines, where they could be taken for those of its parent."""
-    while isinstance(expr, Binary) and isinstance(expr.right, Number):
-        expr = expr.left
-    return isinstance(expr, Binary | LabelFilter | Named)
+    if not isinstance(expr, Binary):
+        return isinstance(expr, LabelFilter | Named)
+    steps = _steps(expr)
+    return not all(map(_trails, steps)) or isinstance(steps[-1].left, Named)
 
 
 def _block(expr: Expr, width: int) -> Lines:

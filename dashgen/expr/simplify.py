@@ -29,13 +29,15 @@ LabelNames = frozenset[str] | None  # None: all, or any
 
 _PICKING = ("topk", "bottomk", "limitk", "limit_ratio")
 _KEEP_EVERY_SERIES = ("abs", "ceil", "floor", "round", "clamp_min", "clamp_max")
+_Merge = Literal["", "max", "min", "group"]
+_DECIDED_BY: dict[str, _Merge] = {">": "max", ">=": "max", "<": "min", "<=": "min"}  # if any series passes, this does
 
 
 class _Need(NamedTuple):
     labels: LabelNames = None
     values: Literal["all", "unscaled", "none"] = "all"  # unscaled: they are about to be multiplied by 0
     # Of series that agree on `labels` the reader keeps the highest, the lowest, or only that there is one.
-    merge: Literal["", "max", "min", "group"] = ""
+    merge: _Merge = ""
     paired: bool = False  # the reader is `and` or `unless`, which need no aggregate before them
 
     def plus(self, labels: LabelNames) -> "_Need":
@@ -203,6 +205,8 @@ def _with_scalar(expr: Binary, need: _Need) -> Expr:
     own = _Need(need.labels if labels_of(operand) is not None else None)
     if scales:
         own = own._replace(merge=need.merge)
+    elif constant is not None and expr.filters and need.merge in (_DECIDED_BY.get(expr.op), "group"):
+        own = own._replace(merge=_DECIDED_BY.get(expr.op, ""))
     elif expr.op == "*" and constant == 0:
         own = own._replace(values="unscaled")
     sides = _simplified(operand, own), simplified(scalar)

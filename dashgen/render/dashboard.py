@@ -1,6 +1,7 @@
 """A dashboard as Grafana's classic model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import count
 
 from dashgen.dsl.dashboard import Annotation, Dashboard
@@ -8,7 +9,7 @@ from dashgen.dsl.document import DashboardDocument, Declared, Json, Place
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.origin import Origin
 from dashgen.dsl.query import Query
-from dashgen.dsl.site import GrafanaSettings, Site
+from dashgen.dsl.site import GrafanaSettings
 from dashgen.expr.tree import Expr
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.layout import COLUMNS, positions
@@ -19,8 +20,9 @@ from dashgen.render.variables import filters, render_variables, values_query
 FLEET = "fleet"  # the dashboard that all others link back to
 
 
-def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], site: Site) -> DashboardDocument:
-    page = Page(dashboard, Context(site, filters=filters(dashboard)), others)
+def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], context: Context) -> DashboardDocument:
+    site = context.site
+    page = Page(dashboard, replace(context, filters=filters(dashboard)), others)
     declared: dict[Place, Declared] = {("dashboard",): Declared(dashboard.origin)}
     for name in ("datasource", CLUSTER):
         declared["variable", name] = Declared(dashboard.origin, across_clusters=True)
@@ -35,7 +37,7 @@ def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], site
     title = dashboard.title if prefix == GrafanaSettings.uid_prefix else f"{dashboard.title} ({prefix})"
     content = {
         "links": _links(page),
-        "templating": {"list": render_variables(dashboard, site)},
+        "templating": {"list": render_variables(dashboard, context)},
         "annotations": {"list": [_annotation(annotation, page) for annotation in dashboard.annotations]},
         "panels": _panels(page, declared),
     }

@@ -1,5 +1,7 @@
 """Recording rules: each signal by device, then by node, then by cluster."""
 
+from dataclasses import replace
+
 from dashgen.dsl import signals
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared, Json, Place, RuleDocument
@@ -7,12 +9,11 @@ from dashgen.dsl.fleet import LEVEL_LABELS, Fleet
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.signals import Signal
-from dashgen.dsl.site import Site
 
 
-def render_recording(fleet: Fleet, site: Site) -> RuleDocument:
+def render_recording(fleet: Fleet, context: Context) -> RuleDocument:
     """One group a signal: its rules run in order, so every level shows the same moment."""
-    context = Context(site, in_rule=True)
+    site, context = context.site, replace(context, in_rule=True)
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
     for signal in signals.ALL_SIGNALS:

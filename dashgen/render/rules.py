@@ -1,35 +1,86 @@
-"""Alerts as rule groups."""
+"""Alerts, and the helper series that they and the panels read, as rule groups."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from dashgen.dsl.alert import Alert
+from dashgen.dsl.alert import Alert, rule_file
 from dashgen.dsl.document import Declared, Json, Place, RuleDocument
-from dashgen.dsl.lowered import Context
+from dashgen.dsl.helper_series import Recording
+from dashgen.dsl.lowered import CLUSTER, Context, finished
 from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
+from dashgen.expr.simplify import simplified
+from dashgen.expr.tree import Expr, Named, Selector, walk
 from dashgen.render.alert_text import literal, template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
 
 
-def render_alerts(name: str, alerts: Sequence[Alert], dashboards: Collection[str], site: Site) -> RuleDocument:
-    context = Context(site, in_rule=True, kept=site.keep_labels)
+class _Rule(NamedTuple):
+    model: Json
+    declared: Declared
+    file: str
+
+
+def render_rules(alerts: Sequence[Alert], dashboards: Collection[str], context: Context) -> list[RuleDocument]:
+    """Each helper series stands before the first rule that reads it. Render the panels first, so that theirs count."""
+    context = replace(context, in_rule=True, kept=context.site.keep_labels)
+    for_panels = list(context.recordings)
+    recorded: set[str] = set()
+
+    def helpers(names: Sequence[str]) -> Iterator[_Rule]:
+        for name in names:
+            if name in context.recordings and name not in recorded:
+                recorded.add(name)
+                rule = _helper(name, context.recordings[name], context)
+                yield from helpers(_names_in(rule))
+                yield rule
+
+    by_file: dict[str, list[_Rule]] = defaultdict(list)
+    for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):
+        rule = _alert(alert, dashboards, context)
+        for each in (*helpers(_names_in(rule)), rule):
+            by_file[each.file].append(each)
+    for each in helpers(for_panels):
+        by_file[each.file].append(each)
+    return [_document(name, rules, context.site) for name, rules in by_file.items()]
+
+
+def _names_in(rule: _Rule) -> list[str]:
+    assert rule.declared.expr is not None
+    return [name for node in walk(rule.declared.expr) if isinstance(node, Selector) for name in node.names]
+
+
+def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
-    for start in range(0, len(alerts), MAX_RULES_IN_GROUP):
+    for start in range(0, len(rules), MAX_RULES_IN_GROUP):
         group = site.uid(name) + (f"-{len(groups) + 1}" if groups else "")
-        members = alerts[start : start + MAX_RULES_IN_GROUP]
-        rules = []
-        for index, alert in enumerate(members):
-            expr = alert.when.render(replace(context, alert=alert.name), alert.labels).expr
-            declared["rule", group, index] = Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr)
-            rules.append(_rule(alert, printed(expr), dashboards, site))
-        groups.append({"name": group, "rules": rules})
+        members = rules[start : start + MAX_RULES_IN_GROUP]
+        groups.append({"name": group, "rules": [rule.model for rule in members]})
+        declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
     return RuleDocument(name, groups, declared)
 
 
-def _rule(alert: Alert, expr: str, dashboards: Collection[str], site: Site) -> Json:
+def _helper(name: str, recording: Recording, context: Context) -> _Rule:
+    query, shape = recording.definition(), recording.shape
+    lowered = query.lower(context, shape.labels)
+    if lowered.stored_as.keys() - {CLUSTER, *shape.labels, *context.kept}:
+        lowered = lowered.grouped("max", (CLUSTER, *shape.labels, *context.kept))
+    # Only our own queries read it, so it needs no `cluster` beside the site's label of another name.
+    cluster = {label: (label,) for label in lowered.stored([CLUSTER])}
+    others = {label: stored for label, stored in lowered.stored_as.items() if label != CLUSTER}
+    expr: Expr = simplified(finished(lowered._replace(stored_as=cluster | others), context).expr)
+    expr = Named(expr, recording.about)
+    declared = Declared(recording.origin, query.unit, query.metrics, expr=expr)
+    return _Rule({"record": name, "expr": printed(expr)}, declared, rule_file(shape))
+
+
+def _alert(alert: Alert, dashboards: Collection[str], context: Context) -> _Rule:
+    site = context.site
+    expr = alert.when.render(replace(context, alert=alert.name), alert.labels).expr
     own = {name: literal(value) for name, value in sorted(site.alert(alert.name).labels.items())}
     annotations = {
         "summary": template(alert.summary, alert, site),
@@ -40,13 +91,14 @@ def _rule(alert: Alert, expr: str, dashboards: Collection[str], site: Site) -> J
     if path := _dashboard_path(alert, dashboards, site):
         annotations["dashboard_url" if site.grafana.url else "dashboard_path"] = literal(site.grafana.url) + path
     wait = alert.for_at(site)
-    return {
+    model = {
         "alert": alert.name,
-        "expr": expr,
+        "expr": printed(expr),
         **({"for": wait} if wait else {}),
         "labels": {"severity": alert.severity_at(site), "catalog": alert.catalog, **own},
         "annotations": annotations,
     }
+    return _Rule(model, Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr), alert.file)
 
 
 def _dashboard_path(alert: Alert, dashboards: Collection[str], site: Site) -> str:

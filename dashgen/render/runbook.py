@@ -4,7 +4,10 @@ import re
 
 from dashgen.dsl.alert import PLACEHOLDER, Alert
 from dashgen.dsl.site import Site
+from dashgen.promql.strings import without_strings
 from dashgen.render.alert_text import amount
+
+_HELPERS = "A name with a colon is a helper series, whose rule stands in the rule files."
 
 
 def render_runbook(alert: Alert, expr: str, site: Site) -> str:
@@ -15,13 +18,16 @@ def render_runbook(alert: Alert, expr: str, site: Site) -> str:
         *_threshold_lines(alert, site),
         f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *alert.labels) if label.islower())}",
     ]
+    commands = " ".join((*book.diagnose, book.remedy))
+    notes = [note for each in alert.when.exporters for name, note in each.runbook_notes.items() if name in commands]
+    helpers = [_HELPERS] if re.search(r"\w:[a-z]", without_strings(expr)) else []
     sections = {
         "Meaning": book.meaning,
         "Impact": book.impact,
-        "Diagnose": _fenced("sh", "\n".join(book.diagnose)),
+        "Diagnose": "\n\n".join([_fenced("sh", "\n".join(book.diagnose)), *notes]),
         "Remedy": book.remedy,
         "Where the threshold comes from": book.source,
-        "Query": _fenced("promql", expr),
+        "Query": "\n\n".join([_fenced("promql", expr), *helpers]),
     }
     summary = PLACEHOLDER.sub(lambda found: "`<meaning>`" if found[2] else f"`<{found[1]}>`", alert.summary)
     blocks = [f"# {alert.name}", summary, "\n".join(facts), *(f"## {h}\n\n{text}" for h, text in sections.items())]

@@ -1,11 +1,13 @@
 """A dashboard's variables. Each is narrowed by those before it."""
 
+from dataclasses import replace
+
 from dashgen.dsl.dashboard import Dashboard, Variable
 from dashgen.dsl.document import Json
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.selection import label_values_selector, stored_labels
-from dashgen.dsl.site import Matcher, Site
+from dashgen.dsl.site import Matcher
 from dashgen.expr.printer import one_line
 from dashgen.render import grafanalib_adapter as grafana
 
@@ -14,14 +16,15 @@ def filters(dashboard: Dashboard) -> tuple[Matcher, ...]:
     return tuple(Matcher(name, "=~", f"${name}") for name in (CLUSTER, *(v.label for v in dashboard.variables)))
 
 
-def render_variables(dashboard: Dashboard, site: Site) -> list[Json]:
+def render_variables(dashboard: Dashboard, context: Context) -> list[Json]:
+    site = context.site
     # `up` has the cluster label whichever exporters and versions a site runs.
     models = [
         grafana.datasource_variable(site.grafana.datasource),
         grafana.variable(CLUSTER, "Cluster", f"label_values(up, {site.cluster_label})", "", include_all=True),
     ]
     for index, variable in enumerate(dashboard.variables, 1):
-        query, regex = _lookup(variable, Context(site, filters=filters(dashboard)[:index]))
+        query, regex = _lookup(variable, replace(context, filters=filters(dashboard)[:index]))
         title = variable.title or variable.label.replace("_", " ").capitalize()
         models.append(grafana.variable(variable.label, title, query, regex, variable.include_all, variable.hidden))
     return models

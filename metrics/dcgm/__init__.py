@@ -1,10 +1,10 @@
 """NVIDIA dcgm-exporter."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.dcgm import derived, health, inventory, scraping, usage, xid
+from dashgen.metrics.dcgm import derived, devices, health, inventory, scraping, usage, xid
 from dashgen.metrics.dcgm.exporter import EXPORTER
 
-__all__ = ["CATALOG", "EXPORTER", "derived", "health", "inventory", "usage", "xid"]
+__all__ = ["CATALOG", "EXPORTER", "derived", "devices", "health", "inventory", "usage", "xid"]
 
 CATALOG = Catalog(
     EXPORTER,
@@ -13,4 +13,5 @@ CATALOG = Catalog(
     signals=derived.SIGNALS,
     targets=(scraping.TARGET,),
     advice=scraping.ADVICE,
+    inventory=devices.INVENTORY,
 )

@@ -4,6 +4,18 @@ from dashgen import Exporter, Source, label, workload_label
 
 RENAME = "4.9"  # renames most fields, and changes the unit of many
 
+_UNDER_THE_OPERATOR = """Under NVIDIA's GPU Operator the driver's tools are in its driver pod, not on the node:
+
+```sh
+pod=$(kubectl get pods -n gpu-operator -l app=nvidia-driver-daemonset --field-selector spec.nodeName=<node> -o name)
+kubectl exec -n gpu-operator "$pod" -- nvidia-smi -L
+```"""
+_BEFORE_A_RESET = """To stop the Operator's exporter for a reset, set this label, and afterwards set it to `true`:
+
+```sh
+kubectl label node <node> nvidia.com/gpu.deploy.dcgm-exporter=false --overwrite
+```"""
+
 
 def _old(name: str) -> Source:
     return Source(name, scheme="old-namespace")
@@ -32,6 +44,7 @@ EXPORTER = Exporter(
     versions=("3.0.4", "3.3.9", "4.5.2", "4.8.4", "4.9.0"),
     mistaken_versions=("4.7", "4.8.3", "is only the second half of a tag; give the whole tag, such as 4.5.2-4.8.1"),
     prefixes=("DCGM_FI_", "DCGM_EXP_"),
+    runbook_notes={"nvidia-smi": _UNDER_THE_OPERATOR, "nvidia-smi -r": _BEFORE_A_RESET},
     repeats="a GPU has one series for each MIG instance, and for each pod or job that shares it",
     labels_since={"pci_bus_id": "3.3.7"},
     optional_labels_since={"pod_uid": "4.4.0"},

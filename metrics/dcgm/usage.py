@@ -1,6 +1,6 @@
 """Fields about how a GPU is used: load, memory, power, heat and traffic."""
 
-from dashgen import Family, Hardware
+from dashgen import Family, Hardware, Spelling
 from dashgen.metrics.dcgm.exporter import RENAME
 from dashgen.metrics.dcgm.groups import (
     HBM,
@@ -49,7 +49,11 @@ PERFORMANCE_STATE = extra.enum(
 
 _whole = default.but(absent_when=MIG_IS_ON)
 UTILIZATION = _whole.gauge(
-    "DCGM_FI_DEV_GPU_UTIL", PERCENT, "Share of time in which any kernel ran.", renamed=now("DEV_GPU_UTIL_RATIO", RATIO)
+    "DCGM_FI_DEV_GPU_UTIL",
+    PERCENT,
+    "Share of time in which any kernel ran.",
+    valid="<= 100",  # readings of 200000 have been reported
+    renamed=(Spelling("DCGM_FI_DEV_GPU_UTIL_RATIO", RATIO, since=RENAME, valid="<= 1"),),
 )
 MEMORY_BUSY = _whole.gauge(
     "DCGM_FI_DEV_MEM_COPY_UTIL",

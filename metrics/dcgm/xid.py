@@ -82,7 +82,8 @@ XIDS = (
     Xid(171, "uncorrectable DRAM error", "hardware", FOLLOW_OTHER),
     Xid(172, "uncorrectable SRAM error", "hardware", FOLLOW_OTHER),
 )
-FATAL = tuple(xid for xid in XIDS if xid.fatal)
+_NEEDS_A_RESET = (RESET_GPU, REBOOT_NODE)
+FATAL = tuple(xid for xid in XIDS if xid.fatal or (xid.cause == "hardware" and xid.action in _NEEDS_A_RESET))
 APPLICATION = tuple(xid for xid in XIDS if xid.cause == "application")
 
 

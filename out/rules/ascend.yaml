@@ -296,30 +296,173 @@ spec:
         description: A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
         dashboard_path: >-
           /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: NPULost
+    - record: dashgen:ascend_device_9215eb:seen
       expr: |-
-        max by (cluster, node, device, model) (
+        # The devices that report now.
+        max by (cluster, node, device, job, instance, model) (
           label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (present_over_time(npu_chip_info_health_status[7h]))
-            unless on (cluster, instance, id) npu_chip_info_health_status
-            and on (cluster, instance) (
-              npu_chip_info_health_status
-              or (
-                present_over_time(npu_chip_info_health_status[7h])
-                and on (cluster, job, instance) (
-                  max by (cluster, job, instance) (up) == 1
-                  unless on (cluster, job, instance) npu_chip_info_health_status
-                )
-              )
-            )
-            unless on (cluster, instance) (
-              max by (cluster, instance) (machine_npu_nums) > 0
-              unless on (cluster, instance) npu_chip_info_health_status
-            ),
+            group by (cluster, instance, id, job, model_name) (npu_chip_info_health_status),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"),
             "model", "$1", "model_name", "(.*)"
           )
+        )
+    - record: dashgen:ascend_device_9215eb:last_seen
+      expr: |-
+        # When each device last reported.
+        topk by (cluster, node, device) (1,
+          max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:seen) * 0 + time()
+          or on (cluster, node, device) max by (cluster, node, device, job, instance, model) (
+            last_over_time(dashgen:ascend_device_9215eb:last_seen[30m])
+          ) > time() - 90000
+        )
+    - record: dashgen:ascend_exporter_60bfbe:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) label_replace(
+              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (npu_chip_info_health_status)),
+              "node", "$1", "instance", "(.*)"
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_60bfbe:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:ascend_exporter_60bfbe:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:ascend_exporter_60bfbe:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            dashgen:ascend_exporter_60bfbe:last_served
+          )
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:ascend_exporter_60bfbe:last_served
+            unless on (cluster, namespace, pod) (
+              dashgen:ascend_exporter_60bfbe:last_served and on (cluster, job, instance, namespace, pod, container) up
+            )
+          ) * 0
+        )
+    - record: dashgen:ascend_exporter_60bfbe:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_60bfbe:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:ascend_exporter_60bfbe:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_60bfbe:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:ascend_exporter_60bfbe:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:ascend_device_9215eb:node_seen
+      expr: |-
+        # When each node last reported, unless it has left the fleet.
+        max by (cluster, node) (dashgen:ascend_device_9215eb:last_seen) > time() - 900
+        or (
+          max by (cluster, node) (dashgen:ascend_device_9215eb:last_seen)
+          and on (cluster, node) (
+            max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_60bfbe:dead[15m])) > -Inf
+            or on (cluster, job, instance)
+              max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])) > -Inf
+          )
+        )
+    - record: dashgen:ascend_device_9215eb:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen) * 0
+          + max by (cluster, node, device) (min_over_time(dashgen:ascend_device_9215eb:first_seen[30m]))
+        )
+        or max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen) * 0 + time()
+    - record: dashgen:ascend_device_9215eb:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          (
+            max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:last_seen)
+            # A device that reports now was there already.
+            >= on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, device) (dashgen:ascend_device_9215eb:first_seen)
+              and (
+                max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen)
+                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_device_9215eb:node_seen)
+              )
+            )
+          )
+          # A newer device has taken its place.
+          unless on (cluster, node, device) (
+            max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen)
+            < max by (cluster, node, device) (dashgen:ascend_device_9215eb:first_seen)
+          )
+        ) * 0 + 1
+    - record: dashgen:ascend_device_9215eb:lost
+      expr: |-
+        # Devices that have gone from a node that reports.
+        (
+          max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:last_seen)
+          < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_device_9215eb:node_seen) - 180
+        )
+        and on (cluster, node, device) dashgen:ascend_device_9215eb:info
+    - alert: NPULost
+      expr: |-
+        (
+          max by (cluster, node, device, model) (dashgen:ascend_device_9215eb:lost)
+          or on (cluster, node, device) (
+            max by (cluster, node, device, model) (dashgen:ascend_device_9215eb:info)
+            and on (cluster, node)
+              max by (cluster, node) (last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])) > -Inf
+          )
+        )
+        unless on (cluster, node) label_replace(
+          max by (cluster, instance) (machine_npu_nums) > 0 unless on (cluster, instance) npu_chip_info_health_status,
+          "node", "$1", "instance", "(.*)"
         )
       for: "5m"
       labels:
@@ -330,15 +473,93 @@ spec:
         description: The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.
         dashboard_path: >-
           /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: NPUExporterDown
+    - record: dashgen:ascend_exporter_3f999b:last_served
       expr: |-
-        label_replace(
-          topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (present_over_time(machine_npu_nums[7h]))
-            and max by (cluster, job, instance) (up) == 0
-          ),
-          "node", "$1", "instance", "(.*)"
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) label_replace(
+              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (machine_npu_nums)),
+              "node", "$1", "instance", "(.*)"
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_3f999b:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:ascend_exporter_3f999b:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
         )
+    - record: dashgen:ascend_exporter_3f999b:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            dashgen:ascend_exporter_3f999b:last_served
+          )
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:ascend_exporter_3f999b:last_served
+            unless on (cluster, namespace, pod) (
+              dashgen:ascend_exporter_3f999b:last_served and on (cluster, job, instance, namespace, pod, container) up
+            )
+          ) * 0
+        )
+    - record: dashgen:ascend_exporter_3f999b:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_3f999b:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:ascend_exporter_3f999b:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:ascend_exporter_3f999b:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:ascend_exporter_3f999b:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:ascend_exporter_3f999b:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:ascend_exporter_3f999b:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - alert: NPUExporterDown
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_3f999b:dead[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
@@ -348,6 +569,8 @@ spec:
         description: No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.
         dashboard_path: >-
           /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+  - name: dashgen-ascend-2
+    rules:
     - alert: NPUReadingsStale
       expr: |-
         max by (cluster, node) (
@@ -536,7 +759,7 @@ spec:
               or on (cluster, instance, id, udie, port) (
                 max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0
                 and on (cluster, instance, id, udie, port)
-                  max by (cluster, instance, id, udie, port) (max_over_time(npu_chip_info_link_status[7h])) == 1
+                  max by (cluster, instance, id, udie, port) (max_over_time(npu_chip_info_link_status[25h])) == 1
               )
             )
             unless on (cluster, instance)
@@ -561,19 +784,14 @@ spec:
         max by (cluster, node, device, model) (
           label_replace(label_replace(label_replace(
             (
-              (
-                max by (cluster, instance, id, model_name) (npu_chip_link_up_num)
-                - on (cluster, instance, id) group_left () min by (cluster, instance, id) (
-                  min_over_time(npu_chip_link_up_num[24h])
-                )
-              ) >= 5
-            )
+              max by (cluster, instance, id, model_name) (npu_chip_link_up_num)
+              - on (cluster, instance, id) group_left ()
+                min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[24h]))
+            ) >= 5
             and on (cluster, instance, id) (
-              (
-                max by (cluster, instance, id) (npu_chip_link_up_num)
-                - min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[25m]))
-              ) > 0
-            ),
+              max by (cluster, instance, id) (npu_chip_link_up_num)
+              - min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[25m]))
+            ) > 0,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"),
             "model", "$1", "model_name", "(.*)"
@@ -759,15 +977,13 @@ spec:
         description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
         dashboard_path: >-
           /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-  - name: dashgen-ascend-2
-    rules:
     - alert: NPUOpticalModuleMissing
       expr: |-
         max by (cluster, node, device, model) (
           label_replace(label_replace(label_replace(
             max by (cluster, instance, id, model_name) (npu_chip_optical_state) == 0
             and on (cluster, instance, id)
-              max by (cluster, instance, id) (max_over_time(npu_chip_optical_state[7h])) == 1,
+              max by (cluster, instance, id) (max_over_time(npu_chip_optical_state[25h])) == 1,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"),
             "model", "$1", "model_name", "(.*)"

@@ -12,103 +12,218 @@ spec:
   groups:
   - name: dashgen-dcgm
     rules:
-    - alert: GPUXidFatal
+    - record: dashgen:dcgm_xid:shown
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model, xid) (
+        # The XID codes of the last 5 minutes.
+        present_over_time(
+          count_values by (cluster, UUID, uuid) ("xid",
+            max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0)
+          )[5m:15s]
+        )
+        or (
+          max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[5m]) > 0)
+          or max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[5m]))
+        )
+    - record: dashgen:dcgm_gpu:seen
+      expr: |-
+        # The devices that report now.
+        max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
-            label_replace(label_replace(
-              (
-                (
-                  count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                    max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                      max_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!=""}[30m]) > 0
-                      or max_over_time(DCGM_FI_DEV_XID_ERROR{err_code!=""}[30m]) > 0
-                    )
-                  )
-                  or on (cluster, UUID, uuid, xid) present_over_time(
-                    count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                      max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                        DCGM_FI_DEV_XID_ERRORS{err_code=""} > 0 or DCGM_FI_DEV_XID_ERROR{err_code=""} > 0
-                      )
-                    )[30m:30s]
-                  )
-                )
-                unless on (cluster, UUID, uuid, xid) (
-                  count_values by (cluster, UUID, uuid) ("xid",
-                    max by (cluster, UUID, uuid, err_code) (
-                      DCGM_FI_DEV_XID_ERRORS offset 30m > 0 or DCGM_FI_DEV_XID_ERROR offset 30m > 0
-                    )
-                  )
-                  or (
-                    count_values by (cluster, UUID, uuid) ("xid",
-                      max by (cluster, UUID, uuid, err_code) (
-                        last_over_time(DCGM_FI_DEV_XID_ERRORS[90m] offset 30m) > 0
-                        or last_over_time(DCGM_FI_DEV_XID_ERROR[90m] offset 30m) > 0
-                      )
-                    )
-                    unless on (cluster, UUID, uuid)
-                      (DCGM_FI_DEV_SM_CLOCK offset 30m or DCGM_FI_DEV_SM_CLOCK_HERTZ offset 30m)
-                  )
-                )
-              )
-              or on (cluster, UUID, uuid, xid) (
-                max by (cluster, UUID, uuid, xid, Hostname, hostname, gpu, modelName) (
-                  max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m])
-                ) > 0
-                or on (cluster, UUID, uuid, xid) (
-                  max by (cluster, UUID, uuid, xid, Hostname, hostname, gpu, modelName) (DCGM_EXP_XID_ERRORS_TOTAL)
-                  unless on (cluster, UUID, uuid, xid) (
-                    max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
-                    <= max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[2h] offset 30m))
-                  )
-                )
-                or on (cluster, UUID, uuid, xid)
-                  count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                    max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                      DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0
-                    )
-                    and on (cluster, UUID, uuid, err_code) (
-                      (
-                        (
-                          (
-                            (
-                              sum by (cluster, UUID, uuid, GPU_I_ID, err_code) (
-                                count_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!="", err_code!="0"}[30m])
-                              )
-                              or sum by (cluster, UUID, uuid, GPU_I_ID, err_code) (
-                                count_over_time(DCGM_FI_DEV_XID_ERROR{err_code!="", err_code!="0"}[30m])
-                              )
-                            )
-                            - on (cluster, UUID, uuid, GPU_I_ID) group_left () (
-                              sum by (cluster, UUID, uuid, GPU_I_ID) (count_over_time(DCGM_FI_DEV_SM_CLOCK[30m]))
-                              or sum by (cluster, UUID, uuid, GPU_I_ID) (
-                                count_over_time(DCGM_FI_DEV_SM_CLOCK_HERTZ[30m])
-                              )
-                            )
-                          ) < -1
-                        )
-                        unless on (cluster, UUID, uuid) (
-                          DCGM_FI_DEV_XID_ERRORS{err_code=""} offset 30m
-                          or DCGM_FI_DEV_XID_ERROR{err_code=""} offset 30m
-                        )
-                      )
-                      or max by (cluster, UUID, uuid, err_code) (
-                        min_over_time(DCGM_FI_DEV_XID_ERRORS{err_code=""}[30m])
-                        or min_over_time(DCGM_FI_DEV_XID_ERROR{err_code=""}[30m])
-                      ) == 0
-                    )
-                  )
-              ),
-              "unmatched_xid", "1", "", ""),
-              "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140"
-            )
-            and on (unmatched_xid) vector(1),
+            group by (cluster, UUID, uuid, pci_bus_id, Hostname, hostname, gpu, modelName) (
+              DCGM_FI_DEV_SM_CLOCK
+              or DCGM_FI_DEV_SM_CLOCK_HERTZ
+              or DCGM_FI_DEV_FB_USED
+              or DCGM_FI_DEV_FB_USED_BYTES
+              or DCGM_FI_DEV_GPU_TEMP
+              or DCGM_FI_DEV_GPU_TEMP_CELSIUS
+            ),
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
             "device", "$1", "gpu", "(.*)"),
             "model", "$1", "modelName", "(.*)"
           )
         )
+    - record: dashgen:dcgm_gpu:last_seen
+      expr: |-
+        # When each device last reported.
+        topk by (cluster, UUID, uuid) (1,
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:seen) * 0 + time()
+          or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
+            last_over_time(dashgen:dcgm_gpu:last_seen[30m])
+          ) > time() - 90000
+        )
+    - record: dashgen:dcgm_gpu:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0
+          + on (cluster, UUID, uuid, node) group_left ()
+            max by (cluster, UUID, uuid, node) (min_over_time(dashgen:dcgm_gpu:first_seen[30m]))
+        )
+        or on (cluster, UUID, uuid, node)
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0 + time()
+    - record: dashgen:dcgm_exporter:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            label_replace(label_replace(
+              (
+                (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+                * on (cluster, job, instance) group_left (Hostname, hostname) topk by (cluster, job, instance) (1,
+                  group by (cluster, job, instance, Hostname, hostname) (
+                    DCGM_FI_DEV_SM_CLOCK
+                    or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                    or DCGM_FI_DEV_FB_USED
+                    or DCGM_FI_DEV_FB_USED_BYTES
+                    or DCGM_FI_DEV_GPU_TEMP
+                    or DCGM_FI_DEV_GPU_TEMP_CELSIUS
+                  )
+                ) * 0
+              ) + time(),
+              "node", "$1", "Hostname", "(.*)"),
+              "node", "$1", "hostname", "(.+)"
+            )
+          )
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:dcgm_exporter:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:dcgm_exporter:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:dcgm_exporter:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (dashgen:dcgm_exporter:last_served)
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:dcgm_exporter:last_served
+            unless on (cluster, namespace, pod)
+              (dashgen:dcgm_exporter:last_served and on (cluster, job, instance, namespace, pod, container) up)
+          ) * 0
+        )
+    - record: dashgen:dcgm_exporter:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:dcgm_exporter:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:dcgm_exporter:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:dcgm_exporter:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:dcgm_exporter:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:dcgm_exporter:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:dcgm_exporter:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:dcgm_gpu:node_seen
+      expr: |-
+        # When each node last reported, unless it has left the fleet.
+        max by (cluster, node) (dashgen:dcgm_gpu:last_seen) > time() - 900
+        or (
+          max by (cluster, node) (dashgen:dcgm_gpu:last_seen)
+          and on (cluster, node) (
+            max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
+            or on (cluster, job, instance)
+              max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
+          )
+        )
+    - record: dashgen:dcgm_gpu:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          (
+            max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
+            # A device that reports now was there already.
+            >= on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:first_seen)
+              and on (cluster, UUID, uuid) (
+                max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:last_seen)
+                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen)
+              )
+            )
+          )
+          # A newer device has taken its place.
+          unless on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen)
+            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:dcgm_gpu:first_seen)
+          )
+        ) * 0 + 1
+    - record: dashgen:dcgm_xid:fatal
+      expr: |-
+        # Fatal codes, until the GPU shows no code at all.
+        (
+          # 0 marks the end.
+          (
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
+            unless on (cluster, UUID, uuid) dashgen:dcgm_xid:shown
+            and on (cluster, UUID, uuid)
+              (dashgen:dcgm_gpu:seen and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:seen[3m] offset 3m))
+          ) * 0
+        )
+        or (
+          (
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
+            and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+          )
+          # One code a GPU: those that follow are the same incident.
+          or (
+            topk by (cluster, UUID, uuid) (1,
+              max by (cluster, UUID, uuid, xid) (
+                dashgen:dcgm_xid:shown{xid=~"48|62|64|74|79|95|110|119|120|136|140|143|156|158"}
+              )
+            )
+            unless on (cluster, UUID, uuid) (
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
+              and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+            )
+          )
+        )
+    - alert: GPUXidFatal
+      expr: |-
+        (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       labels:
         severity: critical
         catalog: dcgm
@@ -116,78 +231,64 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has failed with XID {{ $labels.xid }}.
         description: >-
           XID {{ $labels.xid }} ({{ if eq $labels.xid "48" }}double-bit ECC error; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "62" }}micro-controller halt; first step: drain and reset the GPU
           {{- else if eq $labels.xid "64" }}row remap or page retirement failed; first step: drain and reset the GPU
           {{- else if eq $labels.xid "74" }}NVLink error; first step: read the kernel log and diagnose the link
           {{- else if eq $labels.xid "79" }}fallen off the bus; first step: drain and reboot the node
           {{- else if eq $labels.xid "95" }}uncontained memory error; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "110" }}security fault; first step: drain and reset the GPU
           {{- else if eq $labels.xid "119" }}GSP call timeout; first step: drain and reset the GPU
           {{- else if eq $labels.xid "120" }}GSP error; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "136" }}link training failed; first step: drain and reset the GPU
           {{- else if eq $labels.xid "140" }}unrecovered ECC error; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "143" }}GPU failed to initialise; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "156" }}resource retired; first step: drain and reset the GPU
+          {{- else if eq $labels.xid "158" }}fatal GPU timeout; first step: drain and reset the GPU
           {{- else }}not catalogued{{ end }}). Jobs on this {{ $labels.model }} are dead or hung: keep new ones off the
           node.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: GPUXidError
+    - record: dashgen:dcgm_xid:since
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model, xid) (
-          label_replace(label_replace(label_replace(label_replace(
-            label_replace(label_replace(
-              (
-                (
-                  count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                    max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                      max_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!=""}[30m]) > 0
-                      or max_over_time(DCGM_FI_DEV_XID_ERROR{err_code!=""}[30m]) > 0
-                    )
-                  )
-                  or on (cluster, UUID, uuid, xid) present_over_time(
-                    count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                      max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                        DCGM_FI_DEV_XID_ERRORS{err_code=""} > 0 or DCGM_FI_DEV_XID_ERROR{err_code=""} > 0
-                      )
-                    )[30m:30s]
-                  )
-                )
-                unless on (cluster, UUID, uuid, xid) (
-                  count_values by (cluster, UUID, uuid) ("xid",
-                    max by (cluster, UUID, uuid, err_code) (
-                      DCGM_FI_DEV_XID_ERRORS offset 30m > 0 or DCGM_FI_DEV_XID_ERROR offset 30m > 0
-                    )
-                  )
-                  or (
-                    count_values by (cluster, UUID, uuid) ("xid",
-                      max by (cluster, UUID, uuid, err_code) (
-                        last_over_time(DCGM_FI_DEV_XID_ERRORS[90m] offset 30m) > 0
-                        or last_over_time(DCGM_FI_DEV_XID_ERROR[90m] offset 30m) > 0
-                      )
-                    )
-                    unless on (cluster, UUID, uuid)
-                      (DCGM_FI_DEV_SM_CLOCK offset 30m or DCGM_FI_DEV_SM_CLOCK_HERTZ offset 30m)
-                  )
-                )
-              )
-              or on (cluster, UUID, uuid, xid) (
-                max by (cluster, UUID, uuid, xid, Hostname, hostname, gpu, modelName) (
-                  max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m])
-                ) > 0
-                or on (cluster, UUID, uuid, xid) (
-                  max by (cluster, UUID, uuid, xid, Hostname, hostname, gpu, modelName) (DCGM_EXP_XID_ERRORS_TOTAL)
-                  unless on (cluster, UUID, uuid, xid) (
-                    max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
-                    <= max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[2h] offset 30m))
-                  )
-                )
-              ),
-              "unmatched_xid", "1", "", ""),
-              "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140|11|13|25|31|43|45|69|137"
-            )
-            unless on (unmatched_xid) vector(1),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
+        # Since when each code has been shown.
+        (
+          # 0 marks the end.
+          (
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
+            unless on (cluster, UUID, uuid, xid) dashgen:dcgm_xid:shown
+            and on (cluster, UUID, uuid)
+              (dashgen:dcgm_gpu:seen and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:seen[3m] offset 3m))
+          ) * 0
+        )
+        or (
+          (
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
+            and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+          )
+          or max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:shown) * 0 + time()
+        )
+    - record: dashgen:dcgm_xid:new
+      expr: |-
+        # Codes that have appeared lately, on a GPU that was watched before.
+        (
+          max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since) > time() - 1800
+          > on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:first_seen) + 120
+        )
+        # The exporter's own counts also see a repeat.
+        or (
+          max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m]) > 0)
+          or (
+            max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m]))
+            > max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m] offset 30m))
           )
         )
+    - alert: GPUXidError
+      expr: |-
+        max by (cluster, UUID, uuid, xid) (
+          dashgen:dcgm_xid:new{xid!~"48|62|64|74|79|95|110|119|120|136|140|143|156|158|11|13|25|31|43|45|69|137"}
+        )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       labels:
         severity: warning
         catalog: dcgm
@@ -201,7 +302,6 @@ spec:
           {{- else if eq $labels.xid "44" }}fault in context switch; first step: nothing at once
           {{- else if eq $labels.xid "46" }}GPU timeout; first step: drain and reset the GPU
           {{- else if eq $labels.xid "54" }}auxiliary power missing; first step: inspect the hardware
-          {{- else if eq $labels.xid "62" }}micro-controller halt; first step: drain and reset the GPU
           {{- else if eq $labels.xid "63" }}row remap or page retirement recorded; first step: nothing at once
           {{- else if eq $labels.xid "68" }}video decoder exception; first step: restart the application
           {{- else if eq $labels.xid "78" }}vGPU failed to start; first step: update the software
@@ -210,10 +310,7 @@ spec:
           {{- else if eq $labels.xid "93" }}InfoROM wear limit; first step: nothing at once
           {{- else if eq $labels.xid "94" }}contained memory error; first step: restart the application
           {{- else if eq $labels.xid "109" }}context switch timeout; first step: drain and reset the GPU
-          {{- else if eq $labels.xid "110" }}security fault; first step: drain and reset the GPU
           {{- else if eq $labels.xid "121" }}C2C link error; first step: nothing at once
-          {{- else if eq $labels.xid "136" }}link training failed; first step: drain and reset the GPU
-          {{- else if eq $labels.xid "143" }}GPU failed to initialise; first step: drain and reset the GPU
           {{- else if eq $labels.xid "144" }}NVLink 5 SAW error; first step: read the kernel log and diagnose the link
           {{- else if eq $labels.xid "145" }}NVLink 5 RLW error; first step: read the kernel log and diagnose the link
           {{- else if eq $labels.xid "146" }}NVLink 5 TLW error; first step: read the kernel log and diagnose the link
@@ -224,9 +321,7 @@ spec:
           {{- else if eq $labels.xid "151" }}key rotation error; first step: reboot the virtual machine
           {{- else if eq $labels.xid "154" }}recovery action changed; first step: act on the XID that came with it
           {{- else if eq $labels.xid "155" }}NVLink software-defined error; first step: drain and reset the GPU
-          {{- else if eq $labels.xid "156" }}resource retired; first step: drain and reset the GPU
           {{- else if eq $labels.xid "157" }}resource retirement failed; first step: nothing at once
-          {{- else if eq $labels.xid "158" }}fatal GPU timeout; first step: drain and reset the GPU
           {{- else if eq $labels.xid "160" }}memory channel marked for repair; first step: nothing at once
           {{- else if eq $labels.xid "161" }}memory channel repair failed; first step: nothing at once
           {{- else if eq $labels.xid "171" }}uncorrectable DRAM error; first step: act on the XID that came with it
@@ -236,29 +331,9 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUXidApplication
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model, xid) (
-          label_replace(label_replace(label_replace(label_replace(
-            label_replace(label_replace(
-              count_values by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) ("xid",
-                max by (cluster, UUID, uuid, err_code, Hostname, hostname, gpu, modelName) (
-                  DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0
-                )
-              )
-              unless on (cluster, UUID, uuid, xid) count_values by (cluster, UUID, uuid) ("xid",
-                max by (cluster, UUID, uuid, err_code) (
-                  DCGM_FI_DEV_XID_ERRORS offset 30m > 0 or DCGM_FI_DEV_XID_ERROR offset 30m > 0
-                )
-              ),
-              "unmatched_xid", "1", "", ""),
-              "unmatched_xid", "", "xid", "11|13|25|31|43|45|69|137"
-            )
-            and on (unmatched_xid) vector(1),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        )
+        max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:new{xid=~"11|13|25|31|43|45|69|137"})
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       labels:
         severity: info
         catalog: dcgm
@@ -276,60 +351,37 @@ spec:
           {{- else }}not catalogued{{ end }}). The hardware is probably fine; tell the workload's owner.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: GPULost
+    - alert: GPURecoveryRequested
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(
-            max by (cluster, UUID, uuid, node, gpu, modelName) (
-              label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                  present_over_time(DCGM_FI_DEV_SM_CLOCK[7h]) or present_over_time(DCGM_FI_DEV_SM_CLOCK_HERTZ[7h])
-                )
-                unless on (cluster, UUID, uuid) (DCGM_FI_DEV_SM_CLOCK or DCGM_FI_DEV_SM_CLOCK_HERTZ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"
-              )
-            )
-            and on (cluster, node) (
-              label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (
-                  present_over_time(DCGM_FI_DEV_SM_CLOCK[7h]) or present_over_time(DCGM_FI_DEV_SM_CLOCK_HERTZ[7h])
-                ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"
-              )
-              unless on (cluster, node, gpu) label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (
-                  DCGM_FI_DEV_SM_CLOCK or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"
-              )
-            )
-            and on (cluster, node) (
-              label_replace(label_replace(
-                max by (cluster, Hostname, hostname) (DCGM_FI_DEV_SM_CLOCK or DCGM_FI_DEV_SM_CLOCK_HERTZ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"
-              )
-              or (
-                label_replace(label_replace(
-                  max by (cluster, job, instance, Hostname, hostname) (
-                    present_over_time(DCGM_FI_DEV_SM_CLOCK[7h]) or present_over_time(DCGM_FI_DEV_SM_CLOCK_HERTZ[7h])
-                  ),
-                  "node", "$1", "Hostname", "(.*)"),
-                  "node", "$1", "hostname", "(.+)"
-                )
-                and on (cluster, job, instance) (
-                  max by (cluster, job, instance) (up) == 1
-                  unless on (cluster, job, instance) (DCGM_FI_DEV_SM_CLOCK or DCGM_FI_DEV_SM_CLOCK_HERTZ)
-                )
-              )
-            ),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        count_values by (cluster, UUID, uuid, node, device, model) ("action",
+          max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION[15m]) > 0)
+          * on (cluster, UUID, uuid) group_left (node, device, model)
+            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
         )
+      for: "5m"
+      labels:
+        severity: warning
+        catalog: dcgm
+      annotations:
+        summary: The driver asks for GPU {{ $labels.device }} of {{ $labels.node }} to be recovered.
+        description: >-
+          It advises: {{ if eq $labels.action "1" }}reset GPU
+          {{- else if eq $labels.action "2" }}reboot node
+          {{- else if eq $labels.action "3" }}drain P2P
+          {{- else if eq $labels.action "4" }}drain and reset
+          {{- else }}not catalogued{{ end }}. Keep new jobs off the node until that is done.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:lost
+      expr: |-
+        # Devices that have gone from a node that reports.
+        (
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
+          < on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen) - 180
+        )
+        and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+    - alert: GPULost
+      expr: max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:lost)
       for: "5m"
       labels:
         severity: critical
@@ -337,112 +389,119 @@ spec:
       annotations:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
         description: >-
-          The exporter answers but no longer reports this {{ $labels.model }}. Drain the node and run nvidia-smi -L.
+          The exporter reports the node's other devices, but no longer this one. Drain the node and run nvidia-smi -L.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - alert: GPUsAllLost
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
+      for: "10m"
+      labels:
+        severity: critical
+        catalog: dcgm
+      annotations:
+        summary: dcgm-exporter at {{ $labels.instance }} answers, but lists no device.
+        description: >-
+          The node has lost all its devices, or the exporter cannot reach the driver. Run nvidia-smi -L there, and drain
+          the node if it fails.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+  - name: dashgen-dcgm-2
+    rules:
     - alert: DCGMExporterDown
-      expr: |-
-        max by (cluster, job, instance, node) (
-          label_replace(label_replace(
-            topk by (cluster, instance) (1,
-              max by (cluster, job, instance, Hostname, hostname) (
-                present_over_time(DCGM_FI_DEV_SM_CLOCK[7h]) or present_over_time(DCGM_FI_DEV_SM_CLOCK_HERTZ[7h])
-              )
-              and on (cluster, job, instance) max by (cluster, job, instance) (up) == 0
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"
-          )
-        )
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
         catalog: dcgm
       annotations:
         summary: dcgm-exporter at {{ $labels.instance }} is not answering.
-        description: >-
-          No GPU alert can fire for this node ({{ $labels.node }}). Check that it is up, then the exporter's pod and
-          log.
+        description: No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: GPUAllocatedButIdle
+    - record: dashgen:dcgm_energy:changes
       expr: |-
+        # How often readings that never rest have changed lately.
+        max by (cluster, node) (
+          label_replace(label_replace(
+            max by (cluster, Hostname, hostname) (
+              changes(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION[15m]) or changes(DCGM_FI_DEV_GPU_ENERGY_JOULES_TOTAL[15m])
+            ),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"
+          )
+        )
+    - record: dashgen:dcgm_energy:last_changed
+      expr: |-
+        # When those readings last changed.
+        topk by (cluster, node) (1,
+          (max by (cluster, node) (dashgen:dcgm_energy:changes) > 0) * 0 + time()
+          or max by (cluster, node) (last_over_time(dashgen:dcgm_energy:last_changed[30m])) > time() - 90000
+        )
+    - alert: DCGMExporterFrozen
+      expr: |-
+        max by (cluster, node) (dashgen:dcgm_energy:changes) == 0
+        and on (cluster, node) dashgen:dcgm_energy:last_changed
+      for: "5m"
+      labels:
+        severity: warning
+        catalog: dcgm
+      annotations:
+        summary: dcgm-exporter on {{ $labels.node }} repeats old readings.
+        description: Its numbers look healthy but have stopped changing. Restart the exporter.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - alert: DCGMHelperSeriesMissing
+      expr: |-
+        count by (cluster) (
+          group by (cluster, job, instance) (
+            DCGM_FI_DEV_SM_CLOCK
+            or DCGM_FI_DEV_SM_CLOCK_HERTZ
+            or DCGM_FI_DEV_FB_USED
+            or DCGM_FI_DEV_FB_USED_BYTES
+            or DCGM_FI_DEV_GPU_TEMP
+            or DCGM_FI_DEV_GPU_TEMP_CELSIUS
+          )
+        )
+        unless on (cluster) dashgen:dcgm_gpu:info
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: dcgm
+      annotations:
+        summary: The helper series of the DCGM alerts are not being recorded.
+        description: >-
+          Most of those alerts cannot fire. Check that the recording rules beside them load and are stored.
+        dashboard_path: /d/dashgen-dcgm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
         max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
-            (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
               (
-                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-                  (
-                    label_replace(label_replace(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
-                          instance) (
-                        label_replace(label_join(label_replace(label_join(
-                          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                              pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                            DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_GPU_UTIL_RATIO * 100
-                          ),
-                          "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                          "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                          "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                          "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                        )
+                label_replace(label_replace(
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
+                      instance) (
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                        DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                        or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                        or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
                       ),
-                      "unmatched_pod", "1", "", ""),
-                      "unmatched_pod", "", "pod", ".+"
+                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                     )
-                    and on (unmatched_pod) vector(1)
-                  )
-                  unless on (cluster, instance, pod) up{pod!=""}
-                )
-                or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod)
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-                    (
-                      label_replace(label_replace(
-                        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
-                            instance) (
-                          label_replace(label_join(label_replace(label_join(
-                            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace,
-                                pod, pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                              DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!=""}
-                              or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!=""}
-                            ),
-                            "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                            "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                            "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                            "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                          )
-                        ),
-                        "unmatched_pod", "1", "", ""),
-                        "unmatched_pod", "", "pod", ".+"
-                      )
-                      and on (unmatched_pod) vector(1)
-                    )
-                    unless on (cluster, instance, pod) up{pod!=""}
-                  ) * 100
-              ) < 5
-            )
-            unless on (cluster, namespace, pod) label_replace(
-              max by (cluster, namespace, node) (
-                label_replace(label_join(
-                  max by (cluster, namespace, node, exported_node) (
-                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
                   ),
-                  "all_node", "\t", "node", "exported_node"),
-                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  "unmatched_pod", "1", "", ""),
+                  "unmatched_pod", "", "pod", ".+"
                 )
+                and on (unmatched_pod) vector(1)
               )
-              or last_over_time(
-                max by (cluster, namespace, node) (
-                  label_replace(label_join(
-                    max by (cluster, namespace, node, exported_node) (
-                      slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                    ),
-                    "all_node", "\t", "node", "exported_node"),
-                    "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )[7h:15m]
-              ),
-              "pod", "$1", "node", "(.*)"
+              unless on (cluster, instance, pod) up{pod!=""}
             ),
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
@@ -450,6 +509,47 @@ spec:
             "model", "$1", "modelName", "(.*)"
           )
         ) / 100
+    - record: dashgen:dcgm_gpu:idle
+      expr: |-
+        # Pods that hold a device without using it.
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          last_over_time(dashgen:dcgm_gpu:holder_utilization[3m])
+        ) < 0.05
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+            last_over_time(dashgen:dcgm_gpu:idle[15m])
+          ) > -Inf
+          and on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen
+        ) - Inf
+    - alert: GPUAllocatedButIdle
+      expr: |-
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          last_over_time(dashgen:dcgm_gpu:idle[15m])
+        ) > -Inf
+        unless on (cluster, namespace, pod) label_replace(
+          max by (cluster, namespace, node) (
+            label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+          or last_over_time(
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )[25h:15m]
+          ),
+          "pod", "$1", "node", "(.*)"
+        )
       for: "25m"
       labels:
         severity: info
@@ -463,44 +563,41 @@ spec:
           stop.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:ecc_errors
+      expr: |-
+        # Uncorrected ECC errors.
+        max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0)
+        # A 0 counts once it has lasted.
+        or (
+          max by (cluster, UUID, uuid) (max_over_time(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[3m])) == 0
+          and max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL offset 3m) == 0
+        )
     - alert: GPUUncorrectedECC
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL)
-              - on (cluster, UUID, uuid) group_left () min by (cluster, UUID, uuid) (
-                min_over_time(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[25m])
-              )
-            ) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
+          and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       labels:
         severity: critical
         catalog: dcgm
       annotations:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} had an uncorrected memory error.
         description: >-
-          {{ $value | humanize }} new uncorrected ECC error(s). Its results may be wrong: drain the node and reset it.
+          That makes {{ $value | humanize }} since the driver loaded. Its results may be wrong: drain the node and reset
+          it.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPURowRemapFailure
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              DCGM_FI_DEV_ROW_REMAP_FAILURE or DCGM_FI_DEV_ROW_REMAP_FAILED
-            ) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILURE[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILED[15m]) > 0
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -513,17 +610,14 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPURemappedRowsExhausted
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS or DCGM_FI_DEV_ROW_REMAP_UNCORRECTABLE_TOTAL
-            ) >= 512,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        (
+          max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS[15m])
+            or last_over_time(DCGM_FI_DEV_ROW_REMAP_UNCORRECTABLE_TOTAL[15m])
+          ) >= 512
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -536,18 +630,13 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUMemoryRepairPending
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (DCGM_FI_DEV_ROW_REMAP_PENDING) > 0
-            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              DCGM_FI_DEV_RETIRED_PENDING or DCGM_FI_DEV_PAGE_RETIRED_PENDING
-            ) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_ROW_REMAP_PENDING[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_RETIRED_PENDING[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_PENDING[15m]) > 0
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -560,15 +649,9 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUSramThresholdExceeded
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (DCGM_FI_DEV_THRESHOLD_SRM) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        )
+        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_THRESHOLD_SRM[15m]) > 0)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -579,39 +662,38 @@ spec:
           Uncorrected SRAM errors on this {{ $labels.model }} passed the limit for replacement. Drain the node today.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:retired_pages
+      expr: |-
+        # Memory pages that are out of use.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+        )
+        + max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_RETIRED_SBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_SBE_TOTAL[15m])
+        )
+    - record: dashgen:dcgm_gpu:retiring_pages
+      expr: |-
+        # Pages retired after uncorrected errors, where they are many and grew by more than one in a week.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+        ) > 15
+        and (
+          max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+          )
+          - max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m] offset 1w)
+            or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m] offset 1w)
+          )
+        ) > 1
     - alert: GPURetiredPagesHigh
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              (
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                  DCGM_FI_DEV_RETIRED_DBE or DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL
-                )
-                + on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                  DCGM_FI_DEV_RETIRED_SBE or DCGM_FI_DEV_PAGE_RETIRED_SBE_TOTAL
-                )
-              ) >= 63
-            )
-            or on (cluster, UUID, uuid) (
-              max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                DCGM_FI_DEV_RETIRED_DBE or DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL
-              ) > 15
-              and on (cluster, UUID, uuid) (
-                (
-                  max by (cluster, UUID, uuid) (DCGM_FI_DEV_RETIRED_DBE or DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL)
-                  - max by (cluster, UUID, uuid) (
-                    DCGM_FI_DEV_RETIRED_DBE offset 1w or DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL offset 1w
-                  )
-                ) > 1
-              )
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        (
+          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retired_pages) >= 63
+          or max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retiring_pages)
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -622,55 +704,48 @@ spec:
           {{ $value | humanize }} pages are retired: the table is full, or errors keep coming. Plan its replacement.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:nvlink_crc_errors
+      expr: |-
+        # NVLink CRC errors so far.
+        max by (cluster, UUID, uuid) (
+          label_replace(
+            max by (cluster, UUID, uuid) (
+              DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL
+            ),
+            "field", "0", "", ""
+          )
+          or (
+            label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL
+              ),
+              "field", "1", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL),
+              "field", "2", "", ""
+            )
+          )
+        )
+    - record: dashgen:dcgm_gpu:nvlink_crc_rate
+      expr: |-
+        # NVLink CRC errors a second.
+        (
+          (
+            (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_errors) > 0)
+            - max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_crc_errors[15m] offset 5m))
+          ) > 0
+        ) / 300
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf
+          and max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_errors) > 0
+        ) - Inf
     - alert: GPUNVLinkFailing
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              label_replace(
-                (
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m
-                    or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m
-                  )
-                ) >= 0,
-                "field", "0", "", ""
-              )
-              or on (cluster, UUID, uuid, field) (
-                label_replace(
-                  (
-                    max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                      DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL
-                    )
-                    - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                      DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m
-                      or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m
-                    )
-                  ) >= 0,
-                  "field", "1", "", ""
-                )
-                or on (cluster, UUID, uuid, field) label_replace(
-                  (
-                    max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                      DCGM_FI_DEV_NVLINK_ERROR_DL_CRC or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL
-                    )
-                    - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                      DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m
-                    )
-                  ) >= 0,
-                  "field", "2", "", ""
-                )
-              )
-            ) >= 30000,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        ) / 300
+        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf >= 100)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: critical
@@ -682,70 +757,53 @@ spec:
           crawl.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: GPUNVLinkErrors
+  - name: dashgen-dcgm-3
+    rules:
+    - record: dashgen:dcgm_gpu:nvlink_retries
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                  DCGM_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_REPLAY_ERROR_TOTAL
-                )
-                - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                  max_over_time(DCGM_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL[5m] offset 15m)
-                  or max_over_time(DCGM_FI_DEV_NVLINK_REPLAY_ERROR_TOTAL[5m] offset 15m)
-                ),
-                "field", "0", "", ""
-              )
-              or on (cluster, UUID, uuid, field) (
-                label_replace(
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL[5m] offset 15m)
-                    or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_TOTAL[5m] offset 15m)
-                  ),
-                  "field", "1", "", ""
-                )
-                or on (cluster, UUID, uuid, field) label_replace(
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_ERROR_DL_REPLAY or DCGM_FI_DEV_NVLINK_REPLAY_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    max_over_time(DCGM_FI_DEV_NVLINK_ERROR_DL_REPLAY[5m] offset 15m)
-                    or max_over_time(DCGM_FI_DEV_NVLINK_REPLAY_TOTAL[5m] offset 15m)
-                  ),
-                  "field", "2", "", ""
-                )
-                or on (cluster, UUID, uuid, field) label_replace(
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_ERROR_DL_RECOVERY or DCGM_FI_DEV_NVLINK_RECOVERY_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    max_over_time(DCGM_FI_DEV_NVLINK_ERROR_DL_RECOVERY[5m] offset 15m)
-                    or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_TOTAL[5m] offset 15m)
-                  ),
-                  "field", "3", "", ""
-                )
-                or on (cluster, UUID, uuid, field) label_replace(
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS or DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    max_over_time(DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS[5m] offset 15m)
-                    or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL[5m] offset 15m)
-                  ),
-                  "field", "4", "", ""
-                )
-              )
-            ) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
+        # NVLink replays and recoveries so far.
+        sum by (cluster, UUID, uuid) (
+          label_replace(
+            max by (cluster, UUID, uuid) (
+              DCGM_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_REPLAY_ERROR_TOTAL
+            ),
+            "field", "0", "", ""
+          )
+          or (
+            label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_TOTAL
+              ),
+              "field", "1", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (DCGM_FI_DEV_NVLINK_ERROR_DL_REPLAY or DCGM_FI_DEV_NVLINK_REPLAY_TOTAL),
+              "field", "2", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_ERROR_DL_RECOVERY or DCGM_FI_DEV_NVLINK_RECOVERY_TOTAL
+              ),
+              "field", "3", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS or DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL
+              ),
+              "field", "4", "", ""
+            )
           )
         )
+    - alert: GPUNVLinkErrors
+      expr: |-
+        (
+          (
+            max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m]))
+            - max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m] offset 15m))
+          )
+          * on (cluster, UUID, uuid) group_left (node, device, model)
+            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+        ) > 0
       labels:
         severity: warning
         catalog: dcgm
@@ -757,53 +815,9 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUNVLinkCRCErrors
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              label_replace(
-                (
-                  max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                    DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL
-                  )
-                  - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                    DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m
-                    or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m
-                  )
-                ) >= 0,
-                "field", "0", "", ""
-              )
-              or on (cluster, UUID, uuid, field) (
-                label_replace(
-                  (
-                    max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                      DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL
-                    )
-                    - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                      DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m
-                      or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m
-                    )
-                  ) >= 0,
-                  "field", "1", "", ""
-                )
-                or on (cluster, UUID, uuid, field) label_replace(
-                  (
-                    max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                      DCGM_FI_DEV_NVLINK_ERROR_DL_CRC or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL
-                    )
-                    - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                      DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m
-                    )
-                  ) >= 0,
-                  "field", "2", "", ""
-                )
-              )
-            ) > 0,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        ) / 300
+        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf > 0)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "15m"
       labels:
         severity: warning
@@ -814,39 +828,42 @@ spec:
           {{ $value | humanize }}/s CRC errors. The link still works by resending; find it with nvidia-smi nvlink -e.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:pcie_replay_rate
+      expr: |-
+        # PCIe replays a minute.
+        (
+          (
+            max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
+            - max by (cluster, UUID, uuid) (
+              max_over_time(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[15m] offset 5m)
+              or max_over_time(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[15m] offset 5m)
+            )
+          ) > 0
+        ) / 5
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
+        ) - Inf
+    - record: dashgen:dcgm_gpu:pcie_replay_limit
+      expr: |-
+        # The replays a minute that a link before Gen5 may have.
+        (
+          (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_PCIE_MAX_LINK_GEN[15m])) == 4) * 0 + 16
+          or (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_PCIE_MAX_LINK_GEN[15m])) <= 3) * 0 + 8
+        )
+        and max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
     - alert: GPUPCIeReplaysHigh
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              (
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                  DCGM_FI_DEV_PCIE_REPLAY_COUNTER or DCGM_FI_DEV_PCIE_REPLAY_TOTAL
-                )
-                - on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (
-                  DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m or DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m
-                )
-              ) >= 0 > 155
-            )
-            or on (cluster, UUID, uuid) (
-              (
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                  rate(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or rate(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m])
-                )
-                > on (cluster, UUID, uuid) group_left () (
-                  (
-                    (max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_MAX_LINK_GEN) == 4) * 0 + 16
-                    or (max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_MAX_LINK_GEN) <= 3) * 0 + 8
-                  ) / 60
-                )
-              ) * 300
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
+        (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf > 31
+          or (
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+            > max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:pcie_replay_limit)
           )
-        ) / 5
+        )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "10m"
       labels:
         severity: warning
@@ -857,24 +874,81 @@ spec:
           {{ $value | humanize }}/min replays. Check the link's speed and width, and have the card and riser reseated.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:failed_recoveries
+      expr: |-
+        # Failed NVLink recoveries.
+        max by (cluster, UUID, uuid) (
+          DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS > 0 or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL > 0
+        )
+        # A 0 counts once it has lasted.
+        or (
+          max by (cluster, UUID, uuid) (
+            max_over_time(DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS[3m])
+            or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL[3m])
+          ) == 0
+          and max by (cluster, UUID, uuid) (
+            DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS offset 3m
+            or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL offset 3m
+          ) == 0
+        )
+    - alert: GPUNVLinkRecoveryFailed
+      expr: |-
+        (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:failed_recoveries[15m])) > 0
+          and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:failed_recoveries[25m])) > 0
+        )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+      labels:
+        severity: critical
+        catalog: dcgm
+      annotations:
+        summary: An NVLink of GPU {{ $labels.device }} on {{ $labels.node }} could not recover.
+        description: The link is down, and jobs that span this GPU fail or crawl. Drain the node.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - alert: GPUFabricManagerNotReady
+      expr: |-
+        count by (cluster, node) (
+          (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_MANAGER_STATUS[15m])) > 0 != 3 < 5)
+          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+        )
+      for: "15m"
+      labels:
+        severity: critical
+        catalog: dcgm
+      annotations:
+        summary: Fabric Manager has not set up the GPUs of {{ $labels.node }}.
+        description: >-
+          CUDA cannot start on {{ $value | humanize }} of them. Drain the node, and check the Fabric Manager's log.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - alert: GPUFabricUnhealthy
+      expr: |-
+        count by (cluster, node) (
+          (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY[15m])) >= 2)
+          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+        )
+      for: "5m"
+      labels:
+        severity: warning
+        catalog: dcgm
+      annotations:
+        summary: The NVLink fabric of {{ $labels.node }} is unhealthy or has lost capacity.
+        description: >-
+          {{ $value | humanize }} of its GPUs report it. Jobs across GPUs run slower or fail: check the links and
+          switches.
+        dashboard_path: >-
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUTemperatureHigh
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS
-              )
-              or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                last_over_time(DCGM_FI_DEV_GPU_TEMP[4m]) or last_over_time(DCGM_FI_DEV_GPU_TEMP_CELSIUS[4m])
-              )
-            ) > 85,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        (
+          min by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_GPU_TEMP[15m]) or last_over_time(DCGM_FI_DEV_GPU_TEMP_CELSIUS[15m])
+          ) > 85
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -887,17 +961,14 @@ spec:
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: GPUMemoryTemperatureHigh
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0
-            ) > 95,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
+        (
+          min by (cluster, UUID, uuid) (
+            last_over_time((DCGM_FI_DEV_MEMORY_TEMP > 0)[15m:1m])
+            or last_over_time((DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)[15m:1m])
+          ) > 95
         )
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "5m"
       labels:
         severity: warning
@@ -907,34 +978,36 @@ spec:
         description: It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+    - record: dashgen:dcgm_gpu:throttled
+      expr: |-
+        # GPUs slowed by heat or power.
+        max by (cluster, UUID, uuid) (
+          max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m]) or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
+        ) % 16 >= 8
+        or (
+          max by (cluster, UUID, uuid) (
+            max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
+            or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
+          ) % 256 >= 32
+          or max by (cluster, UUID, uuid) (
+            last_over_time(
+              DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[3m]
+            )
+          ) > 0
+          or max by (cluster, UUID, uuid) (
+            increase(DCGM_EXP_CLOCK_EVENTS_TOTAL{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[5m])
+          ) > 0
+          # -Inf marks the end, but not while the exporter is silent.
+          or (
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
+            and on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen
+          ) - Inf
+        )
     - alert: GPUThrottled
       expr: |-
-        max by (cluster, UUID, uuid, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-              max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
-              or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
-            ) % 16 >= 8
-            or on (cluster, UUID, uuid) (
-              max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
-                or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
-              ) % 256 >= 32
-              or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}
-              ) > 0
-              or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, Hostname, hostname, gpu, modelName) (
-                increase(
-                  DCGM_EXP_CLOCK_EVENTS_TOTAL{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[5m]
-                )
-              ) > 0
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        )
+        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "10m"
       labels:
         severity: warning

@@ -34,54 +34,10 @@ spec:
                 and on (cluster, UUID, uuid) (
                   (
                     label_replace(label_replace(
-                      (
-                        (
-                          count_values by (cluster, UUID, uuid) ("xid",
-                            max by (cluster, UUID, uuid, err_code) (
-                              max_over_time(DCGM_FI_DEV_XID_ERRORS{err_code!=""}[30m]) > 0
-                              or max_over_time(DCGM_FI_DEV_XID_ERROR{err_code!=""}[30m]) > 0
-                            )
-                          )
-                          or present_over_time(
-                            count_values by (cluster, UUID, uuid) ("xid",
-                              max by (cluster, UUID, uuid, err_code) (
-                                DCGM_FI_DEV_XID_ERRORS{err_code=""} > 0 or DCGM_FI_DEV_XID_ERROR{err_code=""} > 0
-                              )
-                            )[30m:30s]
-                          )
-                        )
-                        unless (
-                          count_values by (cluster, UUID, uuid) ("xid",
-                            max by (cluster, UUID, uuid, err_code) (
-                              DCGM_FI_DEV_XID_ERRORS offset 30m > 0 or DCGM_FI_DEV_XID_ERROR offset 30m > 0
-                            )
-                          )
-                          or (
-                            count_values by (cluster, UUID, uuid) ("xid",
-                              max by (cluster, UUID, uuid, err_code) (
-                                last_over_time(DCGM_FI_DEV_XID_ERRORS[90m] offset 30m) > 0
-                                or last_over_time(DCGM_FI_DEV_XID_ERROR[90m] offset 30m) > 0
-                              )
-                            )
-                            unless on (cluster, UUID, uuid)
-                              (DCGM_FI_DEV_SM_CLOCK offset 30m or DCGM_FI_DEV_SM_CLOCK_HERTZ offset 30m)
-                          )
-                        )
-                      )
-                      or (
-                        max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m])) > 0
-                        or (
-                          max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
-                          unless (
-                            max by (cluster, UUID, uuid, xid) (DCGM_EXP_XID_ERRORS_TOTAL)
-                            <= max by (cluster, UUID, uuid, xid) (
-                              last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[2h] offset 30m)
-                            )
-                          )
-                        )
-                      ),
+                      max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:new)
+                      and on (cluster, UUID, uuid) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info),
                       "unmatched_xid", "1", "", ""),
-                      "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140"
+                      "unmatched_xid", "", "xid", "48|62|64|74|79|95|110|119|120|136|140|143|156|158"
                     )
                     and on (unmatched_xid) vector(1)
                   )
@@ -98,7 +54,8 @@ spec:
                   label_replace(label_join(label_replace(label_join(
                     max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
                         exported_pod, Hostname, hostname, gpu, modelName) (
-                      present_over_time(DCGM_FI_DEV_FB_USED[7h]) or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[7h])
+                      present_over_time(DCGM_FI_DEV_FB_USED[25h])
+                      or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[25h])
                     ),
                     "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
                     "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
@@ -109,7 +66,10 @@ spec:
                 unless on (cluster, UUID, uuid) (
                   DCGM_FI_DEV_SM_CLOCK
                   or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                  or (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
+                  or DCGM_FI_DEV_FB_USED
+                  or DCGM_FI_DEV_FB_USED_BYTES
+                  or DCGM_FI_DEV_GPU_TEMP
+                  or DCGM_FI_DEV_GPU_TEMP_CELSIUS
                 )
                 and on (cluster, namespace, pod) (
                   count by (cluster, namespace, pod) (
@@ -193,8 +153,8 @@ spec:
                   label_replace(label_join(label_replace(label_join(
                     max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
                         exported_pod, hpc_job, Hostname, hostname, gpu, modelName) (
-                      avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])
-                      or avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m]) * 100
+                      avg_over_time((DCGM_FI_DEV_GPU_UTIL <= 100)[10m:1m])
+                      or avg_over_time((DCGM_FI_DEV_GPU_UTIL_RATIO <= 1)[10m:1m]) * 100
                     ),
                     "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
                     "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
@@ -219,10 +179,19 @@ spec:
                       ) * 0
                       or on (cluster, namespace, node, hpc_job) (
                         (
-                          (
-                            max by (cluster, namespace, id, node, user) (
+                          max by (cluster, namespace, id, node, user) (
+                            label_replace(label_join(
+                              max by (cluster, namespace, id, node, exported_node, user) (
+                                slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                              ),
+                              "all_node", "\t", "node", "exported_node"),
+                              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                            )
+                          ) > 0
+                          and on (cluster, namespace, node) count by (cluster, namespace, node) (
+                            max by (cluster, namespace, id, node) (
                               label_replace(label_join(
-                                max by (cluster, namespace, id, node, exported_node, user) (
+                                max by (cluster, namespace, id, node, exported_node) (
                                   slurm_job_gpus_allocated
                                   and on (cluster, job, instance) slurm_scheduler_dbd_queue
                                 ),
@@ -230,30 +199,18 @@ spec:
                                 "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
                               )
                             ) > 0
-                            and on (cluster, namespace, node) count by (cluster, namespace, node) (
-                              max by (cluster, namespace, id, node) (
-                                label_replace(label_join(
-                                  max by (cluster, namespace, id, node, exported_node) (
-                                    slurm_job_gpus_allocated
-                                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                  ),
-                                  "all_node", "\t", "node", "exported_node"),
-                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                                )
-                              ) > 0
-                            ) == 1
+                          ) == 1
+                        )
+                        == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
+                          label_replace(label_join(
+                            max by (cluster, namespace, node, exported_node) (
+                              slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                            ),
+                            "all_node", "\t", "node", "exported_node"),
+                            "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
                           )
-                          == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
-                            label_replace(label_join(
-                              max by (cluster, namespace, node, exported_node) (
-                                slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                              ),
-                              "all_node", "\t", "node", "exported_node"),
-                              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                            )
-                          )
-                        ) * 0
-                      ),
+                        )
+                      ) * 0,
                       "pod", "$1", "node", "(.*)"
                     )
                   ) * 100
@@ -265,8 +222,8 @@ spec:
                       label_replace(label_join(label_replace(label_join(
                         max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
                             exported_pod, hpc_job) (
-                          avg_over_time(DCGM_FI_DEV_GPU_UTIL[10m])
-                          or avg_over_time(DCGM_FI_DEV_GPU_UTIL_RATIO[10m]) * 100
+                          avg_over_time((DCGM_FI_DEV_GPU_UTIL <= 100)[10m:1m])
+                          or avg_over_time((DCGM_FI_DEV_GPU_UTIL_RATIO <= 1)[10m:1m]) * 100
                         ),
                         "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
                         "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
@@ -292,7 +249,17 @@ spec:
                           ) * 0
                           or on (cluster, namespace, node, hpc_job) (
                             (
-                              (
+                              max by (cluster, namespace, id, node) (
+                                label_replace(label_join(
+                                  max by (cluster, namespace, id, node, exported_node) (
+                                    slurm_job_gpus_allocated
+                                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                  ),
+                                  "all_node", "\t", "node", "exported_node"),
+                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                                )
+                              ) > 0
+                              and on (cluster, namespace, node) count by (cluster, namespace, node) (
                                 max by (cluster, namespace, id, node) (
                                   label_replace(label_join(
                                     max by (cluster, namespace, id, node, exported_node) (
@@ -303,30 +270,18 @@ spec:
                                     "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
                                   )
                                 ) > 0
-                                and on (cluster, namespace, node) count by (cluster, namespace, node) (
-                                  max by (cluster, namespace, id, node) (
-                                    label_replace(label_join(
-                                      max by (cluster, namespace, id, node, exported_node) (
-                                        slurm_job_gpus_allocated
-                                        and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                      ),
-                                      "all_node", "\t", "node", "exported_node"),
-                                      "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                                    )
-                                  ) > 0
-                                ) == 1
+                              ) == 1
+                            )
+                            == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
+                              label_replace(label_join(
+                                max by (cluster, namespace, node, exported_node) (
+                                  slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                                ),
+                                "all_node", "\t", "node", "exported_node"),
+                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
                               )
-                              == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
-                                label_replace(label_join(
-                                  max by (cluster, namespace, node, exported_node) (
-                                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                  ),
-                                  "all_node", "\t", "node", "exported_node"),
-                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                                )
-                              )
-                            ) * 0
-                          ),
+                            )
+                          ) * 0,
                           "pod", "$1", "node", "(.*)"
                         )
                       ) * 100
@@ -363,7 +318,7 @@ spec:
                     label_replace(label_join(label_replace(label_join(
                       max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
                           pod_name, exported_pod) (
-                        DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_GPU_UTIL_RATIO * 100
+                        DCGM_FI_DEV_GPU_UTIL <= 100 or (DCGM_FI_DEV_GPU_UTIL_RATIO <= 1) * 100
                       ),
                       "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
                       "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
@@ -399,7 +354,7 @@ spec:
                         label_replace(label_join(label_replace(label_join(
                           max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
                               pod_name, exported_pod) (
-                            DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_GPU_UTIL_RATIO
+                            DCGM_FI_DEV_GPU_UTIL <= 100 or DCGM_FI_DEV_GPU_UTIL_RATIO <= 1
                           ),
                           "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
                           "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
@@ -525,16 +480,8 @@ spec:
                 )
                 and on (cluster, UUID, uuid) (
                   (
-                    label_replace(label_replace(
-                      count_values by (cluster, UUID, uuid) ("xid",
-                        max by (cluster, UUID, uuid, err_code) (
-                          DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0
-                        )
-                      ),
-                      "unmatched_xid", "1", "", ""),
-                      "unmatched_xid", "", "xid", "48|64|74|79|95|119|120|140"
-                    )
-                    and on (unmatched_xid) vector(1)
+                    max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
+                    and on (cluster, UUID, uuid) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
                   )
                   or (
                     DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
@@ -576,56 +523,48 @@ spec:
     - alert: HAMiGPUMemoryPromisedButUnused
       expr: |-
         (
-          (
-            1
-            / (
+          1
+          / (
+            (
               (
-                (
-                  max by (cluster, device_uuid, node, device, model) (
-                    label_replace(label_replace(label_replace(label_replace(
-                      max by (cluster, deviceuuid, nodeid, deviceidx, devicetype) (GPUDeviceMemoryAllocated),
-                      "device_uuid", "$1", "deviceuuid", "(.*)"),
-                      "node", "$1", "nodeid", "(.*)"),
-                      "device", "$1", "deviceidx", "(.*)"),
-                      "model", "$1", "devicetype", "(.*)"
-                    )
+                max by (cluster, device_uuid, node, device, model) (
+                  label_replace(label_replace(label_replace(label_replace(
+                    max by (cluster, deviceuuid, nodeid, deviceidx, devicetype) (GPUDeviceMemoryAllocated),
+                    "device_uuid", "$1", "deviceuuid", "(.*)"),
+                    "node", "$1", "nodeid", "(.*)"),
+                    "device", "$1", "deviceidx", "(.*)"),
+                    "model", "$1", "devicetype", "(.*)"
                   )
-                  or on (cluster, device_uuid) max by (cluster, device_uuid, node, device, model) (
-                    label_replace(label_replace(
-                      max by (cluster, device_uuid, node, device_index, device_type) (
-                        hami_gpu_memory_allocated_bytes
-                      ),
-                      "device", "$1", "device_index", "(.*)"),
-                      "model", "$1", "device_type", "(.*)"
-                    )
-                  )
-                ) > 0
-              )
-              / on (cluster, device_uuid) group_left () max by (cluster, device_uuid) (
-                label_replace(label_join(
-                  sum by (cluster, UUID, uuid) (
-                    max by (cluster, UUID, uuid, GPU_I_ID) (
-                      DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES / 1048576
-                    )
-                  ),
-                  "joined_device_uuid", ":", "UUID", "uuid"),
-                  "device_uuid", "$1", "joined_device_uuid", ":?([^:]+):?"
                 )
-              ) / 1048576
+                or on (cluster, device_uuid) max by (cluster, device_uuid, node, device, model) (
+                  label_replace(label_replace(
+                    max by (cluster, device_uuid, node, device_index, device_type) (hami_gpu_memory_allocated_bytes),
+                    "device", "$1", "device_index", "(.*)"),
+                    "model", "$1", "device_type", "(.*)"
+                  )
+                )
+              ) > 0
             )
-          ) < 0.2
-        )
-        and on (cluster, device_uuid) (
-          (
-            max by (cluster, device_uuid) (
-              label_replace(
-                max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
-                "device_uuid", "$1", "deviceuuid", "(.*)"
+            / on (cluster, device_uuid) group_left () max by (cluster, device_uuid) (
+              label_replace(label_join(
+                sum by (cluster, UUID, uuid) (
+                  max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES / 1048576)
+                ),
+                "joined_device_uuid", ":", "UUID", "uuid"),
+                "device_uuid", "$1", "joined_device_uuid", ":?([^:]+):?"
               )
+            ) / 1048576
+          )
+        ) < 0.2
+        and on (cluster, device_uuid) (
+          max by (cluster, device_uuid) (
+            label_replace(
+              max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
+              "device_uuid", "$1", "deviceuuid", "(.*)"
             )
-            or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
-          ) >= 4294967296
-        )
+          )
+          or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
+        ) >= 4294967296
       for: "25m"
       labels:
         severity: info

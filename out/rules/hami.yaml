@@ -12,17 +12,90 @@ spec:
   groups:
   - name: dashgen-hami
     rules:
+    - record: dashgen:hami_exporter_666c0d:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left () topk by (cluster, job, instance) (1,
+              group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes)
+            ) * 0
+          ) + time()
+          or (
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:hami_exporter_666c0d:last_served[30m])
+            ) > time() - 90000
+            or (
+              max by (cluster, job, instance, namespace, pod, container) (
+                last_over_time(dashgen:hami_exporter_666c0d:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:hami_exporter_666c0d:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container) (dashgen:hami_exporter_666c0d:last_served)
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:hami_exporter_666c0d:last_served
+            unless on (cluster, namespace, pod)
+              (dashgen:hami_exporter_666c0d:last_served and on (cluster, job, instance, namespace, pod, container) up)
+          ) * 0
+        )
+    - record: dashgen:hami_exporter_666c0d:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:hami_exporter_666c0d:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:hami_exporter_666c0d:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:hami_exporter_666c0d:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:hami_exporter_666c0d:targets[15m])
+            )
+          )
+          and max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:hami_exporter_666c0d:empty[15m])
+          ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:hami_exporter_666c0d:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
     - alert: HAMiSchedulerDown
       expr: |-
         (
-          topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (
-              present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h])
-            )
-            and max by (cluster, job, instance) (up) == 0
-          )
+          max by (cluster, job, instance) (last_over_time(dashgen:hami_exporter_666c0d:dead[15m])) > -Inf
           unless on (cluster) (
-            (present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h]))
+            (present_over_time(GPUDeviceMemoryLimit[25h]) or present_over_time(hami_gpu_memory_limit_bytes[25h]))
             and on (cluster, job, instance) max by (cluster, job, instance) (up) == 1
           )
         )
@@ -30,23 +103,19 @@ spec:
           (
             count by (cluster) (
               max by (cluster, job, instance) (
-                present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h])
+                present_over_time(GPUDeviceMemoryLimit[25h]) or present_over_time(hami_gpu_memory_limit_bytes[25h])
               )
             )
-            unless on (cluster) topk by (cluster, instance) (1,
-              max by (cluster, job, instance) (
-                present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h])
-              )
-              and max by (cluster, job, instance) (up) == 0
-            )
+            unless max by (cluster) (last_over_time(dashgen:hami_exporter_666c0d:dead[15m])) > -Inf
             unless on (cluster) (
-              (present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h]))
+              (present_over_time(GPUDeviceMemoryLimit[25h]) or present_over_time(hami_gpu_memory_limit_bytes[25h]))
               and on (cluster, job, instance) max by (cluster, job, instance) (up) == 1
             )
             unless on (cluster) (
               hami_build_info
-              unless on (cluster, job, instance)
-                (present_over_time(HostCoreUtilization[7h]) or present_over_time(hami_host_gpu_utilization_ratio[7h]))
+              unless on (cluster, job, instance) (
+                present_over_time(HostCoreUtilization[25h]) or present_over_time(hami_host_gpu_utilization_ratio[25h])
+              )
               unless on (cluster) (HostCoreUtilization or hami_host_gpu_utilization_ratio)
             )
           )
@@ -61,39 +130,104 @@ spec:
         description: >-
           New pods that ask for a shared device stay pending. Check the hami-scheduler pods and their logs.
         dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: HAMiExporterDown
+    - record: dashgen:hami_exporter_d0c5ce:last_served
       expr: |-
-        (
-          topk by (cluster, instance) (1,
-            (
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) topk by (cluster, job, instance) (1,
               max by (cluster, job, instance, node) (
                 label_replace(
-                  max by (cluster, job, instance, nodeid) (present_over_time(HostCoreUtilization[7h])),
+                  group by (cluster, job, instance, nodeid) (HostCoreUtilization),
                   "node", "$1", "nodeid", "(.*)"
                 )
               )
-              or on (cluster, job, instance) max by (cluster, job, instance, node) (
-                present_over_time(hami_host_gpu_utilization_ratio[7h])
+              or on (cluster, job, instance) group by (cluster, job, instance, node) (hami_host_gpu_utilization_ratio)
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:hami_exporter_d0c5ce:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:hami_exporter_d0c5ce:last_served[30m])
               )
+              and on (cluster, job, instance, namespace, pod, container) up
             )
-            and on (cluster, job, instance) max by (cluster, job, instance) (up) == 0
-          )
-          or on (cluster, job, instance) topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (
-              present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h])
-            )
-            and max by (cluster, job, instance) (up) == 0
           )
         )
-        unless on (cluster, job, instance) (
-          topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (
-              present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h])
+    - record: dashgen:hami_exporter_d0c5ce:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (dashgen:hami_exporter_d0c5ce:last_served)
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:hami_exporter_d0c5ce:last_served
+            unless on (cluster, namespace, pod)
+              (dashgen:hami_exporter_d0c5ce:last_served and on (cluster, job, instance, namespace, pod, container) up)
+          ) * 0
+        )
+    - record: dashgen:hami_exporter_d0c5ce:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:hami_exporter_d0c5ce:targets[15m])
             )
-            and max by (cluster, job, instance) (up) == 0
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:hami_exporter_d0c5ce:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:hami_exporter_d0c5ce:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:hami_exporter_d0c5ce:targets[15m])
+            )
           )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:hami_exporter_d0c5ce:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:hami_exporter_d0c5ce:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - alert: HAMiExporterDown
+      expr: |-
+        (
+          max by (cluster, job, instance, node) (last_over_time(dashgen:hami_exporter_d0c5ce:dead[15m])) > -Inf
+          or on (cluster, job, instance)
+            max by (cluster, job, instance) (last_over_time(dashgen:hami_exporter_666c0d:dead[15m])) > -Inf
+        )
+        unless on (cluster, job, instance) (
+          max by (cluster, job, instance) (last_over_time(dashgen:hami_exporter_666c0d:dead[15m])) > -Inf
           unless on (cluster) (
-            (present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h]))
+            (present_over_time(GPUDeviceMemoryLimit[25h]) or present_over_time(hami_gpu_memory_limit_bytes[25h]))
             and on (cluster, job, instance) max by (cluster, job, instance) (up) == 1
           )
         )
@@ -117,9 +251,8 @@ spec:
               "node", "$1", "nodeid", "(.*)"
             )
           )
-          or on (cluster, job, instance, device_uuid) max by (cluster, job, instance, device_uuid, node) (
-            hami_host_gpu_utilization_ratio
-          )
+          or on (cluster, job, instance, device_uuid)
+            max by (cluster, job, instance, device_uuid, node) (hami_host_gpu_utilization_ratio)
         )
         unless on (cluster, job, instance) (
           (
@@ -138,7 +271,7 @@ spec:
           )
         )
         and on (cluster) (
-          (present_over_time(GPUDeviceMemoryLimit[7h]) or present_over_time(hami_gpu_memory_limit_bytes[7h]))
+          (present_over_time(GPUDeviceMemoryLimit[25h]) or present_over_time(hami_gpu_memory_limit_bytes[25h]))
           and on (cluster, job, instance) max by (cluster, job, instance) (up) == 1
         )
       for: "15m"
@@ -158,7 +291,7 @@ spec:
             (
               max by (cluster, device_uuid, node, device) (
                 label_replace(label_replace(label_replace(
-                  max by (cluster, deviceuuid, nodeid, deviceidx) (present_over_time(GPUDeviceMemoryLimit[7h])),
+                  max by (cluster, deviceuuid, nodeid, deviceidx) (present_over_time(GPUDeviceMemoryLimit[25h])),
                   "device_uuid", "$1", "deviceuuid", "(.*)"),
                   "node", "$1", "nodeid", "(.*)"),
                   "device", "$1", "deviceidx", "(.*)"
@@ -167,7 +300,7 @@ spec:
               or max by (cluster, device_uuid, node, device) (
                 label_replace(
                   max by (cluster, device_uuid, node, device_index) (
-                    present_over_time(hami_gpu_memory_limit_bytes[7h])
+                    present_over_time(hami_gpu_memory_limit_bytes[25h])
                   ),
                   "device", "$1", "device_index", "(.*)"
                 )
@@ -211,7 +344,7 @@ spec:
             (
               max by (cluster, device_uuid, node, device) (
                 label_replace(label_replace(label_replace(
-                  max by (cluster, deviceuuid, nodeid, deviceidx) (present_over_time(GPUDeviceMemoryLimit[7h])),
+                  max by (cluster, deviceuuid, nodeid, deviceidx) (present_over_time(GPUDeviceMemoryLimit[25h])),
                   "device_uuid", "$1", "deviceuuid", "(.*)"),
                   "node", "$1", "nodeid", "(.*)"),
                   "device", "$1", "deviceidx", "(.*)"
@@ -220,7 +353,7 @@ spec:
               or max by (cluster, device_uuid, node, device) (
                 label_replace(
                   max by (cluster, device_uuid, node, device_index) (
-                    present_over_time(hami_gpu_memory_limit_bytes[7h])
+                    present_over_time(hami_gpu_memory_limit_bytes[25h])
                   ),
                   "device", "$1", "device_index", "(.*)"
                 )
@@ -236,10 +369,10 @@ spec:
             and on (cluster, device_uuid) (
               (
                 label_replace(
-                  max by (cluster, job, instance, deviceuuid) (present_over_time(HostCoreUtilization[7h])),
+                  max by (cluster, job, instance, deviceuuid) (present_over_time(HostCoreUtilization[25h])),
                   "device_uuid", "$1", "deviceuuid", "(.*)"
                 )
-                or present_over_time(hami_host_gpu_utilization_ratio[7h])
+                or present_over_time(hami_host_gpu_utilization_ratio[25h])
               )
               and on (cluster, job, instance) max by (cluster, job, instance) (up) == 1
               unless on (cluster, device_uuid) (
@@ -277,10 +410,10 @@ spec:
           )
           and on (cluster, device_uuid) (
             label_replace(
-              max by (cluster, deviceuuid) (present_over_time(HostCoreUtilization[7h])),
+              max by (cluster, deviceuuid) (present_over_time(HostCoreUtilization[25h])),
               "device_uuid", "$1", "deviceuuid", "(.*)"
             )
-            or present_over_time(hami_host_gpu_utilization_ratio[7h])
+            or present_over_time(hami_host_gpu_utilization_ratio[25h])
           )
           unless on (cluster, device_uuid) (
             label_replace(
@@ -292,10 +425,10 @@ spec:
           unless on (cluster, device_uuid) (
             (
               label_replace(
-                max by (cluster, job, instance, deviceuuid) (present_over_time(HostCoreUtilization[7h])),
+                max by (cluster, job, instance, deviceuuid) (present_over_time(HostCoreUtilization[25h])),
                 "device_uuid", "$1", "deviceuuid", "(.*)"
               )
-              or present_over_time(hami_host_gpu_utilization_ratio[7h])
+              or present_over_time(hami_host_gpu_utilization_ratio[25h])
             )
             and on (cluster, job, instance) max by (cluster, job, instance) (up) == 0
           )
@@ -657,23 +790,21 @@ spec:
               )
             )
             or on (cluster, device_uuid) (
-              (
-                max by (cluster, device_uuid, node, device) (
-                  label_replace(label_replace(label_replace(
-                    max by (cluster, deviceuuid, nodeid, deviceidx) (HostCoreUtilization),
-                    "device_uuid", "$1", "deviceuuid", "(.*)"),
-                    "node", "$1", "nodeid", "(.*)"),
-                    "device", "$1", "deviceidx", "(.*)"
-                  )
+              max by (cluster, device_uuid, node, device) (
+                label_replace(label_replace(label_replace(
+                  max by (cluster, deviceuuid, nodeid, deviceidx) (HostCoreUtilization),
+                  "device_uuid", "$1", "deviceuuid", "(.*)"),
+                  "node", "$1", "nodeid", "(.*)"),
+                  "device", "$1", "deviceidx", "(.*)"
                 )
-                or on (cluster, device_uuid) max by (cluster, device_uuid, node, device) (
-                  label_replace(
-                    max by (cluster, device_uuid, node, device_index) (hami_host_gpu_utilization_ratio),
-                    "device", "$1", "device_index", "(.*)"
-                  )
+              )
+              or on (cluster, device_uuid) max by (cluster, device_uuid, node, device) (
+                label_replace(
+                  max by (cluster, device_uuid, node, device_index) (hami_host_gpu_utilization_ratio),
+                  "device", "$1", "device_index", "(.*)"
                 )
-              ) / 100
-            )
+              )
+            ) / 100
           )
         ) * 0
       for: "5m"
@@ -692,65 +823,61 @@ spec:
       expr: |-
         (
           (
-            (
-              max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
-                label_replace(label_replace(label_replace(label_replace(label_replace(
-                  max by (cluster, deviceuuid, podnamespace, podname, ctrname, vdeviceid) (
-                    Device_last_kernel_of_container
-                  ),
-                  "device_uuid", "$1", "deviceuuid", "(.*)"),
-                  "namespace", "$1", "podnamespace", "(.*)"),
-                  "pod", "$1", "podname", "(.*)"),
-                  "container", "$1", "ctrname", "(.*)"),
-                  "vdevice_index", "$1", "vdeviceid", "(.*)"
-                )
+            max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
+              label_replace(label_replace(label_replace(label_replace(label_replace(
+                max by (cluster, deviceuuid, podnamespace, podname, ctrname, vdeviceid) (
+                  Device_last_kernel_of_container
+                ),
+                "device_uuid", "$1", "deviceuuid", "(.*)"),
+                "namespace", "$1", "podnamespace", "(.*)"),
+                "pod", "$1", "podname", "(.*)"),
+                "container", "$1", "ctrname", "(.*)"),
+                "vdevice_index", "$1", "vdeviceid", "(.*)"
               )
-              or max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
-                label_replace(label_join(label_replace(label_join(label_replace(label_join(
-                  max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container,
-                      exported_container, vdevice_index) (
-                    hami_container_last_kernel_elapsed_seconds
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_pod", "\t", "pod", "exported_pod"),
-                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_container", "\t", "container", "exported_container"),
-                  "container", "$1", "all_container", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
+            )
+            or max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
+              label_replace(label_join(label_replace(label_join(label_replace(label_join(
+                max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container,
+                    exported_container, vdevice_index) (
+                  hami_container_last_kernel_elapsed_seconds
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_container", "\t", "container", "exported_container"),
+                "container", "$1", "all_container", "(?:.*\t)?([^\t]+)\t*|\t*"
               )
-            ) > 7200
-          )
+            )
+          ) > 7200
           and (
-            (
-              max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
-                label_replace(label_replace(label_replace(label_replace(label_replace(
-                  max by (cluster, deviceuuid, podnamespace, podname, ctrname, vdeviceid) (
-                    vGPU_device_memory_usage_in_bytes
-                  ),
-                  "device_uuid", "$1", "deviceuuid", "(.*)"),
-                  "namespace", "$1", "podnamespace", "(.*)"),
-                  "pod", "$1", "podname", "(.*)"),
-                  "container", "$1", "ctrname", "(.*)"),
-                  "vdevice_index", "$1", "vdeviceid", "(.*)"
-                )
+            max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
+              label_replace(label_replace(label_replace(label_replace(label_replace(
+                max by (cluster, deviceuuid, podnamespace, podname, ctrname, vdeviceid) (
+                  vGPU_device_memory_usage_in_bytes
+                ),
+                "device_uuid", "$1", "deviceuuid", "(.*)"),
+                "namespace", "$1", "podnamespace", "(.*)"),
+                "pod", "$1", "podname", "(.*)"),
+                "container", "$1", "ctrname", "(.*)"),
+                "vdevice_index", "$1", "vdeviceid", "(.*)"
               )
-              or max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
-                label_replace(label_join(label_replace(label_join(label_replace(label_join(
-                  max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container,
-                      exported_container, vdevice_index) (
-                    hami_vgpu_memory_used_bytes
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_pod", "\t", "pod", "exported_pod"),
-                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_container", "\t", "container", "exported_container"),
-                  "container", "$1", "all_container", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
+            )
+            or max by (cluster, device_uuid, namespace, pod, container, vdevice_index) (
+              label_replace(label_join(label_replace(label_join(label_replace(label_join(
+                max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container,
+                    exported_container, vdevice_index) (
+                  hami_vgpu_memory_used_bytes
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_container", "\t", "container", "exported_container"),
+                "container", "$1", "all_container", "(?:.*\t)?([^\t]+)\t*|\t*"
               )
-            ) > 0
-          )
+            )
+          ) > 0
         )
         + on (cluster, device_uuid) group_left (node, device) topk by (cluster, device_uuid) (1,
           max by (cluster, device_uuid, node, device) (
@@ -769,23 +896,21 @@ spec:
               )
             )
             or on (cluster, device_uuid) (
-              (
-                max by (cluster, device_uuid, node, device) (
-                  label_replace(label_replace(label_replace(
-                    max by (cluster, deviceuuid, nodeid, deviceidx) (HostCoreUtilization),
-                    "device_uuid", "$1", "deviceuuid", "(.*)"),
-                    "node", "$1", "nodeid", "(.*)"),
-                    "device", "$1", "deviceidx", "(.*)"
-                  )
+              max by (cluster, device_uuid, node, device) (
+                label_replace(label_replace(label_replace(
+                  max by (cluster, deviceuuid, nodeid, deviceidx) (HostCoreUtilization),
+                  "device_uuid", "$1", "deviceuuid", "(.*)"),
+                  "node", "$1", "nodeid", "(.*)"),
+                  "device", "$1", "deviceidx", "(.*)"
                 )
-                or on (cluster, device_uuid) max by (cluster, device_uuid, node, device) (
-                  label_replace(
-                    max by (cluster, device_uuid, node, device_index) (hami_host_gpu_utilization_ratio),
-                    "device", "$1", "device_index", "(.*)"
-                  )
+              )
+              or on (cluster, device_uuid) max by (cluster, device_uuid, node, device) (
+                label_replace(
+                  max by (cluster, device_uuid, node, device_index) (hami_host_gpu_utilization_ratio),
+                  "device", "$1", "device_index", "(.*)"
                 )
-              ) / 100
-            )
+              )
+            ) / 100
           )
         ) * 0
       for: "5m"

@@ -95,32 +95,177 @@ spec:
         description: '{{ $value | humanize }} in 20m, over 500. Plan to replace the instance.'
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: NeuronDeviceLost
+    - record: dashgen:neuron_device_572445:seen
       expr: |-
-        max by (cluster, node, device, model) (
+        # The devices that report now.
+        max by (cluster, node, device, job, instance, model) (
           label_replace(label_replace(label_replace(
-            max by (cluster, instance, neuron_device_index, instance_type) (
-              present_over_time(hardware_ecc_events_total[7h])
-            )
-            unless on (cluster, instance, neuron_device_index) hardware_ecc_events_total
-            and on (cluster, instance) (
-              hardware_ecc_events_total
-              or (
-                present_over_time(hardware_ecc_events_total[7h])
-                and on (cluster, job, instance) (
-                  max by (cluster, job, instance) (up) == 1
-                  unless on (cluster, job, instance) hardware_ecc_events_total
-                )
-              )
-            )
-            and on (cluster, instance, neuron_device_index) (
-              present_over_time(hardware_ecc_events_total[7h])
-              and on (cluster, instance, instance_id) neuron_hardware_info
-            ),
+            group by (cluster, instance, neuron_device_index, job, instance_type) (hardware_ecc_events_total),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "neuron_device_index", "(.*)"),
             "model", "$1", "instance_type", "(.*)"
           )
+        )
+    - record: dashgen:neuron_device_572445:last_seen
+      expr: |-
+        # When each device last reported.
+        topk by (cluster, node, device) (1,
+          max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:seen) * 0 + time()
+          or on (cluster, node, device) max by (cluster, node, device, job, instance, model) (
+            last_over_time(dashgen:neuron_device_572445:last_seen[30m])
+          ) > time() - 90000
+        )
+    - record: dashgen:neuron_exporter_b6c498:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) label_replace(
+              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (hardware_ecc_events_total)),
+              "node", "$1", "instance", "(.*)"
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_b6c498:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:neuron_exporter_b6c498:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:neuron_exporter_b6c498:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            dashgen:neuron_exporter_b6c498:last_served
+          )
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:neuron_exporter_b6c498:last_served
+            unless on (cluster, namespace, pod) (
+              dashgen:neuron_exporter_b6c498:last_served and on (cluster, job, instance, namespace, pod, container) up
+            )
+          ) * 0
+        )
+    - record: dashgen:neuron_exporter_b6c498:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_b6c498:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:neuron_exporter_b6c498:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_b6c498:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter_b6c498:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:neuron_device_572445:node_seen
+      expr: |-
+        # When each node last reported, unless it has left the fleet.
+        max by (cluster, node) (dashgen:neuron_device_572445:last_seen) > time() - 900
+        or (
+          max by (cluster, node) (dashgen:neuron_device_572445:last_seen)
+          and on (cluster, node) (
+            max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_b6c498:dead[15m])) > -Inf
+            or on (cluster, job, instance)
+              max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])) > -Inf
+          )
+        )
+    - record: dashgen:neuron_device_572445:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen) * 0
+          + max by (cluster, node, device) (min_over_time(dashgen:neuron_device_572445:first_seen[30m]))
+        )
+        or max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen) * 0 + time()
+    - record: dashgen:neuron_device_572445:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          (
+            max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:last_seen)
+            # A device that reports now was there already.
+            >= on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, device) (dashgen:neuron_device_572445:first_seen)
+              and (
+                max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen)
+                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device_572445:node_seen)
+              )
+            )
+          )
+          # A newer device has taken its place.
+          unless on (cluster, node, device) (
+            max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen)
+            < max by (cluster, node, device) (dashgen:neuron_device_572445:first_seen)
+          )
+        ) * 0 + 1
+    - record: dashgen:neuron_device_572445:lost
+      expr: |-
+        # Devices that have gone from a node that reports.
+        (
+          max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:last_seen)
+          < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device_572445:node_seen) - 180
+        )
+        and on (cluster, node, device) dashgen:neuron_device_572445:info
+    - alert: NeuronDeviceLost
+      expr: |-
+        (
+          max by (cluster, node, device, model) (dashgen:neuron_device_572445:lost)
+          or on (cluster, node, device) (
+            max by (cluster, node, device, model) (dashgen:neuron_device_572445:info)
+            and on (cluster, node)
+              max by (cluster, node) (last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])) > -Inf
+          )
+        )
+        and on (cluster, node, device) label_replace(label_replace(
+          max by (cluster, instance, neuron_device_index, instance_id) (
+            present_over_time(hardware_ecc_events_total[25h])
+          )
+          and on (cluster, instance, instance_id) neuron_hardware_info,
+          "node", "$1", "instance", "(.*)"),
+          "device", "$1", "neuron_device_index", "(.*)"
         )
       for: "5m"
       labels:
@@ -131,15 +276,93 @@ spec:
         description: The monitor answers but no longer reports this device. Drain the node and run neuron-ls.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-    - alert: NeuronExporterDown
+    - record: dashgen:neuron_exporter_f266fc:last_served
       expr: |-
-        label_replace(
-          topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (present_over_time(neuron_hardware_info[7h]))
-            and max by (cluster, job, instance) (up) == 0
-          ),
-          "node", "$1", "instance", "(.*)"
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) label_replace(
+              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (neuron_hardware_info)),
+              "node", "$1", "instance", "(.*)"
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_f266fc:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:neuron_exporter_f266fc:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
         )
+    - record: dashgen:neuron_exporter_f266fc:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            dashgen:neuron_exporter_f266fc:last_served
+          )
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:neuron_exporter_f266fc:last_served
+            unless on (cluster, namespace, pod) (
+              dashgen:neuron_exporter_f266fc:last_served and on (cluster, job, instance, namespace, pod, container) up
+            )
+          ) * 0
+        )
+    - record: dashgen:neuron_exporter_f266fc:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_f266fc:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter_f266fc:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:neuron_exporter_f266fc:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter_f266fc:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:neuron_exporter_f266fc:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter_f266fc:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - alert: NeuronExporterDown
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_f266fc:dead[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
@@ -196,6 +419,8 @@ spec:
           runtime's log.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+  - name: dashgen-neuron-2
+    rules:
     - alert: NeuronExecutionsFailing
       expr: |-
         max by (cluster, node, model) (

@@ -12,13 +12,89 @@ spec:
   groups:
   - name: dashgen-slurm
     rules:
+    - record: dashgen:slurm_exporter_350d86:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left ()
+              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (slurm_scheduler_dbd_queue)) * 0
+          ) + time()
+          or (
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:slurm_exporter_350d86:last_served[30m])
+            ) > time() - 90000
+            or (
+              max by (cluster, job, instance, namespace, pod, container) (
+                last_over_time(dashgen:slurm_exporter_350d86:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:slurm_exporter_350d86:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container) (dashgen:slurm_exporter_350d86:last_served)
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:slurm_exporter_350d86:last_served
+            unless on (cluster, namespace, pod) (
+              dashgen:slurm_exporter_350d86:last_served and on (cluster, job, instance, namespace, pod, container) up
+            )
+          ) * 0
+        )
+    - record: dashgen:slurm_exporter_350d86:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:slurm_exporter_350d86:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurm_exporter_350d86:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:slurm_exporter_350d86:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:slurm_exporter_350d86:targets[15m])
+            )
+          )
+          and max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurm_exporter_350d86:empty[15m])
+          ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurm_exporter_350d86:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
     - alert: SlurmSyncerDown
       expr: |-
         max by (cluster, job, instance, namespace) (up)
-        and on (cluster, job, instance) topk by (cluster, instance) (1,
-          max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h]))
-          and max by (cluster, job, instance) (up) == 0
-        )
+        and on (cluster, job, instance)
+          max by (cluster, job, instance) (last_over_time(dashgen:slurm_exporter_350d86:dead[15m])) > -Inf
         unless on (cluster, namespace) slurm_scheduler_dbd_queue
       for: "10m"
       labels:
@@ -30,14 +106,12 @@ spec:
         dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
     - alert: SlurmMetricsMissing
       expr: |-
-        max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[7h]))
+        max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[25h]))
         unless on (cluster, namespace) (slurm_nodes_idle and on (cluster, job, instance) slurm_scheduler_dbd_queue)
         unless on (cluster, namespace) (
           up
-          and on (cluster, job, instance) topk by (cluster, instance) (1,
-            max by (cluster, job, instance) (present_over_time(slurm_scheduler_dbd_queue[7h]))
-            and max by (cluster, job, instance) (up) == 0
-          )
+          and on (cluster, job, instance)
+            max by (cluster, job, instance) (last_over_time(dashgen:slurm_exporter_350d86:dead[15m])) > -Inf
           unless on (cluster, namespace) slurm_scheduler_dbd_queue
         )
       for: "10m"
@@ -88,17 +162,12 @@ spec:
           )
         )
         or (
-          (
-            (
-              max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue)
-              > 0
-              unless on (cluster, namespace) (
-                slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
-                and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              )
-            ) * 0
-          ) + 1
-        )
+          max by (cluster, namespace) (slurm_nodes_down and on (cluster, job, instance) slurm_scheduler_dbd_queue) > 0
+          unless on (cluster, namespace) (
+            slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+            and on (cluster, job, instance) slurm_scheduler_dbd_queue
+          )
+        ) * 0 + 1
       for: "15m"
       labels:
         severity: warning
@@ -188,30 +257,21 @@ spec:
           )
         )
         or (
-          (
-            (
-              max by (cluster, namespace) (
-                slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              ) > 0
-              unless on (cluster, namespace) (
-                (
-                  slurm_node_state{state=~"(?i).*drain.*"} > 0
-                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                )
-                or (
-                  (
-                    slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
-                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  )
-                  or (
-                    slurm_node_state{state=~"(?i).*maint.*"} > 0
-                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  )
-                )
+          max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+          > 0
+          unless on (cluster, namespace) (
+            (slurm_node_state{state=~"(?i).*drain.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+            or (
+              (
+                slurm_node_state{state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]"} > 0
+                and on (cluster, job, instance) slurm_scheduler_dbd_queue
               )
-            ) * 0
-          ) + 1
-        )
+              or (
+                slurm_node_state{state=~"(?i).*maint.*"} > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              )
+            )
+          )
+        ) * 0 + 1
       for: "25m"
       labels:
         severity: warning

@@ -1,61 +1,71 @@
 """GPUs and exporters that have gone, and GPUs that are held for nothing."""
 
-from dashgen import LOOKBACK, Alert, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.metrics.dcgm import derived, usage
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.dcgm.devices import FROZEN, HEALTH, INVENTORY
 from dashgen.metrics.joins import without_slurmd_pods
+from dashgen.rules import common
 from dashgen.rules.dcgm import steps
 
 IDLE_BELOW = 0.05
 
-GPU_LOST = Alert(
-    "GPULost",
-    lost_devices(usage.SM_CLOCK),
-    severity="critical",
-    summary="GPU {device} of {node} has disappeared.",
-    description="The exporter answers but no longer reports this {model}. Drain the node and run nvidia-smi -L.",
-    runbook=Runbook(
-        meaning=f"The GPU was reported within the last {LOOKBACK} and is not now, though its exporter answers. The "
-        f"alert ends when the GPU or a replacement appears, or {LOOKBACK} after it was last seen. If all of a node's "
-        "GPUs went at once, the driver may hang: DCGM 3.3.9 and later stop asking it after XID 119.",
-        impact="Jobs on this GPU have failed, and the scheduler may still offer it.",
-        diagnose=(
-            "nvidia-smi -L",
-            "lspci -d 10de: | grep -i 'rev ff'  # off the bus",
-            steps.KERNEL_LOG,
-            steps.BUG_REPORT,
-        ),
-        remedy=f"{steps.DRAIN} and power-cycle it. If the GPU stays away, have it reseated or replaced. If "
-        "`nvidia-smi` lists every GPU, restart the exporter. After removing a GPU on purpose, silence the alert.",
-        source="No threshold. The durations are this project's choice.",
-    ),
+_ON_THE_BUS = (
+    "nvidia-smi -L",
+    "lspci -d 10de: | grep -i 'rev ff'  # off the bus",
+    steps.KERNEL_LOG,
+    steps.BUG_REPORT,
+)
+_EXPORTER = (
+    steps.EXPORTER_POD,
+    "kubectl logs -n <namespace> <exporter pod>",
+    "curl -sS http://<instance>/metrics | head",
 )
 
-EXPORTER_DOWN = Alert(
-    "DCGMExporterDown",
-    dead_targets(usage.SM_CLOCK, carry=("node",)),
-    severity="warning",
-    for_="10m",
-    summary="dcgm-exporter at {instance} is not answering.",
-    description="No GPU alert can fire for this node ({node}). Check that it is up, then the exporter's pod and log.",
-    runbook=Runbook(
-        meaning=f"Scrapes of a target that served GPU metrics within the last {LOOKBACK} are failing. The alert lasts "
-        "that long, or for good if the catalog's `selector` names the exporter's job.",
-        impact="The node's GPUs are missing from all totals and alerts. The node itself may be down.",
-        diagnose=(
-            "kubectl get node <node>",
-            "kubectl get pods -A -o wide --field-selector spec.nodeName=<node> | grep dcgm",
-            "kubectl logs -n <namespace> <exporter pod> --previous",
-            "curl -sS http://<instance>/metrics | head",
-        ),
-        remedy="Bring the node back, or restart the exporter. A crash at start-up means no driver, a mismatched one, "
-        "or a field in the counters file that this version does not know.",
-        source="No threshold. Ten minutes, which let a node reboot, are this project's choice.",
-    ),
+GPU_LOST = common.device_lost(
+    "GPULost",
+    INVENTORY,
+    "GPU",
+    "Drain the node and run nvidia-smi -L.",
+    _ON_THE_BUS,
+    f"{steps.DRAIN} and power-cycle it. If the GPU stays away, have it reseated; if it is lost again, return it to "
+    "the vendor with the bug report. If `nvidia-smi` lists every GPU, restart the exporter.",
 )
+
+ALL_GPUS_LOST = common.no_devices(
+    "GPUsAllLost",
+    HEALTH,
+    "dcgm-exporter",
+    "Run nvidia-smi -L there, and drain the node if it fails.",
+    (*_EXPORTER, *_ON_THE_BUS),
+    f"If `nvidia-smi` hangs or lists nothing: {steps.DRAIN} and reboot it. Otherwise restart the exporter, since "
+    "DCGM 3.3.9 and later stop asking the driver after XID 119, and check the driver folder that it mounts.",
+)
+
+EXPORTER_DOWN = common.exporter_down(
+    "DCGMExporterDown",
+    HEALTH,
+    "dcgm-exporter",
+    (*_EXPORTER, "kubectl logs -n <namespace> <exporter pod> --previous  # why it crashed"),
+    "Bring the node back, or restart the exporter. A crash at start-up means no driver, a mismatched one, or a "
+    "field in the counters file that this version does not know.",
+)
+
+EXPORTER_FROZEN = common.readings_frozen(
+    "DCGMExporterFrozen",
+    FROZEN,
+    "dcgm-exporter",
+    "The energy counters of all the node's GPUs used to rise and have stood still for 15 minutes.",
+    ("timeout 30 nvidia-smi", steps.KERNEL_LOG),
+    f"Restart the exporter, and its host engine if that runs apart. If `nvidia-smi` hangs: "
+    f"{steps.DRAIN} and reboot it.",
+)
+
+HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", HEALTH.serving, INVENTORY.info)
+
+IDLE = INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1))
 
 ALLOCATED_BUT_IDLE = Alert(
     "GPUAllocatedButIdle",
-    without_slurmd_pods(derived.HOLDER_UTILIZATION < Threshold(IDLE_BELOW)),
+    without_slurmd_pods(IDLE),
     severity="info",
     for_="25m",
     summary="Pod {namespace}/{pod} holds GPU {device} of {node} without using it.",

@@ -1,18 +1,27 @@
 """NVLink and PCIe."""
 
-from dashgen import Alert, Runbook, Threshold, units
+from dashgen import Alert, Runbook, Threshold, held_rate, new_events, recorded, units
 from dashgen.metrics.dcgm import derived, health, inventory
+from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import steps
 
-_RESEAT = f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated or replaced."
-_REPLAYS = health.PCIE_REPLAYS.device_rate().in_unit(units.PER_MINUTE)
-_REPLAYS_READ_ONCE = health.PCIE_REPLAYS.rate().per_device().in_unit(units.PER_MINUTE)  # half the cost of _REPLAYS
-_GENERATION = inventory.PCIE_MAX_GENERATION.per_device()
-_OLDER_LIMIT = (_GENERATION.equals(4) * 0 + 16).otherwise((_GENERATION <= 3) * 0 + 8).as_unit(units.PER_MINUTE)
+_RESEAT = (
+    f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated, and "
+    "then return it to the vendor."
+)
+_CRC_RATE = held_rate("dcgm_gpu:nvlink_crc_rate", derived.NVLINK_CRC_ERRORS, "NVLink CRC errors a second.")
+_REPLAYS = held_rate("dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE)
+_GENERATION = inventory.PCIE_MAX_GENERATION.latest().per_device()
+_OLDER_LIMIT = recorded(
+    "dcgm_gpu:pcie_replay_limit",
+    (_GENERATION.equals(4) * 0 + 16).otherwise((_GENERATION <= 3) * 0 + 8).only(_REPLAYS).as_unit(units.PER_MINUTE),
+    "The replays a minute that a link before Gen5 may have.",
+    carry=(),
+)
 
 NVLINK_CRC = Alert(
     "GPUNVLinkCRCErrors",
-    derived.NVLINK_CRC_RATE > Threshold(0),
+    INVENTORY.described(_CRC_RATE > Threshold(0)),
     severity="warning",
     for_="15m",
     summary="An NVLink of GPU {device} on {node} keeps having CRC errors.",
@@ -46,7 +55,7 @@ NVLINK_RETRIES = Alert(
 
 NVLINK_FAILING = Alert(
     "GPUNVLinkFailing",
-    derived.NVLINK_CRC_RATE >= Threshold(100),
+    INVENTORY.described(_CRC_RATE >= Threshold(100)),
     severity="critical",
     summary="An NVLink of GPU {device} on {node} is failing.",
     description="{value} CRC errors, against a limit of {threshold}. Drain the node: jobs across its GPUs will crawl.",
@@ -60,9 +69,29 @@ NVLINK_FAILING = Alert(
     ),
 )
 
+NVLINK_RECOVERY_FAILED = Alert(
+    "GPUNVLinkRecoveryFailed",
+    INVENTORY.described(
+        new_events("dcgm_gpu:failed_recoveries", health.NVLINK_RECOVERIES_FAILED, "25m", "Failed NVLink recoveries.")
+    ),
+    severity="critical",
+    for_="0s",
+    lasts="25m",
+    summary="An NVLink of GPU {device} on {node} could not recover.",
+    description="The link is down, and jobs that span this GPU fail or crawl. Drain the node.",
+    explains=(NVLINK_RETRIES,),
+    runbook=Runbook(
+        meaning="The count of failed link recoveries, which NVLink 5 keeps, rose within the last 25 minutes.",
+        impact="Every job that spans this GPU and its peers slows down or times out.",
+        diagnose=(*steps.NVLINK_COUNTERS, steps.KERNEL_LOG, steps.DIAGNOSTIC),
+        remedy=_RESEAT,
+        source=f"{steps.DCGM_HEALTH} fails a link on any recovery error.",
+    ),
+)
+
 PCIE_REPLAYS = Alert(
     "GPUPCIeReplaysHigh",
-    (_REPLAYS > Threshold(31)).otherwise(_REPLAYS_READ_ONCE > _OLDER_LIMIT),
+    INVENTORY.described((_REPLAYS > Threshold(31)).otherwise(_REPLAYS > _OLDER_LIMIT)),
     severity="warning",
     for_="10m",
     summary="The PCIe link of GPU {device} on {node} keeps resending.",

@@ -1,17 +1,35 @@
 """Failing GPU memory."""
 
-from dashgen import Alert, Runbook, Threshold
+from dashgen import Alert, Query, Runbook, Selectable, Threshold, new_events, recorded
 from dashgen.metrics.dcgm import health
+from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import steps
 
 _REMAPPER = "nvidia-smi -q -i <device> -d ROW_REMAPPER,ECC"
-_REPLACE = f"{steps.DRAIN}, run NVIDIA's field diagnostic, and have the GPU replaced."
-_PAGES = health.PAGES_RETIRED_UNCORRECTED.per_device()
-_PAGES_GROWING = (_PAGES > 15).only(_PAGES - health.PAGES_RETIRED_UNCORRECTED.offset("1w").per_device() > 1)
+_REPLACE = f"{steps.DRAIN}, run NVIDIA's field diagnostic, and return the GPU to the vendor with its result."
+_PAGES = health.PAGES_RETIRED_UNCORRECTED.latest()
+_RETIRED = recorded(
+    "dcgm_gpu:retired_pages",
+    _PAGES.per_device() + health.PAGES_RETIRED_CORRECTED.latest().per_device(),
+    "Memory pages that are out of use.",
+    carry=(),
+)
+_MANY = _PAGES.per_device() > 15
+_GROWING = recorded(
+    "dcgm_gpu:retiring_pages",
+    _MANY.only(_PAGES.per_device() - _PAGES.offset("1w").per_device() > 1),
+    "Pages retired after uncorrected errors, where they are many and grew by more than one in a week.",
+    carry=(),
+)
+
+
+def _flagged(flag: Selectable) -> Query:
+    return INVENTORY.described(flag.latest().nonzero().per_device())
+
 
 RESET_PENDING = Alert(
     "GPUMemoryRepairPending",
-    (health.REMAP_PENDING.per_device() > 0).otherwise(health.RETIREMENT_PENDING.per_device() > 0),
+    _flagged(health.REMAP_PENDING.or_else(health.RETIREMENT_PENDING)),
     severity="warning",
     summary="GPU {device} of {node} needs a reset to repair its memory.",
     description="A bad memory row or page stays in use until the GPU is reset. Reset it when the present job ends.",
@@ -26,26 +44,26 @@ RESET_PENDING = Alert(
 
 UNCORRECTED_ECC = Alert(
     "GPUUncorrectedECC",
-    health.ECC_UNCORRECTED.growth("25m") > 0,
+    INVENTORY.described(new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, "25m", "Uncorrected ECC errors.")),
     severity="critical",
     for_="0s",
     lasts="25m",
     summary="GPU {device} of {node} had an uncorrected memory error.",
-    description="{value} new uncorrected ECC error(s). Its results may be wrong: drain the node and reset it.",
+    description="That makes {value} since the driver loaded. Its results may be wrong: drain the node and reset it.",
     explains=(RESET_PENDING,),
     runbook=Runbook(
         meaning="The count of errors that ECC could not correct rose within the last 25 minutes.",
         impact="The job that touched this memory has failed, or holds corrupt data.",
         diagnose=(steps.KERNEL_LOG, _REMAPPER),
         remedy=f"{steps.DRAIN}, then {steps.RESET}. Restart the job from a checkpoint before the error. "
-        "If no XID 63 or 64 followed, run NVIDIA's field diagnostic.",
+        "If no XID 63 or 64 followed, run NVIDIA's field diagnostic, and return the GPU to the vendor if it fails.",
         source="NVIDIA's XID catalogue asks for a reset after any double-bit error (XID 48).",
     ),
 )
 
 REMAPPED_ROWS = Alert(
     "GPURemappedRowsExhausted",
-    health.ROWS_REMAPPED_UNCORRECTED.per_device() >= Threshold(512),
+    INVENTORY.described(health.ROWS_REMAPPED_UNCORRECTED.latest().per_device() >= Threshold(512)),
     severity="warning",
     summary="GPU {device} of {node} has run out of spare memory rows.",
     description="{value} rows were remapped after uncorrected errors; the limit is {threshold}. Plan its replacement.",
@@ -60,7 +78,7 @@ REMAPPED_ROWS = Alert(
 
 REMAP_FAILURE = Alert(
     "GPURowRemapFailure",
-    health.REMAP_FAILED.per_device() > 0,
+    _flagged(health.REMAP_FAILED),
     severity="warning",
     summary="GPU {device} of {node} could not repair its memory.",
     description="A row remap failed on this {model}, which is grounds for replacement. Drain the node today.",
@@ -76,7 +94,7 @@ REMAP_FAILURE = Alert(
 
 SRAM_THRESHOLD = Alert(
     "GPUSramThresholdExceeded",
-    health.SRAM_THRESHOLD_PASSED.per_device() > 0,
+    _flagged(health.SRAM_THRESHOLD_PASSED),
     severity="warning",
     summary="GPU {device} of {node} has too many SRAM errors.",
     description="Uncorrected SRAM errors on this {model} passed the limit for replacement. Drain the node today.",
@@ -91,7 +109,7 @@ SRAM_THRESHOLD = Alert(
 
 RETIRED_PAGES = Alert(
     "GPURetiredPagesHigh",
-    (_PAGES + health.PAGES_RETIRED_CORRECTED.per_device() >= Threshold(63)).otherwise(_PAGES_GROWING),
+    INVENTORY.described((_RETIRED >= Threshold(63)).otherwise(_GROWING)),
     severity="warning",
     summary="GPU {device} of {node} has retired too many memory pages.",
     description="{value} pages are retired: the table is full, or errors keep coming. Plan its replacement.",

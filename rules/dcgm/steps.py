@@ -1,5 +1,7 @@
 """Runbook steps and sources that several DCGM alerts share."""
 
+from dashgen.rules import common
+
 KERNEL_LOG = "journalctl -k --since -2h | grep -i 'NVRM: Xid'  # on the node"
 DIAGNOSTIC = "dcgmi diag -r 3 -i <device>  # on a drained node; takes minutes"
 BUG_REPORT = "nvidia-bug-report.sh  # before a reboot clears the evidence"
@@ -7,8 +9,9 @@ NVLINK_COUNTERS = (
     "nvidia-smi nvlink -s -i <device>  # link states",
     "nvidia-smi nvlink -e -i <device>  # errors by link",
 )
+EXPORTER_POD = "kubectl get pods -A -o wide | grep -w <address of the instance>"
 
-DRAIN = "Drain the node (`kubectl drain <node>`, or `scontrol update nodename=<name> state=drain reason=gpu`)"
+DRAIN = f"Drain the node (`{common.DRAIN}`, or `scontrol update nodename=<name> state=drain reason=gpu`)"
 RESET = "stop everything that holds the GPU, dcgm-exporter included, and run `nvidia-smi -r -i <device>`, or reboot"
 
 DCGM_HEALTH = "DCGM's health check (NVIDIA/DCGM `modules/health/DcgmHealthWatch.cpp`, `common/DcgmGPUHardwareLimits.h`)"

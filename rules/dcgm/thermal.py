@@ -1,10 +1,12 @@
 """Heat and throttling."""
 
-from dashgen import Alert, Runbook, Threshold
+from dashgen import Alert, Runbook, Threshold, held
 from dashgen.metrics.dcgm import derived, usage
+from dashgen.metrics.dcgm.devices import INVENTORY
 
-# The last reading stands in during a failed scrape, which would otherwise start the wait again.
-_CORE = usage.TEMPERATURE.per_device().otherwise(usage.TEMPERATURE.over_time("last", "4m").per_device())
+_SLOWED = held(
+    "dcgm_gpu:throttled", derived.LATELY_THROTTLED, INVENTORY.seen, "GPUs slowed by heat or power.", carry=()
+)
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
 _CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
 _COOL = (
@@ -14,7 +16,7 @@ _COOL = (
 
 THROTTLED = Alert(
     "GPUThrottled",
-    derived.LATELY_THROTTLED,
+    INVENTORY.described(_SLOWED),
     severity="warning",
     for_="10m",
     summary="Heat or the power supply is slowing GPU {device} of {node}.",
@@ -32,7 +34,7 @@ THROTTLED = Alert(
 
 MEMORY_TEMPERATURE = Alert(
     "GPUMemoryTemperatureHigh",
-    usage.MEMORY_TEMPERATURE.per_device() > Threshold(95),
+    INVENTORY.described(usage.MEMORY_TEMPERATURE.latest().per_device(merge="min") > Threshold(95)),
     severity="warning",
     summary="The memory of GPU {device} on {node} is too hot.",
     description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
@@ -48,7 +50,7 @@ MEMORY_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "GPUTemperatureHigh",
-    _CORE > Threshold(85),
+    INVENTORY.described(usage.TEMPERATURE.latest().per_device(merge="min") > Threshold(85)),
     severity="warning",
     summary="GPU {device} of {node} is close to thermal slowdown.",
     description="This {model} is at {value}, above {threshold}. Check the node's fans and airflow.",

@@ -1,16 +1,12 @@
 """XIDs, the driver's error reports."""
 
 from dashgen import Alert, Runbook
-from dashgen.metrics.dcgm import xid
-from dashgen.metrics.dcgm.derived import CHANGED_XIDS, NEW_XIDS, RETURNED_XIDS, XID_WINDOW
-from dashgen.rules.dcgm import steps
+from dashgen.metrics.dcgm import health, xid
+from dashgen.metrics.dcgm.devices import INVENTORY
+from dashgen.metrics.dcgm.xid_history import FATAL, NEW, WINDOW
+from dashgen.rules.dcgm import availability, links, memory, steps
 
 _OTHER = tuple(known for known in xid.XIDS if known not in (*xid.FATAL, *xid.APPLICATION))
-_STICKY = (
-    f"The alert holds for {XID_WINDOW} after the code appears and then resolves, whether or not the GPU has recovered: "
-    "the exporter keeps the latest code until it restarts. A repeat of the same code is seen only where "
-    "`DCGM_EXP_XID_ERRORS_COUNT` or `DCGM_EXP_XID_ERRORS_TOTAL` is on."
-)
 _CATALOGUE = "[NVIDIA's XID catalogue](https://docs.nvidia.com/deploy/xid-errors/analyzing-xid-catalog.html)"
 
 
@@ -25,15 +21,15 @@ def _table(xids: tuple[xid.Xid, ...]) -> str:
 
 XID_APPLICATION = Alert(
     "GPUXidApplication",
-    CHANGED_XIDS.having("xid", xid.any_of(xid.APPLICATION)),
+    INVENTORY.described(NEW.having("xid", xid.any_of(xid.APPLICATION))),
     severity="info",
     for_="0s",
-    lasts=XID_WINDOW,
+    lasts=WINDOW,
     summary="A program caused XID {xid} on GPU {device} of {node}.",
     description="XID {xid} ({xid:words}). The hardware is probably fine; tell the workload's owner.",
     words=_words(xid.APPLICATION),
     runbook=Runbook(
-        meaning=f"The driver reported an error that programs usually cause. The alert holds for {XID_WINDOW}.",
+        meaning=f"The driver reported an error that programs usually cause. The alert holds for {WINDOW}.",
         impact="The program has probably crashed. Other work on the GPU goes on.",
         diagnose=(f"{steps.KERNEL_LOG}; it names the process", "compute-sanitizer <program>  # finds illegal accesses"),
         remedy="Restart and debug the program. Suspect the GPU only if different programs fail on the same one."
@@ -44,15 +40,18 @@ XID_APPLICATION = Alert(
 
 XID_ERROR = Alert(
     "GPUXidError",
-    NEW_XIDS.having("xid", xid.any_of((*xid.FATAL, *xid.APPLICATION)), negate=True),
+    INVENTORY.described(NEW.having("xid", xid.any_of((*xid.FATAL, *xid.APPLICATION)), negate=True)),
     severity="warning",
     for_="0s",
-    lasts=XID_WINDOW,
+    lasts=WINDOW,
     summary="GPU {device} of {node} reported XID {xid}.",
     description="XID {xid} ({xid:words}). Read the node's kernel log, and check the job that ran there.",
     words=_words(_OTHER),
     runbook=Runbook(
-        meaning=f"The driver reported a hardware or driver error that is not known to be fatal. {_STICKY}",
+        meaning=f"The driver reported a hardware or driver error that is not known to be fatal. The alert "
+        f"holds for {WINDOW} and then resolves, whether or not the GPU has recovered. A code that was there when the "
+        "GPU was first seen raises nothing, and a repeat of the same code is seen only where "
+        "`DCGM_EXP_XID_ERRORS_COUNT` or `DCGM_EXP_XID_ERRORS_TOTAL` is on.",
         impact="The job on this GPU may have failed or hung, and the GPU may need a reset before it works again.",
         diagnose=(steps.KERNEL_LOG, "nvidia-smi -q -i <device>", steps.BUG_REPORT),
         remedy="Take the code's first step; look up one that is not listed in NVIDIA's catalogue. "
@@ -61,22 +60,47 @@ XID_ERROR = Alert(
     ),
 )
 
+RECOVERY_REQUESTED = Alert(
+    "GPURecoveryRequested",
+    INVENTORY.described(health.RECOVERY_ACTION.latest().nonzero().per_device()).value_as("action"),
+    severity="warning",
+    summary="The driver asks for GPU {device} of {node} to be recovered.",
+    description="It advises: {action:words}. Keep new jobs off the node until that is done.",
+    words={"action": {str(code): advice for code, advice in health.RECOVERY_ACTION.states.items() if code}},
+    explains=(memory.RESET_PENDING,),
+    runbook=Runbook(
+        meaning="The driver has met an error that it cannot clear by itself, and says what will. It logs XID 154.",
+        impact="Work on this GPU may fail until it has been recovered.",
+        diagnose=("nvidia-smi -q -i <device> | grep 'GPU Recovery Action'", steps.KERNEL_LOG),
+        remedy=f"{steps.DRAIN}, and do as the driver advises. For `drain P2P` it is enough to end the jobs that span "
+        f"GPUs. To reset, {steps.RESET}. If the advice returns after a reboot, ask the vendor.",
+        source="The driver's own advice, as NVIDIA/DCGM `dcgmlib/dcgm_fields.h` lists it.",
+    ),
+)
+
 XID_FATAL = Alert(
     "GPUXidFatal",
-    NEW_XIDS.otherwise(RETURNED_XIDS).having("xid", xid.any_of(xid.FATAL)),
+    INVENTORY.described(FATAL),
     severity="critical",
     for_="0s",
-    lasts=XID_WINDOW,
     summary="GPU {device} of {node} has failed with XID {xid}.",
     description="XID {xid} ({xid:words}). Jobs on this {model} are dead or hung: keep new ones off the node.",
     words=_words(xid.FATAL),
-    explains=(XID_ERROR, XID_APPLICATION),
+    explains=(
+        *(XID_ERROR, XID_APPLICATION, RECOVERY_REQUESTED, availability.GPU_LOST, availability.ALL_GPUS_LOST),
+        *(memory.UNCORRECTED_ECC, memory.REMAP_FAILURE, memory.RESET_PENDING, links.NVLINK_FAILING),
+        *(links.NVLINK_RECOVERY_FAILED, links.NVLINK_RETRIES),
+    ),
     runbook=Runbook(
-        meaning=f"The driver reported an error after which the GPU cannot be trusted. {_STICKY}",
+        meaning="The driver reported an error after which the GPU cannot be trusted. The alert names the first such "
+        "code, and lasts until the exporter shows no code for this GPU, also if a later code hides it. A reboot or a "
+        "restart of the exporter clears that record, so restart the exporter after a reset, and not before.",
         impact="Work on this GPU has failed, and a distributed job waits or fails with it. New jobs will fail too.",
         diagnose=(steps.KERNEL_LOG, "nvidia-smi -L  # are all GPUs still there?", steps.BUG_REPORT, steps.DIAGNOSTIC),
         remedy=f"{steps.DRAIN}, and restart the job elsewhere from its checkpoint. Take the code's first step; to "
-        f"reset, {steps.RESET}. Return the node once the diagnostic passes.\n\n{_table(xid.FATAL)}",
-        source=f"These codes fail {steps.DCGM_HEALTH}. The steps are from {_CATALOGUE}.",
+        f"reset, {steps.RESET}. Put the node back to work once the diagnostic passes. If it fails, or the code "
+        f"returns after a reset, return the GPU to the vendor with the bug report.\n\n{_table(xid.FATAL)}",
+        source=f"These codes fail {steps.DCGM_HEALTH}, or are hardware faults for which {_CATALOGUE} "
+        "asks for a reset or a reboot. The steps are from that catalogue.",
     ),
 )

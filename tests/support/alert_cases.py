@@ -7,9 +7,13 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dashgen.build.load import assemble
+from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
 from dashgen.expr.text import quoted
-from dashgen.render.rules import render_alerts
+from dashgen.render.rules import render_rules
+
+_ALERT_OF = assemble(Site()).alert_of
 
 
 def series(name, labels, *steps, stale=True):
@@ -103,7 +107,11 @@ def _count(expr, minute, expected):
 
 
 def _promtool(case, checks):
-    rules = {"groups": render_alerts("test", [case.alert], (), case.site).groups}
+    documents = render_rules([case.alert], (), Context(case.site, alert_of=_ALERT_OF))
+    in_order = sorted(
+        (rule for document in documents for _, rule in document.rules()), key=lambda rule: "alert" in rule
+    )
+    rules = {"groups": [{"name": "test", "rules": in_order}]}
     test = {"interval": "1m", "input_series": [each.input(max(case.expect)) for each in case.series], **checks}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rules.json").write_text(json.dumps(rules, ensure_ascii=False), encoding="utf-8")

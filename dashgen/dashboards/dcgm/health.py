@@ -1,14 +1,15 @@
 """Which GPUs are failing, and which are about to."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, first_of, lost_devices, units
+from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, first_of, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
 from dashgen.metrics.dcgm import derived, health, inventory, usage
+from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import availability, links, memory, thermal
 
 _WORST = 20
 _ANY = (Level(1, "orange"),)
-_LOST = lost_devices(usage.SM_CLOCK)
+_LOST = INVENTORY.lost
 _FAULTS = [query.with_label("fault", name) for name, query in {**derived.FAULTS, "lost": _LOST}.items()]
 
 

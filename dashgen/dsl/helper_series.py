@@ -1,0 +1,131 @@
+"""Helper series: a query with a name, recorded in the rule file beside the alerts that read it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from dashgen.dsl.arguments import require
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered
+from dashgen.dsl.origin import Origin, here
+from dashgen.dsl.query import Labels, Lowering, Query, distinct
+from dashgen.dsl.series import HOLD
+from dashgen.dsl.site import Site
+from dashgen.dsl.units import COUNT
+from dashgen.expr.text import matcher_list, simplest_matcher
+from dashgen.expr.tree import Call, Expr, Matcher, Selector
+
+_NAME = re.compile(r"[a-z][a-z0-9_]*(:[a-z0-9_]+)*")
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """The rule that writes a helper series."""
+
+    name: str
+    about: str
+    shape: Query  # has the labels, the unit and the sources of the series
+    definition: Callable[[], Query]  # late, since it may read the series itself
+    origin: Origin = field(default_factory=here)
+
+    def name_at(self, site: Site) -> str:
+        """Sites that share a Prometheus differ in their prefix or in their selectors, so both are in the name."""
+        prefix = site.grafana.uid_prefix.replace("-", "_")
+        selectors = sorted(m for exporter in self.shape.exporters for m in site.catalog(exporter.name).selector)
+        digest = "_" + hashlib.sha256(matcher_list(selectors).encode()).hexdigest()[:6] if selectors else ""
+        return f"{'_' * prefix[0].isdigit()}{prefix}{digest}:{self.name}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HelperSeries(Query):
+    """As a query, the present value of the series."""
+
+    recording: Recording = field(repr=False)
+    matchers: tuple[Matcher, ...] = ()
+
+    def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
+        return Query(**_fields_of(self)).derive(printer, *others, **changes)
+
+    def having(self, label: str, regex: str, negate: bool = False) -> HelperSeries:
+        require("the regex", regex, str)
+        self._require([label])
+        matchers = (*self.matchers, simplest_matcher(label, "!~" if negate else "=~", regex))
+        return replace(self, printer=_reading(self.recording, matchers), matchers=matchers)
+
+    def past(self, function: str, window: str, offset: str = "") -> Query:
+        """avg, min, max, sum, count, last or present of its samples. Unlike over_time, it needs no subquery."""
+        return self.derive(_reading(self.recording, self.matchers, f"{function}_over_time", window, offset))
+
+    def changes(self, window: str) -> Query:
+        return self.derive(_reading(self.recording, self.matchers, "changes", window), unit=COUNT)
+
+    def latest(self) -> Query:
+        """Its last value, which stands in while the exporter is silent."""
+        return self.past("last", HOLD)
+
+    def selector(self, context: Context) -> Selector:
+        return _selector(self.recording, self.matchers, context)
+
+
+def recorded(name: str, query: Query, about: str, carry: Labels | None = None) -> HelperSeries:
+    """Record `query` under a name such as "acme_chip:busy". `about` is printed above the rule.
+
+    The series has the query's key, and the labels that it can carry or those of them in `carry`.
+    """
+    return remembered(name, query, lambda _: query, about, carry)
+
+
+def remembered(
+    name: str, like: Query, step: Callable[[HelperSeries], Query], about: str, carry: Labels | None = None
+) -> HelperSeries:
+    """A helper series that reads its own past: `step` is given the series, and returns its next value.
+
+    It has the labels and the unit of `like`.
+    """
+    require("the helper series' name", name, str)
+    require("the helper series' query", like, Query)
+    require("about", about, str)
+    if not _NAME.fullmatch(name):
+        raise DeclarationError(f'{name!r} cannot name a helper series. Write it like "acme_chip:busy".')
+    like._require(carry or ())
+    shape = like.derive(like.printer, carry=like.carry if carry is None else tuple(carry))
+    recording = Recording(name, about, shape, lambda: definition)
+    series = HelperSeries(**_fields_of(replace(shape, printer=_reading(recording, ()))), recording=recording)
+    definition = step(series)
+    require("the result of step", definition, Query)
+    definition._require(shape.labels)
+    return series
+
+
+def _fields_of(query: Query) -> dict[str, Any]:
+    return {each.name: getattr(query, each.name) for each in fields(Query)}
+
+
+def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
+    name = recording.name_at(context.site)
+    if (other := context.recordings.setdefault(name, recording)) is not recording:
+        reason = f"the helper series {recording.name!r} is already declared at {other.origin}. Rename one of them."
+        raise DeclarationError(reason, recording.origin)
+    filters = [m._replace(label=context.site.cluster_label) for m in context.filters if m.label == CLUSTER]
+    filters += [matcher for matcher in context.filters if matcher.label in recording.shape.labels]
+    return Selector((name,), (*matchers, *filters))
+
+
+def _reading(
+    recording: Recording, matchers: tuple[Matcher, ...], function: str = "", window: str = "", offset: str = ""
+) -> Lowering:
+    """Always aggregated: a server that several rulers write to adds labels of its own, such as the replica's."""
+
+    def lowering(context: Context, wanted: Labels) -> Lowered:
+        read: Expr = _selector(recording, matchers, context)
+        if function and isinstance(read, Selector):
+            read = Call(function, (Selector(read.names, read.matchers, window, offset),))
+        names = distinct(recording.shape.key, wanted, context.kept)
+        stored_as = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in names}}
+        return Lowered(read, stored_as).grouped("max", stored_as)
+
+    return lowering

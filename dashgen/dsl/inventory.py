@@ -1,0 +1,90 @@
+"""Which devices a site has, which of them are lost, and who holds them."""
+
+from dataclasses import replace
+
+from dashgen.dsl.arguments import require
+from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.exporter_health import ExporterHealth
+from dashgen.dsl.helper_series import HelperSeries, recorded
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered
+from dashgen.dsl.memory import first_seen, held, last_seen, newer_than
+from dashgen.dsl.query import Labels, Query, distinct
+from dashgen.dsl.series import HOLD
+from dashgen.dsl.threshold import Threshold
+from dashgen.dsl.units import NONE
+from dashgen.expr.tree import Aggregate, Number
+
+_LOST_AFTER_SECONDS = 180  # behind the node's other devices; a starting exporter may list them one by one
+
+
+class DeviceInventory:
+    """The helper series that know a catalog's devices, so that no alert has to.
+
+    `devices` has a series for each device that reports now. Its key should hold a serial number, so that other
+    hardware under the same name inherits nothing, and it carries `node`, `device` and whatever else describes one.
+    `holders` has a series for each device and each `namespace` and `pod` that holds it, and `utilization`
+    has their utilization.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        devices: Query,
+        exporter: ExporterHealth | None = None,
+        holders: Query | None = None,
+        utilization: Query | None = None,
+    ) -> None:
+        require("an inventory's devices", devices, Query)
+        if not {"node", "device"} <= set(devices.labels):
+            raise DeclarationError("an inventory needs a query with node and device: use .per_device().")
+        self.name, self.key, self.devices = name, devices.key, devices
+        self.seen = recorded(f"{name}:seen", devices.as_unit(NONE), "The devices that report now.")
+        self.last_seen = last_seen(f"{name}:last_seen", self.seen, "When each device last reported.")
+        # A device that moves to another node is new there.
+        on_node = self.last_seen.max(*distinct(self.key, ["node"]), carry=("device",))
+        on_node = replace(on_node, carry=tuple(name for name in on_node.carry if name == "device"))
+        self.first_seen = first_seen(f"{name}:first_seen", on_node, "Since when each device has been on its node.")
+
+        newest = self.last_seen.max("node")
+        watched = newer_than(newest, HOLD)
+        if exporter and "node" in exporter.dead.labels:
+            watched = watched.otherwise(newest.only(exporter.dead.otherwise(exporter.empty), on=("node",)))
+        nodes = recorded(f"{name}:node_seen", watched, "When each node last reported, unless it has left the fleet.")
+
+        since = self.first_seen.only(self.last_seen >= nodes, on=self.key).min("node")
+        same_machine = self.last_seen >= since.named("A device that reports now was there already.")
+        replaced = self.last_seen < self.first_seen.max("node", "device")
+        known = same_machine.unless(replaced.named("A newer device has taken its place."), on=self.key)
+        self.info = recorded(f"{name}:info", known * 0 + 1, "The devices that the site has, lost ones included.")
+        behind = self.last_seen < nodes - _LOST_AFTER_SECONDS
+        self.lost = recorded(f"{name}:lost", behind.only(self.info), "Devices that have gone from a node that reports.")
+        self.holders = None if holders is None else self._by_holder("holders", holders, "The pods on each device.")
+        about = "How busy each pod keeps its devices."
+        self.utilization = None if utilization is None else self._by_holder("holder_utilization", utilization, about)
+
+    def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
+        return recorded(f"{self.name}:{name}", query, about, tuple(n for n in query.carry if n in self.devices.labels))
+
+    def described(self, query: Query) -> Query:
+        """The query for the site's present devices, with their node, index and model as they are now.
+
+        So an alert keeps its labels through an upgrade that respells them, and ends when its device is replaced.
+        """
+        key = tuple(label for label in self.key if label in query.labels)
+        info = self.info
+
+        def one_each(context: Context, wanted: Labels) -> Lowered:
+            names = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in distinct(key, wanted)}}
+            pairing = (context.site.cluster_label, *key)
+            return Lowered(Aggregate("topk", info.selector(context), pairing, Number(1)), names, extra_labels=True)
+
+        own = replace(query, carry=tuple(label for label in query.carry if label not in info.labels))
+        carry = tuple(label for label in info.labels if label not in key)
+        return own * info.derive(one_each, key=key, carry=carry)
+
+    def idle(self, threshold: Threshold) -> Query:
+        """The holders' utilization where it is below the threshold, held while the exporter is silent."""
+        if self.utilization is None:
+            raise DeclarationError("idle needs to know how busy each holder is. Give the inventory a utilization.")
+        below = self.utilization.past("last", "3m") < threshold  # a ruler that writes remotely sees its own series late
+        return held(f"{self.name}:idle", below, self.seen, "Pods that hold a device without using it.")

@@ -1,0 +1,100 @@
+"""Helper series that remember: when something was first or last seen, a verdict, and what a counter has done."""
+
+from math import inf
+
+from dashgen.dsl.duration import seconds
+from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
+from dashgen.dsl.lowered import Lowered
+from dashgen.dsl.query import Labels, Query
+from dashgen.dsl.series import HOLD, Selectable
+from dashgen.dsl.units import NONE, Unit
+from dashgen.expr.tree import Binary, Call, Number
+
+LOOKBACK = "25h"  # how long something that has gone is still missed
+RULER_OUTAGE = "30m"  # a series copies itself forward from this far back, so it is lost if the rules stop for longer
+
+_TIME = Call("time", ())
+
+
+def current_time(query: Query) -> Query:
+    """The time of the evaluation, for each series."""
+    return (query * 0)._map(lambda low: (zero := low.at_scale()).with_expr(Binary("+", zero.expr, _TIME)), unit=NONE)
+
+
+def newer_than(times: Query, duration: str) -> Query:
+    """Of values that are times, those within the last `duration`."""
+    return times._map(lambda lowered: _against_the_clock(lowered, ">", duration))
+
+
+def older_than(times: Query, duration: str) -> Query:
+    return times._map(lambda lowered: _against_the_clock(lowered, "<=", duration))
+
+
+def _against_the_clock(times: Lowered, op: str, duration: str) -> Lowered:
+    times = times.at_scale()
+    return times.with_expr(Binary(op, times.expr, Binary("-", _TIME, Number(seconds(duration)))))
+
+
+def last_seen(name: str, query: Query, about: str, keep: Query | None = None) -> HelperSeries:
+    """When each key last had a series, with its labels of that time. Kept for LOOKBACK, or while `keep` has it."""
+
+    def step(own: HelperSeries) -> Query:
+        past = own.past("last", RULER_OUTAGE)
+        kept = [] if keep is None else [past.only(keep)]
+        return current_time(query).otherwise(newer_than(past, LOOKBACK), *kept).top(1, *query.key)
+
+    return remembered(name, query.as_unit(NONE), step, about)
+
+
+def first_seen(name: str, query: Query, about: str) -> HelperSeries:
+    """Since when each key has had a series. An absence shorter than RULER_OUTAGE does not count."""
+
+    def step(own: HelperSeries) -> Query:
+        return (query.as_unit(NONE) * 0 + own.past("min", RULER_OUTAGE)).otherwise(current_time(query))
+
+    return remembered(name, query.as_unit(NONE), step, about)
+
+
+def held(name: str, condition: Query, reporting: Query, about: str, carry: Labels | None = None) -> Query:
+    """The condition, whose last verdict stands for up to HOLD wherever `reporting` has no series.
+
+    So a failed scrape neither restarts an alert's wait nor ends the alert. `reporting` is matched on its own key,
+    and must not come back before the data of the condition does.
+    """
+
+    def step(own: HelperSeries) -> Query:
+        ended = (own.latest() > -inf).only(reporting) - inf
+        return condition._map(Lowered.at_scale).otherwise(
+            ended.named("-Inf marks the end, but not while the exporter is silent.")
+        )
+
+    return remembered(name, condition, step, about, carry).latest() > -inf
+
+
+def held_rate(name: str, counter: Selectable | HelperSeries, about: str, *more: str, unit: Unit | None = None) -> Query:
+    """For each device and value of `more`, the rate of a counter that is rising, held as by `held`.
+
+    rate() would dip whenever a new pod starts a new series, and leap after a starting exporter's false 0.
+    """
+    if isinstance(counter, HelperSeries):
+        count, before = counter > 0, counter.past("max", HOLD, offset="5m")
+    else:
+        count, before = (
+            counter.nonzero().per_device(*more),
+            counter.over_time("max", HOLD).offset("5m").per_device(*more),
+        )
+    rate = ((count - before > 0) / 300).as_unit(count.unit.per_second)
+    return held(name, rate.in_unit(unit or rate.unit), count, about, carry=())
+
+
+def new_events(name: str, counter: Selectable, window: str, about: str, *more: str) -> Query:
+    """The count of each device whose counter has seen an event within `window`.
+
+    A count that was there at first sight is no event, and nor is its return after a starting exporter's false 0.
+    An event just after a reset is one, although the count may be lower than before.
+    """
+    zero = counter.over_time("max", "3m").per_device(*more).equals(0)
+    zero = zero.only(counter.offset("3m").per_device(*more).equals(0))
+    believed = counter.nonzero().per_device(*more).otherwise(zero.named("A 0 counts once it has lasted."))
+    count = recorded(name, believed, about, carry=())
+    return (count.latest() > 0).only(count.changes(window) > 0)

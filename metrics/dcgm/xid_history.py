@@ -1,0 +1,57 @@
+"""What each GPU's XID gauge has shown. It holds only the latest code, and keeps that for ever."""
+
+from dashgen import RULER_OUTAGE, HelperSeries, Query, Selectable, current_time, newer_than, recorded, remembered
+from dashgen.metrics.dcgm import health, xid
+from dashgen.metrics.dcgm.devices import GPU, INVENTORY
+from dashgen.units import NONE
+
+WINDOW = "30m"  # how long an XID counts as new
+_FIRST_SIGHT_SECONDS = 120  # a code that shows this soon after its GPU was there before it
+
+
+def codes(gauge: Selectable) -> Query:
+    """Each GPU's codes as the label `xid`. From 3.3.6 each code is a series of its own; before, only a value."""
+    return gauge.nonzero().per_device("err_code").value_as("xid", replacing=("err_code",))
+
+
+_COUNTED = health.XIDS_IN_WINDOW.over_time("max", "5m").nonzero().per_device("xid")
+_TOTAL = health.XIDS_TOTAL.over_time("last", "5m").per_device("xid")
+
+# Small steps, since the next scrape may already show another code.
+_SHOWN = codes(health.XID).over_time("present", "5m", step="15s").otherwise(_COUNTED, _TOTAL)
+_LATELY = recorded("dcgm_xid:shown", _SHOWN.as_unit(NONE), "The XID codes of the last 5 minutes.", carry=())
+
+# A starting exporter may report a false 0, so only one that has run for a while can clear a code.
+_STEADY = INVENTORY.seen.only(INVENTORY.seen.past("last", "3m", offset="3m"))
+
+
+def _until_cleared(own: HelperSeries, on: tuple[str, ...]) -> tuple[Query, Query]:
+    """0 for the series whose code the exporter no longer shows, and the others as they were."""
+    past = own.past("last", RULER_OUTAGE) > 0
+    cleared = past.unless(_LATELY, on=on).only(_STEADY) * 0
+    return cleared.named("0 marks the end."), past.only(INVENTORY.info)
+
+
+def _since(own: HelperSeries) -> Query:
+    cleared, standing = _until_cleared(own, (*GPU, "xid"))
+    return cleared.otherwise(standing, current_time(_LATELY))
+
+
+def _fatal(own: HelperSeries) -> Query:
+    cleared, standing = _until_cleared(own, GPU)
+    first = _LATELY.having("xid", xid.any_of(xid.FATAL)).top(1, *GPU).unless(standing, on=GPU)
+    return cleared.otherwise(standing, first.named("One code a GPU: those that follow are the same incident."))
+
+
+_SINCE = remembered("dcgm_xid:since", _LATELY, _since, "Since when each code has been shown.")
+FATAL = remembered("dcgm_xid:fatal", _LATELY, _fatal, "Fatal codes, until the GPU shows no code at all.") > 0
+
+_APPEARED = newer_than(_SINCE, WINDOW) > INVENTORY.first_seen.max(*GPU) + _FIRST_SIGHT_SECONDS
+_REPEATED = health.XIDS_IN_WINDOW.over_time("max", "25m").nonzero().per_device("xid").as_unit(NONE)
+_GROWN = health.XIDS_TOTAL.latest().per_device("xid") > health.XIDS_TOTAL.latest().offset(WINDOW).per_device("xid")
+NEW = recorded(
+    "dcgm_xid:new",
+    _APPEARED.otherwise(_REPEATED.otherwise(_GROWN).named("The exporter's own counts also see a repeat.")),
+    "Codes that have appeared lately, on a GPU that was watched before.",
+    carry=(),
+)
