@@ -104,6 +104,7 @@ def test_an_injected_fault_reaches_alertmanager_and_its_repair_resolves_it(tmp_p
         run.says(r"FIRING +GPUAllocatedButIdle \[info\] node=gpu-01 device=6")
         assert received("0") == []
         run.says(r"simulated FIRING +GPUTemperatureHigh \[\w+\] node=gpu-01 device=3")
+        run.says(r"EXPECT +2: .*GPUTemperatureHigh at about [\d:]+, \w+ after the fault \(its built `for` is \d+m\)")
         run.type(b"repair 2")
         run.says(r"RESOLVED +GPUTemperatureHigh")
         (history,) = api(run.url("Prometheus"), "query", query="count_over_time(up[2h])")["result"]

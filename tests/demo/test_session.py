@@ -62,6 +62,27 @@ def test_a_helper_series_carries_its_past_into_the_live_rules_and_one_that_ended
         assert values("first_seen") == [now - 400]
 
 
+def test_a_restarted_exporter_is_scraped_as_a_new_target_and_a_frozen_one_stays_up():
+    now = time.time() // 1
+    fleet = sized(8, ["dcgm", "ascend"], end=now, span=60)  # one node of 5 GPUs, and one of 3 chips
+    with running(DemoSetup(fleet, [], interval=1)) as session:
+
+        def found(query):
+            session.poll()
+            return api(session.prometheus.url, "query", query=query)["result"]
+
+        eventually(lambda: len(found("scrape_duration_seconds")) == 2)
+        (old,) = (each["metric"] for each in found('up{job="dcgm-exporter"}'))
+        frozen, restart = session.inject("frozen-exporter@ascend"), session.inject("exporter-restart@dcgm")
+        (new,) = eventually(lambda: found(f'up{{job="dcgm-exporter",pod!="{old["pod"]}"}} == 0'))
+        assert new["metric"]["instance"] != old["instance"]
+        session.repair([restart])
+        eventually(lambda: found(f'DCGM_FI_DEV_GPU_TEMP{{pod="{new["metric"]["pod"]}"}}'))
+        eventually(lambda: not found(f'{{pod="{old["pod"]}"}}'))
+        assert found('up{job="npu-exporter"} == 1')
+        assert len(found(f"timestamp(npu_chip_info_power) <= {frozen.start}")) == 3
+
+
 def test_live_scrapes_continue_the_history_and_alerts_are_followed():
     now = time.time() // 1
     # One GPU goes while the history is written, and another just before the first live scrape.

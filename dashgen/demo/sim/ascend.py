@@ -29,7 +29,7 @@ FAULTS = (
 )
 HOLDER_LABELS = ("namespace", "pod_name", "container_name")
 PCIE_FACTORS = {"minPcieBw": 0.4, "avgPcieBw": 1.0, "maxPcieBw": 1.7}
-ON_ANY_CHIP = ("overheating", "lost-device", "idle-allocation", "straggler", "unhealthy-chip")
+FAULTS_WITHOUT_HBM = ("overheating", "lost-device", "idle-allocation", "straggler", "unhealthy-chip")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class AscendExporter(NodeTarget):
     version: str = "7.3"
 
     def shows(self, kind: str) -> bool:
-        return bool(self.model.hbm) or kind in ON_ANY_CHIP
+        return bool(self.model.hbm) or kind in FAULTS_WITHOUT_HBM
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         build = {"exporterVersion": f"v{self.version}"}
