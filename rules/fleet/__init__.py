@@ -1,8 +1,8 @@
 """Alerts that read two exporters."""
 
-from dashgen.rules.fleet import faults, waste
+from dashgen.rules.fleet import faults, sharing, waste
 
 ALERTS = (
     *(faults.NOT_DRAINED, faults.STRAGGLER),
-    *(waste.SLURM_IDLE, waste.PENDING_WHILE_FREE, waste.HAMI_UNUSED),
+    *(waste.SLURM_IDLE, waste.PENDING_WHILE_FREE, sharing.HAMI_UNUSED),
 )

@@ -3,7 +3,7 @@
 from dashgen import Column, Graph, Level, Line, Row, Table
 from dashgen.dashboards.dcgm.parts import GPU
 from dashgen.metrics.joins import hami_memory
-from dashgen.rules.fleet.waste import HAMI_UNUSED
+from dashgen.rules.fleet.sharing import HAMI_UNUSED
 
 _NONE = "DCGM reports no GPU on which HAMi has promised memory"
 
