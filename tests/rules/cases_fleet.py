@@ -1,5 +1,6 @@
 from dashgen.rules.fleet.faults import NOT_DRAINED, STRAGGLER
-from dashgen.rules.fleet.waste import HAMI_UNUSED, PENDING_WHILE_FREE, SLURM_IDLE
+from dashgen.rules.fleet.sharing import HAMI_UNUSED
+from dashgen.rules.fleet.waste import PENDING_WHILE_FREE, SLURM_IDLE
 from tests.catalogs.slurm_series import NAMESPACE, gpu_labels, gpus, job, node, shared_gpu, syncer, waiting
 from tests.rules.slurm_inputs import inputs
 from tests.support.alert_cases import Case, fires, quiet
