@@ -16,26 +16,20 @@ from tests.support.prometheus import prometheus
 END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the future
 # Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A dead syncer would hide the other Slurm faults.
 LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm")
-HARMLESS = ("flaky-scrape", "exporter-restart")
-WITHOUT_ALERT = (
-    "frozen-exporter",
-    "nvlink-recovery-failure",
-    "fabric-manager-failure",
-    "fabric-unhealthy",
-    "reset-required",
-)
+# The first two should raise nothing, and frozen readings take longer to notice than this history lasts.
+QUIET = ("flaky-scrape", "exporter-restart", "frozen-exporter")
 SPECS = [
     spec
     for name, exporters in fault_kinds().items()
     for each in exporters
-    if (spec := f"{name}@{each}") not in LEFT_OUT and name not in (*HARMLESS, *WITHOUT_ALERT)
+    if (spec := f"{name}@{each}") not in LEFT_OUT and name not in QUIET
 ]
 PREFIXES = {"dcgm": ("GPU", "DCGM"), "ascend": "NPU", "neuron": "Neuron", "slurm": "Slurm", "hami": "HAMi"}
 
 
 @pytest.fixture(scope="module")
 def rehearsed():
-    fleet = sized(8 * 60, fields="all", end=END, span=900, step=60)
+    fleet = sized(8 * 40, fields="all", versions={"dcgm": ["4.5", "4.9"]}, end=END, span=900, step=60)
     for spec in SPECS:
         fleet = fleet.with_faults(backdated(parse_fault(spec, fleet, END)))
     groups = [group for document in checked_documents(assemble(Site())).rules for group in document.groups]
