@@ -63,8 +63,8 @@ class Selectable:
     def latest(self) -> Series:
         """The last reading of each series, which stands in for a failed scrape, so that an alert's wait goes on.
 
-        A series that has ended, as one does with its pod, still counts for HOLD. So compare with `>` after
-        merge="min" if the value can fall, and never add up such series.
+        A series that has ended, as one does with its pod, still counts for HOLD. So use current_reading for a
+        value that rises and falls, and never add up such series.
         """
         return self.over_time("last", HOLD)
 
@@ -135,6 +135,10 @@ class Selectable:
             return not_the_exporter if "pod" in stored_labels(metric, "pod", context.site) else held
 
         return held.depending(choose)
+
+    def current_reading(self, *more: str, doubt: str = "min") -> Query:
+        """Each device's value now, or else its latest. `doubt` chooses among the series that have ended lately."""
+        return self.per_device(*more).otherwise(self.latest().per_device(*more, merge=doubt))
 
     def growth(self, window: str, *more: str) -> Query:
         """How far each device's counter has risen. Unlike increase(), it is exact and survives a change of pod."""

@@ -943,8 +943,11 @@ spec:
     - alert: GPUTemperatureHigh
       expr: |-
         (
-          min by (cluster, UUID, uuid) (
-            last_over_time(DCGM_FI_DEV_GPU_TEMP[15m]) or last_over_time(DCGM_FI_DEV_GPU_TEMP_CELSIUS[15m])
+          (
+            max by (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS)
+            or min by (cluster, UUID, uuid) (
+              last_over_time(DCGM_FI_DEV_GPU_TEMP[15m]) or last_over_time(DCGM_FI_DEV_GPU_TEMP_CELSIUS[15m])
+            )
           ) > 85
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
@@ -962,9 +965,12 @@ spec:
     - alert: GPUMemoryTemperatureHigh
       expr: |-
         (
-          min by (cluster, UUID, uuid) (
-            last_over_time((DCGM_FI_DEV_MEMORY_TEMP > 0)[15m:1m])
-            or last_over_time((DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)[15m:1m])
+          (
+            max by (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)
+            or min by (cluster, UUID, uuid) (
+              last_over_time((DCGM_FI_DEV_MEMORY_TEMP > 0)[15m:1m])
+              or last_over_time((DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)[15m:1m])
+            )
           ) > 95
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)

@@ -34,7 +34,7 @@ THROTTLED = Alert(
 
 MEMORY_TEMPERATURE = Alert(
     "GPUMemoryTemperatureHigh",
-    INVENTORY.described(usage.MEMORY_TEMPERATURE.latest().per_device(merge="min") > Threshold(95)),
+    INVENTORY.described(usage.MEMORY_TEMPERATURE.current_reading() > Threshold(95)),
     severity="warning",
     summary="The memory of GPU {device} on {node} is too hot.",
     description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
@@ -50,7 +50,7 @@ MEMORY_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "GPUTemperatureHigh",
-    INVENTORY.described(usage.TEMPERATURE.latest().per_device(merge="min") > Threshold(85)),
+    INVENTORY.described(usage.TEMPERATURE.current_reading() > Threshold(85)),
     severity="warning",
     summary="GPU {device} of {node} is close to thermal slowdown.",
     description="This {model} is at {value}, above {threshold}. Check the node's fans and airflow.",

@@ -55,6 +55,8 @@ class Case:
     expect: dict
     site: Site = field(default_factory=Site)
     says: str = ""  # must be in the summary or description of an alert at the first minute that has one
+    helpers: bool = True  # whether the helper series are recorded
+    every: int = 1  # minutes between evaluations; more keeps a long case quick
 
     @property
     def fires(self):
@@ -111,11 +113,15 @@ def _promtool(case, checks):
     in_order = sorted(
         (rule for document in documents for _, rule in document.rules()), key=lambda rule: "alert" in rule
     )
-    rules = {"groups": [{"name": "test", "rules": in_order}]}
+    rules = {"groups": [{"name": "test", "rules": in_order if case.helpers else in_order[-1:]}]}
     test = {"interval": "1m", "input_series": [each.input(max(case.expect)) for each in case.series], **checks}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rules.json").write_text(json.dumps(rules, ensure_ascii=False), encoding="utf-8")
         Path(folder, "test.json").write_text(
-            json.dumps({"rule_files": ["rules.json"], "tests": [test]}, ensure_ascii=False), encoding="utf-8"
+            json.dumps(
+                {"rule_files": ["rules.json"], "evaluation_interval": f"{case.every}m", "tests": [test]},
+                ensure_ascii=False,
+            ),
+            encoding="utf-8",
         )
         return subprocess.run(["promtool", "test", "rules", "test.json"], cwd=folder, capture_output=True, text=True)
