@@ -13,20 +13,24 @@ from dashgen.doctor.nodes import node_findings
 from dashgen.doctor.plan import ReadPlan
 from dashgen.doctor.queries import items_of
 from dashgen.doctor.reach import Reach, Status, Verdict
+from dashgen.doctor.recording import recording_findings
 from dashgen.doctor.report import DoctorReport
 from dashgen.doctor.rules import rule_findings
 from dashgen.doctor.scraping import scraping_findings
 from dashgen.doctor.source import DataSource, LiveServer
+from dashgen.doctor.unfold import RecordedSeries
 
 
 def diagnose(project: Project, source: DataSource) -> DoctorReport:
     """Raises DashgenError if the data cannot be read, or holds no exporter."""
     documents = render_documents(project)
-    items = items_of(documents, project.catalogs)
+    recorded = RecordedSeries(documents)
+    items = items_of(documents, project.catalogs, recorded)
     inventory = source.read(ReadPlan(project.catalogs, project.site, items))
     found = find_exporters(inventory)
     reach = Reach(inventory, found)
-    verdicts = [reach.verdict(item) for item in items]
+    judged = [reach.verdict(item) for item in items]
+    verdicts = [verdict for verdict in judged if verdict.item.kind != "record"]
 
     findings = [*reading_findings(inventory), *_catalog_findings(project, found, verdicts)]
     findings += explain(verdicts, reach.where, found, inventory)
@@ -34,8 +38,11 @@ def diagnose(project: Project, source: DataSource) -> DoctorReport:
         if project.site.runs(each.name):
             findings += [*node_findings(each, inventory), *scraping_findings(each, inventory, items)]
     if isinstance(source, LiveServer):
-        alerts = [v.item for v in verdicts if v.item.kind == "alert" and v.status != Status.NO_EXPORTER]
-        findings[:0] = rule_findings(source.client, documents, alerts, project.site)
+        wanted = [verdict.item for verdict in judged if verdict.status != Status.NO_EXPORTER]
+        findings[:0] = [
+            *rule_findings(source.client, [item for item in wanted if item.kind != "panel"], project.site),
+            *recording_findings(source, inventory, reach, recorded, wanted),
+        ]
     return DoctorReport(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
 
 

@@ -51,6 +51,19 @@ def read_server(client: Client, plan: ReadPlan, at: float | None = None) -> Inve
     return inventory
 
 
+def clusters_having(client: Client, names: Sequence[str], cluster_label: str, at: float | None) -> dict[str, set[str]]:
+    """For each name, the clusters in which it has a present series."""
+    clusters: dict[str, set[str]] = {name: set() for name in names}
+
+    def add(labels: dict[str, str], _: object) -> None:
+        clusters.get(labels.get(_NAME, ""), set()).add(labels.get(cluster_label, ""))
+
+    for start in range(0, len(names), MOST_NAMES):
+        counts = (_named(name, _count([cluster_label], name)) for name in names[start : start + MOST_NAMES])
+        client.query(" or ".join(counts), at, add)
+    return clusters
+
+
 class _ServerReader:
     def __init__(self, client: Client, inventory: Inventory, at: float | None) -> None:
         self._client, self._inventory, self._at = client, inventory, at
@@ -98,7 +111,7 @@ class _ServerReader:
     def _outline(self, name: str, site_catalog: SiteCatalog, more: Iterable[str] = ()) -> str:
         """Names are spelt out, because some services refuse a regex on __name__."""
         labels = (*self._target, *(matcher.label for matcher in self._plan.matchers.get(name, ())), *more)
-        return f'label_replace({_count(labels, self._recent(name, site_catalog))}, "{_NAME}", "{name}", "", "")'
+        return _named(name, _count(labels, self._recent(name, site_catalog)))
 
     def _details(self, name: str, site_catalog: SiteCatalog) -> list[str]:
         """Devices, parts and workloads are asked for apart, or the reply would hold their product."""
@@ -131,6 +144,10 @@ class _ServerReader:
             Matcher("instance", "=~", literal_regex(*(address.instance for address in one_a_job))),
         )
         self._client.query(f"up{{{matcher_list(timed)}}}[{HISTORY}s]", self._at, add_interval)
+
+
+def _named(name: str, query: str) -> str:
+    return f'label_replace({query}, "{_NAME}", "{name}", "", "")'
 
 
 def _count(labels: Iterable[str], series: str) -> str:

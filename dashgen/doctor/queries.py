@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from dashgen.doctor.unfold import RecordedSeries, query_tree
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared, Documents
 from dashgen.dsl.regex import accepts, matches_empty
 from dashgen.dsl.site import Matcher
 from dashgen.expr.tree import Aggregate, Expr, LabelFilter, Selector, children, walk
 from dashgen.promql.errors import PromqlError
-from dashgen.promql.parse import tree_of
 from dashgen.promql.strings import VARIABLE_PATTERN
 
 
@@ -40,8 +40,8 @@ class NodeInContext(NamedTuple):
 class Reading:
     """One query."""
 
-    text: str
-    expr: Expr
+    written: Expr
+    expr: Expr  # with recorded series unfolded
     known_names: frozenset[str]  # what a regex on __name__ is tried against
 
     @cached_property
@@ -73,13 +73,13 @@ class Reading:
 
     @cached_property
     def grouped_by(self) -> frozenset[str]:
-        aggregates = (node for node in walk(self.expr) if isinstance(node, Aggregate) and not node.without)
+        aggregates = (node for node in walk(self.written) if isinstance(node, Aggregate) and not node.without)
         return frozenset(label for node in aggregates for label in node.labels)
 
 
 @dataclass(frozen=True, eq=False)
 class AlertOrPanel:
-    kind: Literal["alert", "panel"]
+    kind: Literal["alert", "panel", "record"]  # a recording rule is judged as they are, but not listed
     name: str
     readings: tuple[Reading, ...]
     dashboard: str = ""  # a panel's
@@ -89,13 +89,16 @@ class AlertOrPanel:
         return f"{self.dashboard}: {self.name}" if self.dashboard else self.name
 
 
-def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[AlertOrPanel]:
+def items_of(documents: Documents, catalogs: Sequence[Catalog], recorded: RecordedSeries) -> list[AlertOrPanel]:
     known = frozenset(e.name for catalog in catalogs for metric in catalog.metrics for e in metric.exposed)
-    items = []
+    items = [
+        AlertOrPanel("record", name, (Reading(Selector((name,)), recorded.unfold(Selector((name,))), known),))
+        for name in recorded.names
+    ]
     for document in documents.rules:
         for place, rule in document.rules():
             if "alert" in rule:
-                readings = tuple(_readings(known, [(document.declared.get(place), rule["expr"])]))
+                readings = tuple(_readings(known, recorded, [(document.declared.get(place), rule["expr"])]))
                 items.append(AlertOrPanel("alert", rule["alert"], readings, severity=rule["labels"]["severity"]))
     for dashboard in documents.dashboards:
         for panel in (each for top in dashboard.model["panels"] for each in (top, *top.get("panels", ()))):
@@ -103,17 +106,20 @@ def items_of(documents: Documents, catalogs: Sequence[Catalog]) -> list[AlertOrP
                 (dashboard.declared.get(("target", panel["id"], target["refId"])), target.get("expr", ""))
                 for target in panel.get("targets", ())
             )
-            readings = tuple(_readings(known, queries))
+            readings = tuple(_readings(known, recorded, queries))
             items.append(AlertOrPanel("panel", panel.get("title", ""), readings, dashboard=dashboard.uid))
     return [item for item in items if item.readings]
 
 
-def _readings(known: frozenset[str], queries: Iterable[tuple[Declared | None, str]]) -> Iterator[Reading]:
+def _readings(
+    known: frozenset[str], recorded: RecordedSeries, queries: Iterable[tuple[Declared | None, str]]
+) -> Iterator[Reading]:
     for declared, text in queries:
         try:
-            yield Reading(text, tree_of(declared, text), known)
+            written = query_tree(declared, text)
         except PromqlError:
             continue  # the build reports it, at its line
+        yield Reading(written, recorded.unfold(written), known)
 
 
 def _filtered_on(node: Expr) -> set[str]:

@@ -10,11 +10,13 @@ from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.gaps import Availability, Cause, Gap, absence, examine
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.queries import AlertOrPanel, Need, NodeInContext, Reading
+from dashgen.doctor.unfold import OR_ELSE
 from dashgen.dsl.metric import Kind
-from dashgen.expr.tree import Binary, Call, LabelFilter, Number, Selector, Text
+from dashgen.expr.tree import Binary, Call, LabelFilter, Matching, Number, Selector, Subquery, Text, walk
 
 _OWN_SERIES = ("ALERTS", "ALERTS_FOR_STATE")
 _NOT_WORTH_A_BRANCH = (Cause.NOT_IN_VERSION, Cause.NO_EXPORTER)  # where another branch does the job
+_NO_UP = Gap(Cause.NO_SERIES, "", detail="up")  # has a finding of its own, so it counts only where nothing else works
 
 
 class Status(StrEnum):
@@ -53,7 +55,7 @@ class Reach:
         self._leaves: dict[tuple[Need, frozenset[str], Cohort | None], _Outcome] = {}
 
     def verdict(self, item: AlertOrPanel) -> Verdict:
-        outcomes = [outcome for reading in item.readings for outcome in self._outcomes(reading)]
+        outcomes = [outcome for reading in item.readings for outcome in self._by_cohort(reading).values()]
         if any(outcome.here for outcome in outcomes) and self._has_one_query_per_vendor(item):
             outcomes = [outcome for outcome in outcomes if outcome.here]  # a vendor that is not run needs no line
         gaps = frozenset(gap for outcome in outcomes for gap in outcome.gaps)
@@ -73,6 +75,16 @@ class Reach:
         fatal = frozenset(gap for outcome in outcomes if outcome.state == Availability.BLIND for gap in outcome.gaps)
         return Verdict(item, status, gaps, fatal)
 
+    def sure_to_fill(self, item: AlertOrPanel) -> list[Cohort]:
+        """The cohorts whose present data gives a result, whatever its values and however short its history."""
+        return [
+            cohort
+            for reading in item.readings
+            if not any(isinstance(node, Selector | Subquery) and node.offset for node in walk(reading.expr))
+            for cohort, outcome in self._by_cohort(reading).items()
+            if cohort and outcome.state == Availability.LIVE and not outcome.selective and not outcome.elsewhere
+        ]
+
     def _has_one_query_per_vendor(self, item: AlertOrPanel) -> bool:
         known = self._inventory.plan.known
         read = [{known[name] for name in reading.names if name in known} for reading in item.readings]
@@ -85,7 +97,7 @@ class Reach:
         known = self._inventory.plan.known
         return any(known.get(name) in self._found for reading in item.readings for name in reading.names)
 
-    def _outcomes(self, reading: Reading) -> list[_Outcome]:
+    def _by_cohort(self, reading: Reading) -> dict[Cohort | None, _Outcome]:
         known = self._inventory.plan.known
         needs = list(dict.fromkeys(need for each in reading.needs.values() for need in each))
         cohorts = dict.fromkeys(c for need in needs if need.name in known for c in self._serving(need.name))
@@ -97,7 +109,7 @@ class Reach:
                 walked[leaves] = _walk(reading, dict(zip(needs, leaves, strict=True)).__getitem__)
             return self._with_label_fields(walked[leaves], reading, cohort) if cohort else walked[leaves]
 
-        return [each for each in map(outcome, cohorts) if each.here] or [outcome(None)]
+        return {cohort: each for cohort in cohorts if (each := outcome(cohort)).here} or {None: outcome(None)}
 
     def _serving(self, name: str) -> list[Cohort]:
         """The cohorts that ought to have this name."""
@@ -123,9 +135,12 @@ class Reach:
             missing = Gap(Cause.NO_EXPORTER, site_catalog.name, detail=endpoint)
             served = [self._leaf(need, reading, each) for each in self._serving(need.name)] or [self._gap(missing)]
             outcome = replace(max(served, key=lambda each: each.state), here=False, elsewhere=True)
-        return self._leaves.setdefault(
-            key, replace(outcome, selective=bool(set(need.matchers) - {*site_catalog.settings.selector}))
-        )
+        narrowing = set(need.matchers) - {*site_catalog.settings.selector}
+        if cohort and not cohort.divided:  # every device is a whole one
+            narrowing = {
+                matcher for matcher in narrowing if matcher.label not in site_catalog.catalog.exporter.part_key
+            }
+        return self._leaves.setdefault(key, replace(outcome, selective=bool(narrowing)))
 
     def _gap(self, gap: Gap, cohort: Cohort | None = None) -> _Outcome:
         if cohort:
@@ -133,7 +148,7 @@ class Reach:
         return _Outcome(gap.cause.state, frozenset({gap}))
 
     def _uncatalogued(self, name: str) -> _Outcome:
-        """Saved scrapes say nothing of series from elsewhere, and what rules write is judged with the rules."""
+        """Saved scrapes say nothing of series from elsewhere."""
         if name in _OWN_SERIES or not self._inventory.live or name in self._inventory.foreign:
             return _Outcome()
         return self._gap(Gap(Cause.NO_SERIES, "", detail=name))
@@ -158,6 +173,10 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
                 outcome = reduce(_either, map(leaf, reading.needs[step]))
             case Binary("or"):
                 outcome = _either(*parts)
+            case Call(name) if name == OR_ELSE:
+                outcome = _first_of(*parts)
+            case Binary("*", _, _, Matching(group="left")):  # adds labels to each series, as from an inventory
+                outcome = replace(_all(parts), selective=parts[0].selective, filler=parts[0].filler)
             case Binary("unless") | LabelFilter():
                 outcome = replace(parts[0], selective=True)
             case Binary("*", Number(0), _) | Binary("*", _, Number(0)):
@@ -210,8 +229,16 @@ def _either(left: _Outcome, right: _Outcome) -> _Outcome:
     gaps = {*best.gaps, *spare}
     if best.state > Availability.BLIND or any(gap.cause not in _NOT_WORTH_A_BRANCH for gap in gaps):
         gaps = {gap for gap in gaps if gap.cause not in _NOT_WORTH_A_BRANCH}
+    if best.state > Availability.BLIND:
+        gaps.discard(_NO_UP)
     here, elsewhere = left.here or right.here, left.elsewhere or right.elsewhere
     return replace(best, gaps=_tidy(gaps, best.state), here=here, elsewhere=elsewhere)
+
+
+def _first_of(first: _Outcome, fallback: _Outcome) -> _Outcome:
+    """Either will do, so there is a gap only where neither is there."""
+    best = max(first, fallback, key=lambda each: each.state)
+    return best if best.state >= Availability.QUIET else _either(first, fallback)
 
 
 def _tidy(gaps: Iterable[Gap], state: Availability) -> frozenset[Gap]:

@@ -6,15 +6,13 @@ from typing import Any
 from dashgen.doctor.client import Client
 from dashgen.doctor.finding import Affected, DoctorFinding, counted, severity_rank, some
 from dashgen.doctor.queries import AlertOrPanel
-from dashgen.dsl.document import Documents, Json
+from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import Site
 
 
-def rule_findings(
-    client: Client, documents: Documents, alerts: Sequence[AlertOrPanel], site: Site
-) -> Iterator[DoctorFinding]:
-    """`alerts` are those whose exporter the site has."""
+def rule_findings(client: Client, rules: Sequence[AlertOrPanel], site: Site) -> Iterator[DoctorFinding]:
+    """`rules` are those whose exporter the site has."""
     try:
         data = client.get("rules", exclude_alerts="true")
     except DashgenError as error:
@@ -28,8 +26,9 @@ def rule_findings(
             for rule in _objects(group, "rules"):
                 loaded.setdefault(str(rule.get("name")), []).append(rule)
 
+    alerts = [item for item in rules if item.kind == "alert"]
     items = {item.name: item for item in sorted(alerts, key=lambda item: (severity_rank(item), item.name))}
-    recorded = [r["record"] for d in documents.rules for group in d.groups for r in group["rules"] if "record" in r]
+    recorded = [item.name for item in rules if item.kind == "record"]
     wanted = list(dict.fromkeys((*items, *recorded)))
     if missing := [name for name in wanted if name not in loaded]:
         yield DoctorFinding(

@@ -1,6 +1,5 @@
 """Faults in how exporters are scraped, as opposed to what they serve."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,13 +7,13 @@ from dashgen.doctor.exporters import FoundExporter
 from dashgen.doctor.finding import DoctorFinding, counted, some, which
 from dashgen.doctor.inventory import Inventory, SeenTarget
 from dashgen.doctor.plan import CLUSTER_LABELS
-from dashgen.doctor.queries import AlertOrPanel
+from dashgen.doctor.queries import AlertOrPanel, Reading
 from dashgen.dsl.duration import parse_milliseconds
+from dashgen.expr.tree import Call, Selector
 
 DASHBOARD_WINDOW = 240  # seconds; the least that $__rate_interval comes to on our panels
 SAMPLES_IN_WINDOW = 4  # a rate needs two, and must survive a late and a failed scrape
 _JITTER = 1.05
-_WINDOW = re.compile(r"\[(\w+)\]")
 
 
 def scraping_findings(
@@ -73,10 +72,13 @@ def _double_scrapes(found: FoundExporter, inventory: Inventory) -> Iterator[Doct
 
 
 def _slow_scrapes(found: FoundExporter, inventory: Inventory, items: Sequence[AlertOrPanel]) -> Iterator[DoctorFinding]:
-    readings = (r for item in items for r in item.readings if not r.names.isdisjoint(found.site_catalog.metrics))
-    windows = (parse_milliseconds(text) for reading in readings for text in _WINDOW.findall(reading.text))
-    shortest = min([DASHBOARD_WINDOW, *(window / 1000 for window in windows if window)])
-    limit = shortest / SAMPLES_IN_WINDOW
+    readings = (reading for item in items for reading in item.readings)
+    limit, shortest = min(
+        [
+            (DASHBOARD_WINDOW / SAMPLES_IN_WINDOW, DASHBOARD_WINDOW),
+            *(each for reading in readings for each in _longest_intervals(reading, found)),
+        ]
+    )
     timed = {t.address.job: inventory.intervals[t.address] for t in found.targets if t.address in inventory.intervals}
     if slow := {job: seconds for job, seconds in sorted(timed.items()) if seconds > limit * _JITTER}:
         yield DoctorFinding(
@@ -88,6 +90,18 @@ def _slow_scrapes(found: FoundExporter, inventory: Inventory, items: Sequence[Al
             details=[some(f"{job} every {seconds:.0f}s" for job, seconds in slow.items())],
             fix=f"Set the scrape interval to {limit:g}s or less.",
         )
+
+
+def _longest_intervals(reading: Reading, found: FoundExporter) -> Iterator[tuple[float, float]]:
+    """For each window on the exporter's own series: the longest scrape interval that it allows, and its length."""
+    for step in reading.steps:
+        match step.node:
+            case Call(function, (Selector(names, _, window), *_)) if found.site_catalog.metrics.keys() & names:
+                if length := (parse_milliseconds(window) or 0) / 1000:
+                    yield (
+                        length / (SAMPLES_IN_WINDOW / 2 if function.endswith("_over_time") else SAMPLES_IN_WINDOW),
+                        length,
+                    )
 
 
 def _missing_targets(found: FoundExporter, inventory: Inventory) -> Iterator[DoctorFinding]:

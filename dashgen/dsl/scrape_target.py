@@ -8,6 +8,7 @@ from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 
 _NAME = re.compile(r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?")
+_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")  # unlike a Service's name, it may start with a digit
 _LABEL_KEY = re.compile(r"([a-z0-9.-]+/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?", re.ASCII)
 _LABEL_VALUE = re.compile(r"([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?", re.ASCII)
 
@@ -37,8 +38,11 @@ class ScrapeTarget:
             raise DeclarationError(f"scrape target {self.name!r}: {problem}")
 
     def _problem(self) -> str:
-        for name in (self.name, self.job, *filter(None, (self.namespace, self.settings_key))):
-            if not _NAME.fullmatch(name):
+        forms = [(name, _NAME) for name in (self.name, self.job, self.key)]
+        if self.namespace:
+            forms.append((self.namespace, _NAMESPACE))
+        for name, form in forms:
+            if not form.fullmatch(name):
                 return f"{name!r} cannot name a Kubernetes object. Use up to 63 of a-z, 0-9 and inner hyphens."
         if not self.pod_labels:
             return 'without pod_labels it would scrape every pod. Give some, such as {"app": "my-exporter"}.'

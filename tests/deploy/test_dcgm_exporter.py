@@ -2,6 +2,7 @@ import csv
 import re
 
 import pytest
+import yaml
 
 from dashgen.dcgm_outputs.counters import counters_csv
 from dashgen.dsl.errors import UsageError
@@ -55,8 +56,12 @@ def test_every_field_of_the_catalog_is_spelt_as_the_version_wants(version):
 def test_the_fields_are_exactly_those_that_the_queries_read(version):
     settings = {"catalogs": {"dcgm": {"version": version}}, "outputs": ["dashboards", "rule-files", "dcgm-counters"]}
     rendered = built(**settings)
-    lines = (line for path, text in rendered.files.items() for line in text.splitlines())
-    queries = " ".join(line for line in lines if re.match(r'\s*"?(expr|query)"?:', line))
+    lines = (line for path, text in rendered.files.items() if path.endswith(".json") for line in text.splitlines())
+    queries = " ".join(line for line in lines if re.match(r'\s*"(expr|query)":', line))
+    files = (yaml.safe_load(text) for path, text in rendered.files.items() if path.startswith("rule-files/"))
+    rules = [rule for file in files for group in file["groups"] for rule in group["rules"]]
+    assert any("record" in rule and "DCGM_FI_" in rule["expr"] for rule in rules)  # helper series count too
+    queries += " " + " ".join(rule["expr"] for rule in rules)
     read = set(re.findall(r"DCGM_(?:FI|EXP)_\w+", queries))
     [catalog] = (catalog for catalog in project().catalogs if catalog.name == "dcgm")
     served = {exposed.name for metric in catalog.metrics for exposed in metric.served_by(parse_version(version))}

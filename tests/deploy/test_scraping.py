@@ -148,3 +148,8 @@ def test_nothing_is_scraped_twice():
 def test_settings_that_a_scrape_cannot_meet_get_a_note(form, catalogs, note):
     notes = built(NOTHING, outputs=[form], catalogs=catalogs).notes
     assert [note in each for each in notes] == ([True] if note else [])
+
+
+def test_a_namespace_may_start_with_a_digit():
+    rendered = built(NOTHING, outputs=["pod-monitors"], kubernetes={"namespace": "123"})
+    assert "123" in [each["metadata"]["namespace"] for each in loaded(rendered, "pod-monitors").values()]

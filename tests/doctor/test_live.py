@@ -92,8 +92,9 @@ def scraping(fleet, folder, groups=()):
 
 @pytest.fixture(scope="module")
 def scraped(tmp_path_factory):
-    (group,) = (group for group in rule_groups(built(only("dcgm"))) if group["name"] == "dashgen-dcgm")
-    kept = [rule for rule in group["rules"] if rule["alert"] == "GPUTemperatureHigh"]
+    groups = rule_groups(built(only("dcgm")))
+    group = groups[0]
+    kept = [rule for each in groups for rule in each["rules"] if rule.get("alert") == "GPUTemperatureHigh"]
     kept.append({"alert": "GPULost", "expr": "up + on () up"})  # many-to-many, so it fails when evaluated
     theirs = {"name": "other", "rules": [{"alert": "GPUThrottled", "expr": "up > 1"}]}
     with scraping(fleet(), tmp_path_factory.mktemp("doctor"), [{**group, "rules": kept}, theirs]) as running:
@@ -179,6 +180,30 @@ def test_rules_that_are_missing_or_failing(scraped):
     assert missing == set(diagnosis.alerts) - {"GPUTemperatureHigh", "GPULost"}
     assert diagnosis.finding("rules-failing")["alerts"] == [{"name": "GPULost", "partly": False}]
     assert "duplicate series" in diagnosis.text("rules-failing")
+
+
+def test_helper_series_that_one_cluster_does_not_record():
+    build = Builder(END)
+    for build.cluster in ("east", "west"):
+        add_dcgm(build, build.machine("gpu-1", 1))
+    fleet, site = SimulatedFleet(tuple(build.targets), END, span=300), only("dcgm")
+    groups = rule_groups(built(site))
+
+    def diagnosis(kept):
+        def narrowed(rule):
+            return rule | {"expr": f"({rule['expr']}\n) and on (cluster) up{{cluster=~'{kept}'}}"}
+
+        rules = [group | {"rules": [narrowed(r) for r in group["rules"] if "record" in r]} for group in groups]
+        with prometheus(fleet, rules=rules) as running:
+            return doctor(server(running.url, END), site)
+
+    assert "helpers-not-recorded" not in diagnosis("east|west").causes
+    for kept, partly in (("east", True), ("none", False)):
+        finding = diagnosis(kept).finding("helpers-not-recorded")
+        assert (finding["level"], "in cluster west" in finding["summary"]) == ("error", partly)
+        assert "dashgen:dcgm_gpu:seen" in finding["metrics"]
+        assert {"name": "GPUTemperatureHigh", "partly": partly} in finding["alerts"]
+        assert "DCGMHelperSeriesMissing" not in [alert["name"] for alert in finding["alerts"]]
 
 
 def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):

@@ -7,6 +7,7 @@ from dashgen import (
     Catalog,
     Column,
     Dashboard,
+    DeviceInventory,
     Exporter,
     Extension,
     Hardware,
@@ -17,8 +18,11 @@ from dashgen import (
     Spelling,
     Stat,
     Table,
+    held,
     label,
+    last_seen,
     raw,
+    recorded,
     units,
     workload_label,
 )
@@ -49,6 +53,9 @@ LATER = metrics.gauge("acme_later", units.RATIO, "New.", since="2.0")
 CATALOG = Catalog(ACME, (LOAD, HEAT, WEAR, FAULT, FAN, LATER), (LOAD,), Signals(devices=LOAD.per_device()))
 load, heat, wear, fault, fan, later = (metric.per_device() for metric in CATALOG.metrics)
 
+INVENTORY = DeviceInventory("acme_board", LOAD.or_else(WEAR).per_device())
+kept_wear = recorded("acme:wear", wear, "Wear.")
+
 # The data has load and heat, on a liquid-cooled board of version 1.
 CASES = {
     "Present": (heat > 0.9, "live"),
@@ -73,6 +80,22 @@ CASES = {
     "NoWorkload": (LOAD.per_holder() < 0.1, "unconfirmed"),
     "Raw": (raw("acme_heat > 1 and acme_wear > 1", units.RATIO, exporter=ACME), "blind"),
     "NameByRegex": (raw('{__name__=~"acme_we.*"} > 1', units.RATIO, exporter=ACME), "blind"),
+    "OrElse": (HEAT.or_else(WEAR).nonzero().per_device(), "live"),
+    "OrElseOfHealthy": (FAULT.or_else(WEAR).nonzero().per_device(), "quiet"),
+    "OrElseOfNothing": (WEAR.or_else(FAN).per_device() > 0.9, "blind"),
+    "RawOrIsNoFallback": (raw("max(acme_heat > 0 or acme_wear > 0)", units.RATIO, exporter=ACME), "partial"),
+    "Helper": (recorded("acme:heat", heat, "Heat.").latest() > 0.9, "live"),
+    "HelperOfMissing": (kept_wear.latest() > 0.9, "blind"),
+    "HelperOfHelper": (last_seen("acme:worn", kept_wear > 0.9, "Worn."), "blind"),
+    "Held": (held("acme:hot", heat > 0.9, load, "Hot."), "live"),
+    "HeldMissing": (held("acme:worn_out", wear > 0.9, load, "Worn out."), "blind"),
+    "HeldHealthy": (held("acme:failed", fault > 0, load, "Failed."), "quiet"),
+    "HeldBranch": (held("acme:either", (heat > 0.9).otherwise(wear > 0.9), load, "Either."), "partial"),
+    "Described": (INVENTORY.described(heat > 0.9), "live"),
+    "DescribedMissing": (INVENTORY.described(wear > 0.9), "blind"),
+    "DescribedOtherHardware": (INVENTORY.described(fan > 0.9), "no-hardware"),
+    "DescribedFallback": (INVENTORY.described(heat).otherwise(INVENTORY.described(wear)) > 0.9, "live"),
+    "Lost": (INVENTORY.lost, "live"),
     "Absent": (raw("absent(acme_wear)", units.NONE, exporter=ACME), "live"),
 }
 RUNBOOK = Runbook(meaning="m", impact="i", diagnose=("d",), remedy="r", source="s")
