@@ -20,6 +20,7 @@ from dashgen.expr.tree import (
     children,
     rewritten,
     union,
+    walk,
 )
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.parse import tree_of
@@ -46,8 +47,10 @@ def query_tree(declared: Declared | None, text: str) -> Expr:
 def _without_sentinel_filter(node: Expr, valid: Mapping[str, str]) -> Expr:
     """Every real reading passes it, so unlike a threshold it does not make the next `or` branch necessary."""
     match node:
-        case Binary(_, Selector((name,)) as read, Number()) if node is passing(read, valid.get(name, "")):
-            return read
+        case Binary(op, Selector((name,)) as read, Number() as limit):
+            tests = (each for each in walk(passing(read, valid.get(name, ""))) if isinstance(each, Binary))
+            if any(test.op == op and test.right == Number(limit.value) for test in tests):
+                return read
     return node
 
 

@@ -54,7 +54,12 @@ CAPTURES = {
     ),
     "dcgm-4x-l40s": Expected(
         ">=3.3.7 <4.6.0",  # 3.x and 4.x spell the clock reasons differently, so neither may be pinned
-        alerts={"GPUXidApplication": "quiet", "GPUMemoryTemperatureHigh": "no-hardware", "GPUUncorrectedECC": "blind"},
+        # Only the exporter's own count, which is off here, sees an XID repeat.
+        alerts={
+            "GPUXidApplication": "partial",
+            "GPUMemoryTemperatureHigh": "no-hardware",
+            "GPUUncorrectedECC": "blind",
+        },
         missing=("DCGM_FI_DEV_ROW_REMAP_PENDING",),
         excused=("DCGM_FI_DEV_XID_ERRORS", "DCGM_FI_DEV_NVLINK_BANDWIDTH_TOTAL"),
     ),

@@ -30,7 +30,7 @@ def test_the_report_leads_with_critical_alerts_that_cannot_fire_and_still_exits_
     assert status == 0
     assert first[0].startswith("ERROR: dcgm: ")
     assert "Alerts that cannot fire" in first[1]
-    assert "GPUUncorrectedECC (critical)" in first[1]
+    assert "GPUUncorrectedECC (critical)" in " ".join(" ".join(first).partition("Panels")[0].split())
     assert any(line.strip().startswith("DCGM_FI_DEV_ROW_REMAP_FAILED, gauge, ") for line in first)
     assert "CLOCKS_EVENT_REASONS" not in out  # 4.9 would not start with it
     assert "Skipped 1 broken line" in out

@@ -45,7 +45,7 @@ ACME = Exporter(
 )
 metrics = Metrics(ACME, labels=("host", "slot", "board", "namespace", "pod"))
 LOAD = metrics.gauge("acme_load", units.RATIO, "Load.", renamed=(Spelling("acme_load_ratio", since="2.0"),))
-HEAT = metrics.gauge("acme_heat", units.RATIO, "Heat.", labels=("sensor",))
+HEAT = metrics.gauge("acme_heat", units.RATIO, "Heat.", labels=("sensor",), valid=">= 0 <= 1")
 WEAR = metrics.gauge("acme_wear", units.RATIO, "Wear.", optional=True)
 FAULT = metrics.gauge("acme_fault", units.RATIO, "Fault.", absent_when="nothing has failed")
 FAN = metrics.gauge("acme_fan", units.RATIO, "Fan.", hardware=Hardware("air-cooled", lacking="Liquid"))
