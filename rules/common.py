@@ -34,6 +34,7 @@ def exporter_down(name: str, health: ExporterHealth, exporter: str, diagnose: tu
         health.dead,
         severity="warning",
         for_="10m",
+        hardware=False,
         summary=f"{exporter} at {{instance}} is not answering.",
         description="No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.",
         runbook=Runbook(
@@ -84,6 +85,7 @@ def readings_frozen(
         name,
         frozen,
         severity="warning",
+        hardware=False,
         summary=f"{exporter} on {{node}} repeats old readings.",
         description="Its numbers look healthy but have stopped changing. Restart the exporter.",
         runbook=Runbook(

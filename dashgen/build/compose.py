@@ -1,6 +1,6 @@
 """Chooses the alerts and panels whose exporters the site runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from dashgen.build.extensions import at_users_line
@@ -16,6 +16,7 @@ from dashgen.dsl.panel import Panel
 from dashgen.dsl.query import Query
 from dashgen.dsl.site import Site
 from dashgen.dsl.site_panel import SitePanel
+from dashgen.dsl.suggest import suggest
 
 
 def chosen_alerts(extensions: Sequence[Extension], catalogs: Sequence[Catalog], site: Site) -> tuple[Alert, ...]:
@@ -30,12 +31,14 @@ def chosen_dashboards(
     fleet = Fleet(tuple(catalog for catalog in running if catalog.signals))
     names = {dashboard.name for dashboard in declared}
     derived = [signal_node_page(catalog) for catalog in fleet.catalogs if f"{catalog.name}-node" not in names]
-    dashboards = [*([fleet_dashboard(fleet)] if fleet.catalogs else []), *declared, *derived]
+    dashboards = [*([fleet_dashboard(fleet, site.catalogs is not None)] if fleet.catalogs else []), *declared, *derived]
     names |= {"fleet", *(f"{catalog.name}-node" for catalog in catalogs if catalog.signals)}
     for extension in extensions:
         if unknown := sorted(extension.rows.keys() - names):
             reason = f"rows names the dashboard {unknown[0]!r}. Use one of: {', '.join(sorted(names))}."
             raise DeclarationError(reason, extension.origin)
+        for alert in extension.alerts:
+            _check_page(alert, names, dashboards)
 
     switched_off = {catalog.name for catalog in catalogs} - {catalog.name for catalog in running}
     chosen = []
@@ -47,6 +50,16 @@ def chosen_dashboards(
         if _reads_exporters(kept) or not _reads_exporters(rows):
             chosen.append(replace(dashboard, rows=tuple(kept)))
     return tuple(chosen)
+
+
+def _check_page(alert: Alert, names: Collection[str], dashboards: Sequence[Dashboard]) -> None:
+    if alert.page and alert.page not in names:
+        reason = f"alert {alert.name}: there is no page {alert.page!r}; {suggest(alert.page, sorted(names))}"
+        raise DeclarationError(reason, alert.origin)
+    for dashboard in dashboards:
+        if dashboard.name == alert.page and (needed := dashboard.needs(alert.labels)):
+            reason = f"alert {alert.name}: the page {alert.page!r} shows one {needed[0]}, and the alert names none."
+            raise DeclarationError(f"{reason} Keep that label in the condition, or choose another page.", alert.origin)
 
 
 def _runnable(row: Row, catalogs: Sequence[Catalog], site: Site) -> Row:

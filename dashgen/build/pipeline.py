@@ -17,11 +17,19 @@ MAX_FINDINGS_SHOWN = 20
 
 
 def render_documents(project: Project) -> Documents:
-    site, context = project.site, Context(project.site, alert_of=project.alert_of)
+    site = project.site
+    not_hardware = {
+        catalog.name: [alert.name for alert in project.alerts if alert.catalog == catalog.name and not alert.hardware]
+        for catalog in project.running
+    }
+    context = Context(site, alert_of=project.alert_of, not_hardware=not_hardware)
     by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
     dashboards = tuple(render_dashboard(dashboard, by_name, context) for dashboard in project.dashboards)
     recording = [render_recording(Fleet(project.running), context)] if site.recording_rules else []
-    rules = (*render_rules(project.alerts, by_name, context), *(each for each in recording if each.groups))
+    rules = (
+        *render_rules(project.alerts, by_name, context, project.running),
+        *(each for each in recording if each.groups),
+    )
     exprs = {rule.get("alert"): rule["expr"] for document in rules for _, rule in document.rules()}
     runbooks = {alert.name: render_runbook(alert, exprs[alert.name], site) for alert in project.alerts}
     return Documents(dashboards, rules, runbooks)

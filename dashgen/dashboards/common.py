@@ -24,6 +24,10 @@ from dashgen import (
 
 BAD = (Level(1, "red"),)  # for counts that should be 0
 _VENDOR_COLORS = ("blue", "yellow", "purple", "super-light-blue", "dark-orange", "super-light-purple")
+_FAULTY = (
+    "Devices that are lost, have a warning or critical alert, or show a fault in their own metrics. "
+    "An alert on a node's hardware counts for all its devices."
+)
 _SEVERITIES = {
     "critical": State("critical", "red"),
     "warning": State("warning", "orange"),
@@ -37,25 +41,28 @@ def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
     if fleet.having(signals.TEMPERATURE):
         about = "Core temperature of the hottest device."
         panels.append(Stat("Hottest", about, fleet.temperature(), levels=hot_levels(too_hot), decimals=0))
-    if fleet.having(signals.FAULTY):
-        about = "Devices whose own metrics show a hardware fault now. One that has vanished shows only as an alert."
-        panels.append(Stat("Faulty", about, fleet.faulty(), color="green", levels=BAD))
-    return tuple(panels)
+    return (*panels, faulty_count(fleet))
+
+
+def faulty_count(fleet: Fleet) -> Stat:
+    """One count for each vendor, so that one vendor's 0 does not stand for another whose rules are not loaded."""
+    query, legend = (fleet.faulty("vendor"), "{vendor}") if len(fleet.catalogs) > 1 else (fleet.faulty(), "")
+    return Stat("Faulty", _FAULTY, query, legend, color="green", levels=BAD, width=6 if legend else None)
 
 
 def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
-    """The totals, and how many alerts fire. Heat and faults have panels below, and would cost a second query here."""
+    """The totals, the faulty devices and the alerts. Heat has a panel below, and would cost a second query here."""
     counts = (
         Stat(
             title,
-            f"{severity.capitalize()} alerts that fire now. Needs dashgen's rules in this Prometheus.",
+            f"{severity.capitalize()} alerts that fire now.",
             firing_alerts(*catalogs, severity=severity).count(),
             color=_SEVERITIES[severity].color,
-            no_value="None, or no rules",
+            no_value="None",
         )
         for title, severity in (("Critical alerts", "critical"), ("Warnings", "warning"))
     )
-    return (*_totals(fleet), *counts)
+    return (*_totals(fleet), faulty_count(fleet), *counts)
 
 
 def _totals(fleet: Fleet) -> tuple[Panel, ...]:
@@ -69,11 +76,8 @@ def _totals(fleet: Fleet) -> tuple[Panel, ...]:
         about = "Device memory in use, as a share of all of it. Frameworks often claim more than they need."
         panels.append(Stat("Memory used", about, fleet.memory_share(), decimals=1))
     if fleet.having(signals.POWER):
-        panels.append(
-            Stat(
-                "Power", "Draw of the boards that report it, each counted once. Hosts are not included.", fleet.power()
-            )
-        )
+        about = "Draw of the boards, each counted once. Hosts, and devices that report no power, are not included."
+        panels.append(Stat("Power", about, fleet.power()))
     return tuple(panels)
 
 
@@ -109,7 +113,7 @@ def alerts_table(*catalogs: str, width: int = 24, height: int = 8) -> Table:
     critical, warning, info = (firing_alerts(*catalogs, severity=severity) for severity in _SEVERITIES)
     return Table(
         "Alerts firing",
-        "The 50 worst alerts that fire now. Each has a runbook of its name. Needs dashgen's rules in this Prometheus.",
+        "The 50 worst alerts that fire now. Each has a runbook of its name.",
         (
             LabelColumn("severity", states=_SEVERITIES, width=90),
             LabelColumn("alertname", "Alert", width=250),
@@ -121,7 +125,7 @@ def alerts_table(*catalogs: str, width: int = 24, height: int = 8) -> Table:
         ),
         (Column("Rank", (critical + 2).otherwise(warning + 1, info), hidden=True),),
         limit=50,
-        no_value="No alerts firing, or rules not loaded",
+        no_value="No alert fires",
         width=width,
         height=height,
     )
@@ -132,14 +136,19 @@ def alert_marks(catalog: str) -> tuple[Annotation, ...]:
     return (Annotation("Alerts", firing_alerts(catalog, severity="critical|warning"), "{alertname} {node} {device}"),)
 
 
+def _nodes(fleet: Fleet) -> tuple[str, ...]:
+    """The catalog says which vendor's node page a row links to."""
+    return ("catalog", "node") if len(fleet.catalogs) > 1 else ("node",)
+
+
 def faulty_nodes(fleet: Fleet, width: int = 8, height: int = 8) -> Table:
     return Table(
         "Nodes with faulty devices",
-        "From the devices' own metrics, so it needs no rules. Open a node to see the fault.",
+        f"{_FAULTY} Open a node to see the fault.",
         ("node",),
-        (Column("Faulty", fleet.faulty("node", zeros=False), levels=BAD, width=80),),
+        (Column("Faulty", fleet.faulty(*_nodes(fleet), zeros=False), levels=BAD, width=80),),
         limit=50,
-        no_value="No device reports a fault",
+        no_value="None",
         width=width,
         height=height,
     )
@@ -150,7 +159,7 @@ def hottest_nodes(fleet: Fleet, too_hot: Alert | None = None, width: int = 8) ->
         "Hottest nodes",
         "The ten nodes with the hottest device now.",
         ("node",),
-        (Column("Hottest", fleet.temperature("node"), levels=hot_levels(too_hot), decimals=0, width=90),),
+        (Column("Hottest", fleet.temperature(*_nodes(fleet)), levels=hot_levels(too_hot), decimals=0, width=90),),
         limit=10,
         width=width,
         height=12,
@@ -162,7 +171,7 @@ def least_busy_nodes(fleet: Fleet, width: int = 8) -> Table:
         "Least busy nodes",
         "The ten nodes with the lowest mean utilization now: free, drained or stalled.",
         ("node",),
-        (Column("Utilization", fleet.utilization("node"), bar=True, decimals=0),),
+        (Column("Utilization", fleet.utilization(*_nodes(fleet)), bar=True, decimals=0),),
         limit=10,
         lowest=True,
         width=width,
@@ -181,7 +190,6 @@ def breakdown(title: str, fleet: Fleet, *by: str, height: int = 8) -> Table:
         columns.append(Column("Power", fleet.power(*by), width=110))
     if fleet.having(signals.TEMPERATURE):
         columns.append(Column("Hottest", fleet.temperature(*by), decimals=0, width=110))
-    if fleet.having(signals.FAULTY):
-        columns.append(Column("Faulty", fleet.faulty(*by), color="green", levels=BAD, width=110))
+    columns.append(Column("Faulty", fleet.faulty(*by), color="green", levels=BAD, width=110))
     about = "The headline numbers, split up. A dash means that these devices report no such signal."
     return Table(title, about, by, tuple(columns), width=24, height=height)

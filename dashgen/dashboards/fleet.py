@@ -8,15 +8,12 @@ _NAMES = {
     signals.MEMORY_USED: "memory use",
     signals.POWER: "power",
     signals.TEMPERATURE: "temperature",
-    signals.FAULTY: "health",
 }
 
 
-def fleet_dashboard(fleet: Fleet) -> Dashboard:
-    wrong: list[Panel] = [common.alerts_table(width=17)]
+def fleet_dashboard(fleet: Fleet, vendors_chosen: bool = False) -> Dashboard:
+    """Unless the site has chosen its catalogs, most of these vendors are absent, and the page says nothing of them."""
     worst: list[Panel] = []
-    if fleet.having(signals.FAULTY):
-        wrong.append(common.faulty_nodes(fleet, width=7))
     if fleet.having(signals.TEMPERATURE):
         worst.append(common.hottest_nodes(fleet, width=12))
     if fleet.having(signals.UTILIZATION):
@@ -26,8 +23,8 @@ def fleet_dashboard(fleet: Fleet) -> Dashboard:
         "Accelerator fleet",
         "Every vendor's accelerators together: how busy they are, and what is wrong.",
         (
-            Row("", (*common.overview_headline(fleet), *_gaps(fleet))),
-            Row("What is wrong now", tuple(wrong)),
+            Row("", (*common.overview_headline(fleet), *(_gaps(fleet) if vendors_chosen else ()))),
+            Row("What is wrong now", (common.alerts_table(width=17), common.faulty_nodes(fleet, width=7))),
             Row("Trends by vendor", common.trends(fleet, by_vendor=True)),
             Row("Hottest and least busy nodes", tuple(worst), collapsed=True),
             Row(
@@ -79,7 +76,7 @@ def signal_node_page(catalog: Catalog) -> Dashboard:
             f"{name.capitalize()} by device", "One line a device.", (Line(query, "{node} device {device}"),), width=12
         )
         for signal, name in _NAMES.items()
-        if signal is not signals.FAULTY and (query := catalog.signals.get(signal)) is not None
+        if (query := catalog.signals.get(signal)) is not None
     )
     return Dashboard(
         f"{catalog.name}-node",

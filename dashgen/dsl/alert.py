@@ -54,6 +54,8 @@ class Alert:
     words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by label, then by its value
     explains: tuple["Alert", ...] = ()  # mere symptoms of this one, for Alertmanager to hold back
     catalog: str = ""  # whose node page it links to; by default that of the first exporter it reads
+    page: str = ""  # the dashboard that shows the cause; by default the catalog's node page, or else its overview
+    hardware: bool = True  # of an alert that names a node but no device: whether that node's devices count as faulty
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:

@@ -1,6 +1,7 @@
 """Dashboards. Each gets a data source and a cluster variable, and links to its neighbours."""
 
 import re
+from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field
 
 from dashgen.dsl.arguments import check_fields, require
@@ -80,3 +81,7 @@ class Dashboard:
     @property
     def section(self) -> str:
         return self.name.partition("-")[0]
+
+    def needs(self, given: Collection[str] = ()) -> tuple[str, ...]:
+        """The labels beyond `given` that a link must pass, or the page would open on some first value."""
+        return tuple(v.label for v in self.variables if not (v.include_all or v.hidden or v.label in given))

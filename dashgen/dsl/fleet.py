@@ -1,12 +1,13 @@
 """Totals of the signals over any set of catalogs. They read recorded series where the site has switched those on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from dashgen.dsl import signals
 from dashgen.dsl.arguments import require
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.faults import faulty_devices
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.signals import Signal
@@ -65,16 +66,21 @@ class Fleet:
         return self._total(signals.TEMPERATURE, by, "max", "max")
 
     def faulty(self, *by: str, zeros: bool = True) -> Query:
-        """How many devices have a fault: 0 where there are devices and none has, unless `zeros` is off."""
-        live = self._live(signals.FAULTY, by, "count", "sum")
-        if zeros:
-            live = live.or_zero(Fleet(self.having(signals.FAULTY))._live(signals.DEVICES, by, "count", "sum"))
+        """How many devices have a fault, are lost or have an alert: 0 where none has, unless `zeros` is off.
 
-        def recorded(level: str) -> Query:
-            total = self.recorded(signals.FAULTY, level, "sum", by, "sum")
-            return total if zeros else total > 0
+        In a rule it counts by the devices' own metrics alone, since an alert that read alerts would never end.
+        """
+        judged = self._merged({catalog: faulty_devices(catalog) for catalog in self.having(signals.DEVICES)}, by)
+        judged = judged if zeros else judged > 0
 
-        return _either(live, by, recorded)
+        def choose(context: Context) -> Query:
+            if not context.in_rule:
+                return judged
+            own = self._live(signals.FAULTY, by, "count", "sum")
+            devices = Fleet(self.having(signals.FAULTY))._live(signals.DEVICES, by, "count", "sum")
+            return own.or_zero(devices) if zeros else own
+
+        return judged.depending(choose)
 
     def per_device(self, signal: Signal) -> Query:
         """A signal that has a value, for each device."""
@@ -95,14 +101,15 @@ class Fleet:
         return _either(live, by, lambda level: self.recorded(signal, level, signal.rollups[0], by, merge))
 
     def _live(self, signal: Signal, by: Labels, within: str, merge: str) -> Query:
-        """Aggregate inside each catalog first, so that only its few results are relabelled."""
-        catalogs = self.having(signal)
-        if not catalogs:
+        queries = {c: query for c in self.catalogs if c.signals and (query := c.signals.get(signal)) is not None}
+        if not queries:
             raise DeclarationError(f"no catalog has the signal {signal.field}. Ask Fleet.having() first.")
+        return self._merged(queries, by, within, merge)
+
+    def _merged(self, catalogs: Mapping[Catalog, Query], by: Labels, within: str = "sum", merge: str = "sum") -> Query:
+        """Aggregate inside each catalog first, so that only its few results are relabelled."""
         totals = []
-        for catalog in catalogs:
-            query = catalog.signals.get(signal) if catalog.signals else None
-            assert query is not None
+        for catalog, query in catalogs.items():
             own = tuple(name for name in by if name in (CLUSTER, *query.labels))
             total = _grouped(query, within, own)
             names = {"catalog": catalog.name, "vendor": catalog.vendor}

@@ -7,7 +7,7 @@ from dashgen.dsl.alert import Alert
 from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.metric import Kind, MetricFacts
-from dashgen.dsl.panel import Display, Level, Panel, State, States
+from dashgen.dsl.panel import Display, Level, Panel, Stat, State, States
 from dashgen.dsl.query import Query, distinct
 from dashgen.dsl.selection import spellings
 from dashgen.dsl.site import Site
@@ -27,9 +27,12 @@ def field_config(display: Display, query: Query, site: Site, missing: str = "") 
     config["thresholds"] = {"mode": "absolute", "steps": steps}
     config["mappings"] = mappings(display.states or _own_states(query))
     if missing:
-        result = {"text": missing, "color": NEUTRAL}
-        config["mappings"].append({"type": "special", "options": {"match": "null+nan", "result": result}})
+        config["mappings"].append(missing_as(missing))
     return config
+
+
+def missing_as(text: str) -> Json:
+    return {"type": "special", "options": {"match": "null+nan", "result": {"text": text, "color": NEUTRAL}}}
 
 
 def mappings(states: States) -> list[Json]:
@@ -45,16 +48,24 @@ def override(name: str, properties: Json) -> Json:
     return {"matcher": {"id": "byName", "options": name}, "properties": listed}
 
 
-def described(panel: Panel, site: Site) -> str:
-    """The description, and the optional metrics that the panel reads."""
-    optional = [metric for metric in _metrics(panel.queries) if metric.optional]
-    if not optional:
-        return panel.description
-    names = ", ".join(f"`{_name(metric, site)}`" for metric in optional)
-    return f"{panel.description}\n\nReads what the exporter may not serve by default: {names}."
+def described(panel: Panel, site: Site, reads_rules: bool) -> str:
+    """The description, and what the panel needs beyond an exporter's defaults."""
+    paragraphs = [panel.description]
+    if reads_rules and "dashgen's rules" not in panel.description:
+        paragraphs.append("Needs dashgen's rules, with their results in this data source.")
+    if names := ", ".join(f"`{_name(metric, site)}`" for metric in _metrics(panel.queries) if metric.optional):
+        paragraphs.append(f"Reads what the exporter may not serve by default: {names}.")
+    return "\n\n".join(paragraphs)
 
 
-def no_value(panel: Panel, site: Site) -> str:
+def no_value(panel: Panel, site: Site, reads_rules: bool) -> str:
+    text = _why_empty(panel, site)
+    if not reads_rules or "rules" in text:
+        return text
+    return f"{text}, or no rules" if isinstance(panel, Stat) else f"{text}, or dashgen's rules are not loaded"
+
+
+def _why_empty(panel: Panel, site: Site) -> str:
     metrics = _metrics(panel.queries)
     if panel.no_value or not metrics:
         return panel.no_value or "No data"

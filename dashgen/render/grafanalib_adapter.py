@@ -85,7 +85,8 @@ def variable(name: str, title: str, query: str, regex: str, include_all: bool, h
         includeAll=include_all,
         hide=core.HIDE_VARIABLE if hidden else core.SHOW,
         allValue=".*" if include_all and not hidden else None,  # .+ would lose the series that lack the label
-        refresh=core.REFRESH_ON_TIME_RANGE_CHANGE,
+        # Each refresh would replace a value that is no longer on offer, such as a dead node, with the first that is.
+        refresh=core.REFRESH_ON_TIME_RANGE_CHANGE if hidden else core.REFRESH_ON_DASHBOARD_LOAD,
         sort=core.SORT_ALPHA_ASC,
     )
     current = {"text": ["All"], "value": ["$__all"]} if include_all else {}
@@ -94,7 +95,7 @@ def variable(name: str, title: str, query: str, regex: str, include_all: bool, h
 
 def datasource_variable(default: str) -> Json:
     skeleton = core.Template(name="datasource", label="Data source", type="datasource", query="prometheus")
-    current = {"text": default, "value": default} if default else {}
+    current = dict.fromkeys(("text", "value"), default or "default")  # with none, Grafana takes the first in its list
     return {**_without(_plain(skeleton), (*_LEGACY_VARIABLE_KEYS, "sort")), "current": current}
 
 

@@ -1,6 +1,6 @@
 """What every panel of one dashboard shares while it is rendered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from dashgen.dsl.dashboard import Dashboard
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
-from dashgen.expr.tree import Expr
+from dashgen.expr.tree import Expr, Selector, walk
 from dashgen.render import grafanalib_adapter as grafana
 
 MIN_STEP_FOR_RATES = "1m"  # makes $__rate_interval at least 4m, enough for exporters that refresh once a minute
@@ -24,6 +24,10 @@ class Page:
     @property
     def site(self) -> Site:
         return self.context.site
+
+    def reads_rules(self, exprs: Iterable[Expr]) -> bool:
+        names = (name for expr in exprs for node in walk(expr) if isinstance(node, Selector) for name in node.names)
+        return any(name == "ALERTS" or name in self.context.recordings for name in names)
 
 
 class PanelQuery(NamedTuple):

@@ -1,5 +1,6 @@
 """Panels as Grafana models."""
 
+import re
 from dataclasses import replace
 
 from dashgen.dsl import units
@@ -10,9 +11,11 @@ from dashgen.dsl.panel import GrafanalibPanel, Graph, Panel, Stat, Table, Timeli
 from dashgen.dsl.query import Query
 from dashgen.expr.tree import Expr
 from dashgen.render import grafanalib_adapter as grafana
-from dashgen.render.fields import described, field_config, no_value, override
+from dashgen.render.fields import described, field_config, missing_as, no_value, override
 from dashgen.render.page import Page, PanelQuery, labels_in
 from dashgen.render.table import table_parts
+
+_PLACE_IN_LEGEND = re.compile(r"\{(node|cluster)\}[:,/]?")
 
 
 def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
@@ -33,9 +36,13 @@ def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
         kind, (targets, extra) = "table", table_parts(panel, page)
     else:
         kind, targets, extra = "text", [], {"options": {"content": panel.description}}
+    description = ""
     if targets:
-        extra["fieldConfig"]["defaults"]["noValue"] = no_value(panel, page.site)
-    description = described(panel, page.site) if targets else ""
+        reads_rules = page.reads_rules(target.expr for target in targets)
+        description, defaults = described(panel, page.site, reads_rules), extra["fieldConfig"]["defaults"]
+        defaults["noValue"] = no_value(panel, page.site, reads_rules)
+        if isinstance(panel, Stat):
+            defaults["mappings"].append(missing_as(defaults["noValue"]))
     model = grafana.panel(kind, panel.title, description, [t.target() for t in targets], page.dashboard.points, extra)
     return model, [target.expr for target in targets]
 
@@ -47,13 +54,15 @@ def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Pan
         # Series are ordered and coloured by their labels, so a serial number among them would shuffle the devices.
         serials = {label for exporter in query.exporters for label in exporter.device_key}.difference(named)
     lowered = query.render(replace(page.context, ranged=not instant), named, unwanted=serials)
-    if CLUSTER in lowered.stored_as and CLUSTER not in named and legend:
+    if "node" in page.dashboard.needs():  # the pickers already say which node this is
+        legend = " ".join(_PLACE_IN_LEGEND.sub("", legend).split()) or legend
+    elif CLUSTER in lowered.stored_as and CLUSTER not in named and legend:
         legend += " {cluster}"  # two clusters may use the same node names
     return PanelQuery(lowered.expr, legend, instant)
 
 
 def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:
-    defaults = field_config(panel, panel.query, page.site, no_value(panel, page.site))
+    defaults = field_config(panel, panel.query, page.site)
     defaults["color"] = {"mode": "thresholds"}
     options = {"graphMode": "none", "textMode": "value_and_name" if panel.legend else "value"}
     return [_target(panel.query, panel.legend, page, True)], {"fieldConfig": {"defaults": defaults}, "options": options}

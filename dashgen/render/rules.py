@@ -1,11 +1,13 @@
 """Alerts, and the helper series that they and the panels read, as rule groups."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from dashgen.dsl.alert import Alert, rule_file
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.dashboard import Dashboard
 from dashgen.dsl.document import Declared, Json, Place, RuleDocument
 from dashgen.dsl.helper_series import Recording
 from dashgen.dsl.lowered import CLUSTER, Context, finished
@@ -13,6 +15,7 @@ from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
 from dashgen.expr.simplify import simplified
 from dashgen.expr.tree import Expr, Named, Selector, walk
+from dashgen.render.alert_page import dashboard_link, holders
 from dashgen.render.alert_text import literal, template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
@@ -24,11 +27,14 @@ class _Rule(NamedTuple):
     file: str
 
 
-def render_rules(alerts: Sequence[Alert], dashboards: Collection[str], context: Context) -> list[RuleDocument]:
+def render_rules(
+    alerts: Sequence[Alert], dashboards: Mapping[str, Dashboard], context: Context, catalogs: Sequence[Catalog] = ()
+) -> list[RuleDocument]:
     """Each helper series stands before the first rule that reads it. Render the panels first, so that theirs count."""
     context = replace(context, in_rule=True, kept=context.site.keep_labels)
     for_panels = list(context.recordings)
     recorded: set[str] = set()
+    inventories = {catalog.name: catalog.inventory for catalog in catalogs}
 
     def helpers(names: Sequence[str]) -> Iterator[_Rule]:
         for name in names:
@@ -40,8 +46,9 @@ def render_rules(alerts: Sequence[Alert], dashboards: Collection[str], context: 
 
     by_file: dict[str, list[_Rule]] = defaultdict(list)
     for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):
-        rule = _alert(alert, dashboards, context)
-        for each in (*helpers(_names_in(rule)), rule):
+        held_by = holders(alert, inventories.get(alert.catalog), context)
+        rule = _alert(alert, held_by.text, dashboards, context)
+        for each in (*helpers([*_names_in(rule), *held_by.reads]), rule):
             by_file[each.file].append(each)
     for each in helpers(for_panels):
         by_file[each.file].append(each)
@@ -78,18 +85,17 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     return _Rule({"record": name, "expr": printed(expr)}, declared, rule_file(shape))
 
 
-def _alert(alert: Alert, dashboards: Collection[str], context: Context) -> _Rule:
+def _alert(alert: Alert, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:
     site = context.site
     expr = alert.when.render(replace(context, alert=alert.name), alert.labels).expr
     own = {name: literal(value) for name, value in sorted(site.alert(alert.name).labels.items())}
     annotations = {
         "summary": template(alert.summary, alert, site),
-        "description": template(alert.description, alert, site),
+        "description": template(alert.description, alert, site) + held_by,
     }
     if site.runbook_url:
         annotations["runbook_url"] = literal(f"{site.runbook_url}/{alert.name}.md")
-    if path := _dashboard_path(alert, dashboards, site):
-        annotations["dashboard_url" if site.grafana.url else "dashboard_path"] = literal(site.grafana.url) + path
+    annotations |= dashboard_link(alert, dashboards, site)
     wait = alert.for_at(site)
     model = {
         "alert": alert.name,
@@ -99,10 +105,3 @@ def _alert(alert: Alert, dashboards: Collection[str], context: Context) -> _Rule
         "annotations": annotations,
     }
     return _Rule(model, Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr), alert.file)
-
-
-def _dashboard_path(alert: Alert, dashboards: Collection[str], site: Site) -> str:
-    cluster = "var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}"
-    if "node" in alert.labels and (page := f"{alert.catalog}-node") in dashboards:
-        return f"/d/{site.uid(page)}?var-node={{{{ $labels.node | urlquery }}}}&{cluster}"
-    return f"/d/{site.uid(alert.catalog)}?{cluster}" if alert.catalog in dashboards else ""

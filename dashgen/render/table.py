@@ -4,13 +4,14 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import Column, LabelColumn, Table
 from dashgen.dsl.query import Query
-from dashgen.expr.tree import label_replace
+from dashgen.expr.tree import Expr, label_replace
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.fields import NEUTRAL, field_config, mappings, override
 from dashgen.render.page import Page, PanelQuery
 
 # Links need a cluster in every row, also at sites without that label, where the `cluster` column does not exist.
 LINK_CLUSTER = "link_cluster"
+LINK_PAGE = "link_page"
 _HIDDEN = {"custom.hidden": True}
 
 
@@ -18,15 +19,18 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     shown = [LabelColumn(column) if isinstance(column, str) else column for column in table.labels]
     names = [column.label for column in shown]
     link = _node_link(table, page) if "node" in names else None
-    hidden = [LINK_CLUSTER, *(["catalog"] if "fields.catalog" in link["url"] else [])] if link else []
-    hidden = [name for name in hidden if name not in names]
+    by_catalog = link is not None and LINK_PAGE in link["url"]
+    hidden = [LINK_CLUSTER, *([LINK_PAGE] if by_catalog else [])] if link else []
+    links = {"node": link, "alertname": _runbook_link(page)}
 
     targets, unwanted = [], {"Time"}
     for query in _ranked(table):
-        lowered = query.render(page.context, (*names, *hidden))
+        lowered = query.render(page.context, (*names, *(["catalog"] if by_catalog else [])))
         expr = lowered.expr
         if link:
             expr = label_replace(label_replace(expr, LINK_CLUSTER, "All"), LINK_CLUSTER, "$1", CLUSTER, "(.+)")
+        if by_catalog:
+            expr = _with_link_page(expr, page)
         targets.append(PanelQuery(expr, instant=True, table=True))
         unwanted |= lowered.stored_as.keys() - {CLUSTER, *names, *hidden}
 
@@ -45,7 +49,7 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     if shown:  # or each empty cell would show the text that is meant for an empty table
         overrides.append({**override("", {"noValue": "-"}), "matcher": {"id": "byType", "options": "string"}})
     for column in shown:
-        if properties := _label_cells(column, link if column.label == "node" else None):
+        if properties := _label_cells(column, links.get(column.label)):
             overrides.append(override(_title(column), properties))
     order = _order(table, next(iter(values)), names)
     # The transformation sorts text, with 10 before 2. The table's own sort knows better in later Grafanas.
@@ -97,6 +101,24 @@ def _label_cells(column: LabelColumn, link: Json | None) -> Json:
     return properties | ({"links": [link]} if link else {})
 
 
+def _runbook_link(page: Page) -> Json | None:
+    folder = page.site.runbook_url.replace("$", "%24")  # or Grafana would read a variable there
+    link = {"title": "Open the runbook", "url": f"{folder}/${{__value.raw:percentencode}}.md", "targetBlank": True}
+    return link if folder else None
+
+
+def _with_link_page(expr: Expr, page: Page) -> Expr:
+    """Each row's catalog's node page. Where that is not built it is the catalog's overview, or else this page."""
+    sections = dict.fromkeys(other.section for other in page.others.values())
+    with_node_page = [name for name in sections if f"{name}-node" in page.others]
+    with_overview = [name for name in sections if name in page.others and name not in with_node_page]
+    expr = label_replace(expr, LINK_PAGE, page.dashboard.name)
+    for catalogs, target in ((with_overview, "$1"), (with_node_page, "$1-node")):
+        if catalogs:
+            expr = label_replace(expr, LINK_PAGE, target, "catalog", f"({'|'.join(catalogs)})")
+    return expr
+
+
 def _node_link(table: Table, page: Page) -> Json | None:
     first = table.queries[0]
     if table.link or "catalog" not in first.labels:
@@ -104,7 +126,7 @@ def _node_link(table: Table, page: Page) -> Json | None:
         if name not in page.others:
             return None
     else:
-        name = "${__data.fields.catalog}-node"
+        name = f"${{__data.fields.{LINK_PAGE}}}"
     if page.dashboard.name == name or (page.dashboard.name.endswith("-node") and name.startswith("$")):
         return None
     query = (

@@ -134,7 +134,11 @@ spec:
           {{- else }}not catalogued{{ end }}).
         description: The chip must be reset or taken out of service. Drain the node.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCodeFatal', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUFaultCode
       expr: |-
         max by (cluster, node, device, model, code) (
@@ -257,7 +261,11 @@ spec:
           {{- else }}not catalogued{{ end }}).
         description: The code has stood for some minutes. Read its level and text with npu-smi info -t health.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCode', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUUnhealthy
       expr: |-
         max by (cluster, node, device, model) (
@@ -276,7 +284,11 @@ spec:
         summary: The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
         description: The alarm may be minor or critical. Read its level and code with npu-smi info -t health.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUUnhealthy', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHealthUnreadable
       expr: |-
         max by (cluster, node, device, model) (
@@ -295,7 +307,12 @@ spec:
         summary: The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
         description: A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHealthUnreadable', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:ascend_device_9215eb:seen
       expr: |-
         # The devices that report now.
@@ -472,7 +489,11 @@ spec:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
         description: The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:ascend_exporter_3f999b:last_served
       expr: |-
         # When each target last served metrics.
@@ -568,7 +589,11 @@ spec:
         summary: NPU-Exporter at {{ $labels.instance }} is not answering.
         description: No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/{{ if $labels.node -}} dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-ascend?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUExporterDown', cluster=%q, node=%q, instance=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
   - name: dashgen-ascend-2
     rules:
     - alert: NPUReadingsStale
@@ -590,7 +615,11 @@ spec:
           The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi
           hangs.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUReadingsStale', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUAllocatedButIdle
       expr: |-
         max by (cluster, node, device, namespace, pod, model) (
@@ -634,7 +663,12 @@ spec:
           Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can
           stop.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUUncorrectedECC
       expr: |-
         max by (cluster, node, device, model) (
@@ -655,7 +689,11 @@ spec:
           The count since boot is {{ $value | humanize }}. Restart the job from a checkpoint, and drain and reboot the
           node.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUUncorrectedECC', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMWornOut
       expr: |-
         max by (cluster, node, device, model) (
@@ -674,7 +712,11 @@ spec:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is worn out.
         description: It has retired {{ $value | humanize }} pages, and the limit is 64. Have the chip replaced.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHBMWornOut', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMPagesRetired
       expr: |-
         max by (cluster, node, device, model) (
@@ -708,7 +750,12 @@ spec:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is wearing.
         description: It has retired 16 or more pages, or the driver says so. Have a spare ready.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHBMPagesRetired', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUTemperatureHigh
       expr: |-
         max by (cluster, node, device, model) (
@@ -727,7 +774,12 @@ spec:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} is too hot.
         description: It is at {{ $value | humanize }} °C, above 90 °C. Check the node's fans and airflow.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUTemperatureHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMTemperatureHigh
       expr: |-
         max by (cluster, node, device, model) (
@@ -746,7 +798,12 @@ spec:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is too hot.
         description: It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHBMTemperatureHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPULinkDown
       expr: |-
         max by (cluster, node, device, udie, port, model) (
@@ -778,7 +835,11 @@ spec:
         description: >-
           It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPULinkDown', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPULinkFlapping
       expr: |-
         max by (cluster, node, device, model) (
@@ -805,7 +866,11 @@ spec:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} is flapping.
         description: It has come up {{ $value | humanize }} times in 24 hours. Check its fibre and optical module.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPULinkFlapping', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUNetworkProbeFailing
       expr: |-
         max by (cluster, node, device, model) (
@@ -825,7 +890,12 @@ spec:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} cannot reach its RoCE network.
         description: The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUNetworkProbeFailing', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUPortErrors
       expr: |-
         max by (cluster, node, device, model) (
@@ -871,7 +941,11 @@ spec:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing damaged packets.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Check its fibre and optical module.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUPortErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPURetransmissionsHigh
       expr: |-
         max by (cluster, node, device, model) (
@@ -895,7 +969,12 @@ spec:
         description: >-
           It repeats {{ $value | humanizePercentage }} of its packets, above 0.1%. Look for drops in the fabric.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPURetransmissionsHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHCCSErrors
       expr: |-
         max by (cluster, node, device, link, model) (
@@ -948,7 +1027,11 @@ spec:
           HCCS link {{ $labels.link }} of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHCCSErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUSIOErrors
       expr: |-
         max by (cluster, node, device, model) (
@@ -976,7 +1059,11 @@ spec:
         summary: The die-to-die link of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
         description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUSIOErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalModuleMissing
       expr: |-
         max by (cluster, node, device, model) (
@@ -997,7 +1084,12 @@ spec:
         summary: The optical module of NPU {{ $labels.device }} on {{ $labels.node }} has gone.
         description: It was pulled or has failed. Reseat or replace it.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalModuleMissing', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalReceiveLow
       expr: |-
         max by (cluster, node, device, model) (
@@ -1030,7 +1122,12 @@ spec:
           A lane is past the limit of 0.6 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveLow', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalReceiveVeryLow
       expr: |-
         max by (cluster, node, device, model) (
@@ -1063,7 +1160,12 @@ spec:
           A lane is past the limit of 0.1445 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveVeryLow', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalReceiveHigh
       expr: |-
         max by (cluster, node, device, model) (
@@ -1096,7 +1198,12 @@ spec:
           A lane is past the limit of 2.3 mW; the node's ports page shows which. Check that the modules at both ends are
           of one type, and replace the far one if it sends too much.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalSendLow
       expr: |-
         max by (cluster, node, device, model) (
@@ -1129,7 +1236,11 @@ spec:
           A lane is past the limit of 0.2 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendLow', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUOpticalSendHigh
       expr: |-
         max by (cluster, node, device, model) (
@@ -1162,4 +1273,112 @@ spec:
           A lane is past the limit of 2.5 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-3
+    rules:
+    - record: dashgen:ascend:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            group by (cluster, instance, id) (
+              (
+                max by (cluster, instance, id) (npu_chip_info_health_status) == 0
+                or (
+                  max by (cluster, instance, id) (
+                    label_replace(label_replace(
+                      count_values by (cluster, instance, id) ("code",
+                        max by (cluster, instance, id, slot) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) > 0
+                      ),
+                      "unmatched_code", "1", "", ""),
+                      "unmatched_code", "", "code", "1090014720|2162164235|2162263042"
+                    )
+                    and on (unmatched_code) vector(1)
+                  )
+                  or max by (cluster, instance, id) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0
+                )
+              )
+              unless on (cluster, instance)
+                (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+    - record: dashgen:ascend:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        max by (cluster, node, device, model) (
+          label_replace(
+            group by (cluster, node, device, model_name) (
+              (
+                max by (cluster, node, device, model_name) (
+                  label_replace(label_replace(
+                    max by (cluster, instance, id, model_name) (npu_chip_info_health_status)
+                    unless on (cluster, instance)
+                      (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
+                    "node", "$1", "instance", "(.*)"),
+                    "device", "$1", "id", "(.*)"
+                  )
+                )
+                and on (cluster, node, device) (
+                  ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
+                  or dashgen:ascend:flagged
+                )
+              )
+              or on (cluster, node, device) max by (cluster, node, device, model_name) (
+                label_replace(
+                  # An alert on a node's hardware counts for all its devices.
+                  max by (cluster, node, id, model_name) (
+                    label_replace(
+                      max by (cluster, instance, id, model_name) (npu_chip_info_health_status)
+                      unless on (cluster, instance)
+                        (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
+                      "node", "$1", "instance", "(.*)"
+                    )
+                  )
+                  and on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info", device=""},
+                  "device", "$1", "id", "(.*)"
+                )
+              )
+            )
+            or (
+              (
+                max by (cluster, node, device) (
+                  ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
+                )
+                unless on (cluster, node, device) label_replace(label_replace(
+                  max by (cluster, instance, id) (npu_chip_info_health_status)
+                  unless on (cluster, instance)
+                    (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
+                  "node", "$1", "instance", "(.*)"),
+                  "device", "$1", "id", "(.*)"
+                )
+              )
+              or (
+                max by (cluster, node, model_name) (
+                  label_replace(
+                    group by (cluster, instance, model_name) (
+                      max by (cluster, instance, model_name) (npu_chip_info_health_status)
+                      unless on (cluster, instance)
+                        (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
+                    ),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                unless on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info"}
+              ) * 0
+            ),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )

@@ -219,6 +219,43 @@ spec:
             )
           )
         )
+    - record: dashgen:dcgm_gpu:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
+              (
+                label_replace(label_replace(
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
+                      instance) (
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                        DCGM_FI_DEV_FB_USED
+                        or DCGM_FI_DEV_FB_USED_BYTES
+                        or DCGM_FI_DEV_SM_CLOCK
+                        or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                      ),
+                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  ),
+                  "unmatched_pod", "1", "", ""),
+                  "unmatched_pod", "", "pod", ".+"
+                )
+                and on (unmatched_pod) vector(1)
+              )
+              unless on (cluster, instance, pod) up{pod!=""}
+            ) * 0 + 1,
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        )
     - alert: GPUXidFatal
       expr: |-
         (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
@@ -246,8 +283,17 @@ spec:
           {{- else if eq $labels.xid "158" }}fatal GPU timeout; first step: drain and reset the GPU
           {{- else }}not catalogued{{ end }}). Jobs on this {{ $labels.model }} are dead or hung: keep new ones off the
           node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUXidFatal', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_xid:since
       expr: |-
         # Since when each code has been shown.
@@ -327,8 +373,17 @@ spec:
           {{- else if eq $labels.xid "171" }}uncorrectable DRAM error; first step: act on the XID that came with it
           {{- else if eq $labels.xid "172" }}uncorrectable SRAM error; first step: act on the XID that came with it
           {{- else }}not catalogued{{ end }}). Read the node's kernel log, and check the job that ran there.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUXidError', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUXidApplication
       expr: |-
         max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:new{xid=~"11|13|25|31|43|45|69|137"})
@@ -349,8 +404,17 @@ spec:
           {{- else if eq $labels.xid "69" }}graphics engine class error; first step: restart the application
           {{- else if eq $labels.xid "137" }}NVLink privilege error; first step: nothing at once
           {{- else }}not catalogued{{ end }}). The hardware is probably fine; tell the workload's owner.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUXidApplication', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURecoveryRequested
       expr: |-
         count_values by (cluster, UUID, uuid, node, device, model) ("action",
@@ -370,8 +434,18 @@ spec:
           {{- else if eq $labels.action "3" }}drain P2P
           {{- else if eq $labels.action "4" }}drain and reset
           {{- else }}not catalogued{{ end }}. Keep new jobs off the node until that is done.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPURecoveryRequested', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:lost
       expr: |-
         # Devices that have gone from a node that reports.
@@ -390,8 +464,19 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
         description: >-
           The exporter reports the node's other devices, but no longer this one. Drain the node and run nvidia-smi -L.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-2
+    rules:
     - alert: GPUsAllLost
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
       for: "10m"
@@ -403,10 +488,17 @@ spec:
         description: >-
           The node has lost all its devices, or the exporter cannot reach the driver. Run nvidia-smi -L there, and drain
           the node if it fails.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-  - name: dashgen-dcgm-2
-    rules:
+          /d/{{ if $labels.node -}} dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-dcgm?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: DCGMExporterDown
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
       for: "10m"
@@ -415,9 +507,20 @@ spec:
         catalog: dcgm
       annotations:
         summary: dcgm-exporter at {{ $labels.instance }} is not answering.
-        description: No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
+        description: >-
+          No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/{{ if $labels.node -}} dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-dcgm?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='DCGMExporterDown', cluster=%q, node=%q, instance=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_energy:changes
       expr: |-
         # How often readings that never rest have changed lately.
@@ -447,9 +550,19 @@ spec:
         catalog: dcgm
       annotations:
         summary: dcgm-exporter on {{ $labels.node }} repeats old readings.
-        description: Its numbers look healthy but have stopped changing. Restart the exporter.
+        description: >-
+          Its numbers look healthy but have stopped changing. Restart the exporter.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='DCGMExporterFrozen', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: DCGMHelperSeriesMissing
       expr: |-
         count by (cluster) (
@@ -471,7 +584,11 @@ spec:
         summary: The helper series of the DCGM alerts are not being recorded.
         description: >-
           Most of those alerts cannot fire. Check that the recording rules beside them load and are stored.
-        dashboard_path: /d/dashgen-dcgm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-dcgm?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='DCGMHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
+          $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:holder_utilization
       expr: |-
         # How busy each pod keeps its devices.
@@ -562,7 +679,12 @@ spec:
           Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can
           stop.
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:ecc_errors
       expr: |-
         # Uncorrected ECC errors.
@@ -588,8 +710,17 @@ spec:
         description: >-
           That makes {{ $value | humanize }} since the driver loaded. Its results may be wrong: drain the node and reset
           it.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUUncorrectedECC', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURowRemapFailure
       expr: |-
         max by (cluster, UUID, uuid) (
@@ -606,8 +737,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} could not repair its memory.
         description: >-
           A row remap failed on this {{ $labels.model }}, which is grounds for replacement. Drain the node today.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPURowRemapFailure', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURemappedRowsExhausted
       expr: |-
         (
@@ -626,8 +767,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has run out of spare memory rows.
         description: >-
           {{ $value | humanize }} rows were remapped after uncorrected errors; the limit is 512. Plan its replacement.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPURemappedRowsExhausted', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUMemoryRepairPending
       expr: |-
         max by (cluster, UUID, uuid) (
@@ -645,8 +796,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} needs a reset to repair its memory.
         description: >-
           A bad memory row or page stays in use until the GPU is reset. Reset it when the present job ends.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUMemoryRepairPending', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUSramThresholdExceeded
       expr: |-
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_THRESHOLD_SRM[15m]) > 0)
@@ -660,8 +821,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has too many SRAM errors.
         description: >-
           Uncorrected SRAM errors on this {{ $labels.model }} passed the limit for replacement. Drain the node today.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUSramThresholdExceeded', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:retired_pages
       expr: |-
         # Memory pages that are out of use.
@@ -702,8 +873,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} has retired too many memory pages.
         description: >-
           {{ $value | humanize }} pages are retired: the table is full, or errors keep coming. Plan its replacement.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPURetiredPagesHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:nvlink_crc_errors
       expr: |-
         # NVLink CRC errors so far.
@@ -741,6 +922,8 @@ spec:
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf
           and max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_errors) > 0
         ) - Inf
+  - name: dashgen-dcgm-3
+    rules:
     - alert: GPUNVLinkFailing
       expr: |-
         (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf >= 100)
@@ -755,10 +938,17 @@ spec:
         description: >-
           {{ $value | humanize }}/s CRC errors, against a limit of 100/s. Drain the node: jobs across its GPUs will
           crawl.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
-  - name: dashgen-dcgm-3
-    rules:
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkFailing', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:nvlink_retries
       expr: |-
         # NVLink replays and recoveries so far.
@@ -811,8 +1001,17 @@ spec:
         summary: An NVLink of GPU {{ $labels.device }} on {{ $labels.node }} had to replay or recover.
         description: >-
           {{ $value | humanize }} replays or recoveries in 15 minutes. Check the job's speed and the link's counters.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUNVLinkCRCErrors
       expr: |-
         (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf > 0)
@@ -826,8 +1025,18 @@ spec:
         summary: An NVLink of GPU {{ $labels.device }} on {{ $labels.node }} keeps having CRC errors.
         description: >-
           {{ $value | humanize }}/s CRC errors. The link still works by resending; find it with nvidia-smi nvlink -e.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkCRCErrors', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:pcie_replay_rate
       expr: |-
         # PCIe replays a minute.
@@ -872,8 +1081,18 @@ spec:
         summary: The PCIe link of GPU {{ $labels.device }} on {{ $labels.node }} keeps resending.
         description: >-
           {{ $value | humanize }}/min replays. Check the link's speed and width, and have the card and riser reseated.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUPCIeReplaysHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:failed_recoveries
       expr: |-
         # Failed NVLink recoveries.
@@ -904,9 +1123,20 @@ spec:
         catalog: dcgm
       annotations:
         summary: An NVLink of GPU {{ $labels.device }} on {{ $labels.node }} could not recover.
-        description: The link is down, and jobs that span this GPU fail or crawl. Drain the node.
+        description: >-
+          The link is down, and jobs that span this GPU fail or crawl. Drain the node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkRecoveryFailed', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUFabricManagerNotReady
       expr: |-
         count by (cluster, node) (
@@ -921,8 +1151,17 @@ spec:
         summary: Fabric Manager has not set up the GPUs of {{ $labels.node }}.
         description: >-
           CUDA cannot start on {{ $value | humanize }} of them. Drain the node, and check the Fabric Manager's log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUFabricManagerNotReady', cluster=%q, node=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUFabricUnhealthy
       expr: |-
         count by (cluster, node) (
@@ -938,8 +1177,17 @@ spec:
         description: >-
           {{ $value | humanize }} of its GPUs report it. Jobs across GPUs run slower or fail: check the links and
           switches.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUFabricUnhealthy', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUTemperatureHigh
       expr: |-
         (
@@ -960,8 +1208,18 @@ spec:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} is close to thermal slowdown.
         description: >-
           This {{ $labels.model }} is at {{ $value | humanize }} °C, above 85 °C. Check the node's fans and airflow.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUTemperatureHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUMemoryTemperatureHigh
       expr: |-
         (
@@ -981,9 +1239,20 @@ spec:
         catalog: dcgm
       annotations:
         summary: The memory of GPU {{ $labels.device }} on {{ $labels.node }} is too hot.
-        description: It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
+        description: >-
+          It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUMemoryTemperatureHigh', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:dcgm_gpu:throttled
       expr: |-
         # GPUs slowed by heat or power.
@@ -1022,5 +1291,76 @@ spec:
         summary: Heat or the power supply is slowing GPU {{ $labels.device }} of {{ $labels.node }}.
         description: >-
           Its clocks are held down, and a distributed job runs at its pace. Check cooling and power supplies.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders{cluster=%q, UUID=%q,
+          uuid=%q}[30m]))" $labels.cluster $labels.UUID $labels.uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:dcgm:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        group by (cluster, node, device) (
+          (
+            (max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0)
+            * on (cluster, UUID, uuid) group_left (node, device)
+              topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          )
+          or on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, node, device) (
+              label_replace(label_replace(label_replace(
+                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (
+                  DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
+                ),
+                "node", "$1", "Hostname", "(.*)"),
+                "node", "$1", "hostname", "(.+)"),
+                "device", "$1", "gpu", "(.*)"
+              )
+            )
+            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, node, device) (
+              label_replace(label_replace(label_replace(
+                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0),
+                "node", "$1", "Hostname", "(.*)"),
+                "node", "$1", "hostname", "(.+)"),
+                "device", "$1", "gpu", "(.*)"
+              )
+            )
+            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, node, device) (
+              label_replace(label_replace(label_replace(
+                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (DCGM_FI_DEV_THRESHOLD_SRM > 0),
+                "node", "$1", "Hostname", "(.*)"),
+                "node", "$1", "hostname", "(.+)"),
+                "device", "$1", "gpu", "(.*)"
+              )
+            )
+          )
+        )
+    - record: dashgen:dcgm:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="dcgm", severity!="info", device!=""}
+              or (dashgen:dcgm_gpu:lost or dashgen:dcgm:flagged)
+            )
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="dcgm", severity!="info", device="",
+              alertname!~"DCGMExporterDown|DCGMExporterFrozen"
+            }
+          )
+        )
+        or (
+          group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
+        ) * 0

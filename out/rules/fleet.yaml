@@ -142,7 +142,12 @@ spec:
           New jobs can fail on it. In {{ $labels.namespace }}: scontrol update nodename={{ $labels.pod }} state=drain
           reason=gpu
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmFaultyGPUNotDrained', cluster=%q, node=%q, device=%q,
+          namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
+          $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmJobStraggler
       expr: |-
         max by (cluster, UUID, uuid, namespace, pod, id, node, device, model, user) (
@@ -306,7 +311,12 @@ spec:
           It is {{ $value | humanizePercentage }} as busy as their median, which is below 50%. Check its clocks and
           links; the job is {{ $labels.user }}'s, on {{ $labels.pod }}.
         dashboard_path: >-
-          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmGPUsAllocatedButIdle
       expr: |-
         (
@@ -420,7 +430,13 @@ spec:
           They have stayed below 5% utilization. Run squeue -w {{ $labels.node }} in {{ $labels.namespace }}; ask the
           owner.
         dashboard_path: >-
-          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-slurm-node?var-namespace={{ or $labels.namespace "All" | urlquery -}}
+          &var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster $externalLabels.cluster "All" |
+          urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmGPUsAllocatedButIdle', cluster=%q, node=%q, namespace=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmJobsPendingWhileGPUsFree
       expr: |-
         sum by (cluster, namespace, partition) (
@@ -519,7 +535,12 @@ spec:
           Jobs wait in partition {{ $labels.partition }} of {{ $labels.namespace }} while {{ $value | humanize }} usable
           GPUs are free.
         description: At least 8 have stayed free. Run squeue -t PD -p {{ $labels.partition }} and read the reasons.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmJobsPendingWhileGPUsFree', cluster=%q, namespace=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiGPUMemoryPromisedButUnused
       expr: |-
         (
@@ -575,4 +596,9 @@ spec:
           of {{ $labels.node }}.
         description: That is below 20%. Lower their nvidia.com/gpumem, so that more pods fit.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}

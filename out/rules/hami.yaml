@@ -129,7 +129,11 @@ spec:
         summary: No HAMi scheduler is working.
         description: >-
           New pods that ask for a shared device stay pending. Check the hami-scheduler pods and their logs.
-        dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiSchedulerDown', cluster=%q, instance=%q} or vector(time())) -
+          3600" $labels.cluster $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:hami_exporter_d0c5ce:last_served
       expr: |-
         # When each target last served metrics.
@@ -240,7 +244,12 @@ spec:
         description: >-
           Find the pod with this address, and check its node and log. Port 9394 is a monitor, 9395 a scheduler.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/{{ if $labels.node -}} dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-hami?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiExporterDown', cluster=%q, node=%q, instance=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiNodeUnregistered
       expr: |-
         count by (cluster, job, instance, node) (
@@ -283,7 +292,12 @@ spec:
         description: >-
           Its {{ $value | humanize }} GPUs take no new pods. Check the device plugin, which runs in the monitor's pod.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/{{ if $labels.node -}} dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-hami?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiNodeUnregistered', cluster=%q, node=%q, instance=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiDeviceLost
       expr: |-
         max by (cluster, node, device) (
@@ -394,7 +408,11 @@ spec:
         summary: HAMi's scheduler no longer lists device {{ $labels.device }} of {{ $labels.node }}.
         description: The node is still there. Check that the driver sees the device, then the device plugin's log.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiDeviceLost', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiUsageMissing
       expr: |-
         count by (cluster, node) (
@@ -442,7 +460,11 @@ spec:
         description: >-
           The scheduler still offers {{ $value | humanize }} GPUs whose use is unknown. Run nvidia-smi on the node.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiUsageMissing', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiMemoryNearlyAllocated
       expr: |-
         (
@@ -539,7 +561,11 @@ spec:
         summary: Nearly all memory of the {{ $labels.model }} devices is promised.
         description: >-
           {{ $value | humanizePercentage }} is promised, over 95%. Look for pods that use far less than they asked for.
-        dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiMemoryNearlyAllocated', cluster=%q} or vector(time())) - 3600"
+          $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiCoresNearlyAllocated
       expr: |-
         (
@@ -636,7 +662,11 @@ spec:
         summary: Nearly all compute of the {{ $labels.model }} devices is promised.
         description: >-
           {{ $value | humanizePercentage }} is promised, over 95%. Compare with real utilization before adding nodes.
-        dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiCoresNearlyAllocated', cluster=%q} or vector(time())) - 3600"
+          $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiQuotaNearlyFull
       expr: |-
         (
@@ -675,7 +705,11 @@ spec:
         description: >-
           It holds {{ $value | humanizePercentage }} of the quota, over 90%. Tell its owners before their pods stay
           pending.
-        dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiQuotaNearlyFull', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiQuotaExceeded
       expr: |-
         (
@@ -708,7 +742,11 @@ spec:
       annotations:
         summary: Namespace {{ $labels.namespace }} holds more {{ $labels.quota_name }} than its quota allows.
         description: It holds {{ $value | humanize }}. Check whether the quota was lowered under running pods.
-        dashboard_path: /d/dashgen-hami?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-hami?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiQuotaExceeded', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiContainerNearMemoryCap
       expr: |-
         (
@@ -818,7 +856,12 @@ spec:
           It uses {{ $value | humanizePercentage }} of its cap, over 95%. If that is still growing, raise the pod's
           request.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiContainerNearMemoryCap', cluster=%q, node=%q, device=%q,
+          namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
+          $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiMemoryHeldButIdle
       expr: |-
         (
@@ -924,4 +967,9 @@ spec:
         description: >-
           Its last kernel was {{ $value | humanizeDuration }} ago, over 7200 s. Ask the owner whether the pod can stop.
         dashboard_path: >-
-          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='HAMiMemoryHeldButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}

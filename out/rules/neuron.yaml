@@ -32,7 +32,12 @@ spec:
         summary: Neuron device {{ $labels.device }} of {{ $labels.node }} has an uncorrected ECC error.
         description: Results from this device may be wrong. Drain the node and replace the instance.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronUncorrectedECC', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronHardwareError
       expr: |-
         max by (cluster, node, model) (
@@ -70,7 +75,11 @@ spec:
         summary: A Neuron runtime on {{ $labels.node }} has hit a hardware error.
         description: Results from this node cannot be trusted. Drain it and read the kernel log.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronHardwareError', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronCorrectedECCRising
       expr: |-
         max by (cluster, node, device, model) (
@@ -94,7 +103,12 @@ spec:
         summary: Neuron device {{ $labels.device }} of {{ $labels.node }} is correcting many ECC errors.
         description: '{{ $value | humanize }} in 20m, over 500. Plan to replace the instance.'
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronCorrectedECCRising', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:neuron_device_572445:seen
       expr: |-
         # The devices that report now.
@@ -275,7 +289,11 @@ spec:
         summary: Neuron device {{ $labels.device }} of {{ $labels.node }} has disappeared.
         description: The monitor answers but no longer reports this device. Drain the node and run neuron-ls.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronDeviceLost', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:neuron_exporter_f266fc:last_served
       expr: |-
         # When each target last served metrics.
@@ -371,7 +389,12 @@ spec:
         summary: Neuron Monitor at {{ $labels.instance }} is not answering.
         description: No Neuron alert can fire for this node. Check that it is up, then the monitor's pod and log.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-neuron?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronExporterDown', cluster=%q, node=%q, instance=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronExecutionsMostlyFailing
       expr: |-
         max by (cluster, node, model) (
@@ -418,7 +441,11 @@ spec:
           {{ $value | humanizePercentage }} do not complete, over 50%. Take the node out of service and read the
           runtime's log.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionsMostlyFailing', cluster=%q, node=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
   - name: dashgen-neuron-2
     rules:
     - alert: NeuronExecutionsFailing
@@ -466,7 +493,11 @@ spec:
         description: >-
           {{ $value | humanizePercentage }} do not complete, over 5%. See their outcomes on the node's dashboard.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionsFailing', cluster=%q, node=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronExecutionErrors
       expr: |-
         max by (cluster, node, model) (
@@ -489,7 +520,11 @@ spec:
         summary: Neuron runtimes on {{ $labels.node }} keep reporting errors.
         description: '{{ $value | humanize }} errors in five minutes, over 5. See their kind on the node''s dashboard.'
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionErrors', cluster=%q, node=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronLatencyHigh
       expr: |-
         max by (cluster, node, runtime_tag, model) (
@@ -526,7 +561,11 @@ spec:
           The 99th percentile is {{ $value | humanizeDuration }}, over 1 s. If that suits the model, raise the
           threshold.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronLatencyHigh', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronRuntimeCPUHigh
       expr: |-
         max by (cluster, node, runtime_tag, model) (
@@ -559,7 +598,11 @@ spec:
         description: >-
           It uses {{ $value | humanizePercentage }}, over 70%. If its cores are not busy, the CPU is holding them back.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronRuntimeCPUHigh', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronCoresHeldButIdle
       expr: |-
         max by (cluster, node, runtime_tag, namespace, pod) (
@@ -607,4 +650,93 @@ spec:
         description: >-
           {{ $value | humanize }} of its cores are below 5%. Ask the owner whether it can stop or take fewer.
         dashboard_path: >-
-          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronCoresHeldButIdle', cluster=%q, node=%q, namespace=%q, pod=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace $labels.pod | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:neuron:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            group by (cluster, instance, neuron_device_index) (
+              max by (cluster, instance, neuron_device_index) (
+                hardware_ecc_events_total{event_type=~".*_uncorrected"}
+                and on (cluster, job, instance) neuron_hardware_info
+              ) > 0
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "neuron_device_index", "(.*)"
+          )
+        )
+    - record: dashgen:neuron:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        max by (cluster, node, device, model) (
+          label_replace(
+            group by (cluster, node, device, instance_type) (
+              (
+                max by (cluster, node, device, instance_type) (
+                  label_replace(label_replace(
+                    max by (cluster, instance, neuron_device_index, instance_type) (
+                      hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                      and on (cluster, job, instance) neuron_hardware_info
+                    ),
+                    "node", "$1", "instance", "(.*)"),
+                    "device", "$1", "neuron_device_index", "(.*)"
+                  )
+                )
+                and on (cluster, node, device) (
+                  ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
+                  or dashgen:neuron:flagged
+                )
+              )
+              or on (cluster, node, device) max by (cluster, node, device, instance_type) (
+                label_replace(
+                  # An alert on a node's hardware counts for all its devices.
+                  max by (cluster, node, neuron_device_index, instance_type) (
+                    label_replace(
+                      max by (cluster, instance, neuron_device_index, instance_type) (
+                        hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                        and on (cluster, job, instance) neuron_hardware_info
+                      ),
+                      "node", "$1", "instance", "(.*)"
+                    )
+                  )
+                  and on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info", device=""},
+                  "device", "$1", "neuron_device_index", "(.*)"
+                )
+              )
+            )
+            or (
+              (
+                max by (cluster, node, device) (
+                  ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
+                )
+                unless on (cluster, node, device) label_replace(label_replace(
+                  max by (cluster, instance, neuron_device_index) (
+                    hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                    and on (cluster, job, instance) neuron_hardware_info
+                  ),
+                  "node", "$1", "instance", "(.*)"),
+                  "device", "$1", "neuron_device_index", "(.*)"
+                )
+              )
+              or (
+                max by (cluster, node, instance_type) (
+                  label_replace(
+                    group by (cluster, instance, instance_type) (
+                      hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                      and on (cluster, job, instance) neuron_hardware_info
+                    ),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
+              ) * 0
+            ),
+            "model", "$1", "instance_type", "(.*)"
+          )
+        )

@@ -103,7 +103,13 @@ spec:
       annotations:
         summary: The SUNK syncer at {{ $labels.instance }} is not answering.
         description: No Slurm alert can fire for {{ $labels.namespace }}. Check the syncer's pod and log.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmSyncerDown', cluster=%q, instance=%q, namespace=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.instance $labels.namespace | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmMetricsMissing
       expr: |-
         max by (cluster, namespace) (present_over_time(slurm_scheduler_dbd_queue[25h]))
@@ -121,7 +127,12 @@ spec:
       annotations:
         summary: Slurm's metrics have stopped in {{ $labels.namespace }}.
         description: 'The syncer answers without them, or is gone. Run scontrol ping: slurmctld itself may be down.'
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmMetricsMissing', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmManyNodesDown
       expr: |-
         (
@@ -148,7 +159,12 @@ spec:
       annotations:
         summary: '{{ $value | humanizePercentage }} of the Slurm nodes in {{ $labels.namespace }} are down.'
         description: 'That is over 25%. Look for one cause: the network, a rollout or a lost node pool.'
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmManyNodesDown', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmNodeDown
       expr: |-
         max by (cluster, namespace, node) (
@@ -176,7 +192,12 @@ spec:
         summary: 'A Slurm node in {{ $labels.namespace }} is down: {{ $labels.node }}'
         description: It takes no jobs, and those it ran have failed. Run sinfo -R, then check its slurmd pod.
         dashboard_path: >-
-          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-slurm-node?var-namespace={{ or $labels.namespace "All" | urlquery -}}
+          &var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster $externalLabels.cluster "All" |
+          urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmNodeDown', cluster=%q, node=%q, namespace=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmManyNodesDrained
       expr: |-
         (
@@ -203,7 +224,12 @@ spec:
       annotations:
         summary: '{{ $value | humanizePercentage }} of the Slurm nodes in {{ $labels.namespace }} are drained.'
         description: That is over 25%. Run sinfo -R and look for one reason, such as a failing prolog.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmManyNodesDrained', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmNodeDrained
       expr: |-
         (
@@ -280,7 +306,13 @@ spec:
         summary: 'A Slurm node in {{ $labels.namespace }} stays drained: {{ $labels.node }}'
         description: It waits for a person. Read the reason with sinfo -R, then repair or resume it.
         dashboard_path: >-
-          /d/dashgen-slurm-node?var-node={{ $labels.node | urlquery }}&var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+          /d/dashgen-slurm-node?var-namespace={{ or $labels.namespace "All" | urlquery -}}
+          &var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster $externalLabels.cluster "All" |
+          urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmNodeDrained', cluster=%q, node=%q, namespace=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmAccountingBacklog
       expr: max by (cluster, namespace) (slurm_scheduler_dbd_queue) > 5000
       for: "5m"
@@ -290,7 +322,12 @@ spec:
       annotations:
         summary: '{{ $value | humanize }} accounting messages wait for slurmdbd in {{ $labels.namespace }}.'
         description: That is over 5000, and at MaxDBDMsgs records are lost. Check slurmdbd and its database now.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmAccountingBacklog', cluster=%q, namespace=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmControllerThreadsHigh
       expr: |-
         max by (cluster, namespace) (
@@ -304,7 +341,12 @@ spec:
       annotations:
         summary: slurmctld in {{ $labels.namespace }} runs {{ $value | humanize }} server threads.
         description: That is over 230, of at most 256. Run sdiag and find who sends the most RPCs.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmControllerThreadsHigh', cluster=%q, namespace=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmJobLimitNear
       expr: |-
         (
@@ -320,7 +362,12 @@ spec:
       annotations:
         summary: Slurm in {{ $labels.namespace }} holds {{ $value | humanize }} pending and running jobs.
         description: That is over 9000. Submissions fail at MaxJobCount, which is 10000 by default.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmJobLimitNear', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmSchedulerSlow
       expr: |-
         max by (cluster, namespace) (
@@ -334,7 +381,12 @@ spec:
       annotations:
         summary: Slurm's main scheduling pass takes {{ $value | humanizeDuration }} in {{ $labels.namespace }}.
         description: That is over 1.5 s, and max_sched_time ends a pass at 2 s by default. Look at the queue's size.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmSchedulerSlow', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmBackfillSlow
       expr: |-
         max by (cluster, namespace) (
@@ -351,7 +403,12 @@ spec:
       annotations:
         summary: Slurm's backfill pass takes {{ $value | humanizeDuration }} in {{ $labels.namespace }}.
         description: That is over 20 s, and bf_max_time ends a pass at 30 s by default, sleeps included.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmBackfillSlow', cluster=%q, namespace=%q} or vector(time())) -
+          3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmBackfillDepthLimit
       expr: |-
         max by (cluster, namespace) (
@@ -365,4 +422,9 @@ spec:
       annotations:
         summary: Slurm's backfill examines {{ $value | humanize }} jobs a pass in {{ $labels.namespace }}.
         description: That is over 450, and bf_max_job_test ends a pass at 500 jobs by default.
-        dashboard_path: /d/dashgen-slurm?var-cluster={{ with $labels.cluster }}{{ . | urlquery }}{{ else }}All{{ end }}
+        dashboard_path: >-
+          /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmBackfillDepthLimit', cluster=%q, namespace=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}

@@ -50,14 +50,16 @@ def test_any_subset_of_catalogs_builds_and_links_only_within_itself(count):
             assert {link["url"].split("?")[0].removeprefix("/d/") for link in page.model["links"]} <= uids
 
 
-def test_the_fleet_says_which_signals_a_vendor_lacks():
-    notes = [each for each, _ in panels(dashboard(default_build(), "fleet")) if each["type"] == "text"]
-    assert "Neuron devices report no power or temperature" in notes[0]["options"]["content"]
+def test_the_fleet_says_which_signals_a_vendor_lacks_only_where_the_site_has_chosen_it():
+    assert "Neuron devices report no power" in str(dashboard(build(only("dcgm", "neuron")), "fleet"))
+    assert "report no power or" not in str(dashboard(default_build(), "fleet"))
 
 
 def test_an_override_moves_the_rule_the_runbook_and_the_line():
     documents = build(replace(only("dcgm"), alerts={"GPUTemperatureHigh": AlertSettings(threshold=77.5)}))
-    rule = next(r for group in documents.rules[0].groups for r in group["rules"] if r["alert"] == "GPUTemperatureHigh")
+    rule = next(
+        r for group in documents.rules[0].groups for r in group["rules"] if r.get("alert") == "GPUTemperatureHigh"
+    )
     graph = panel(dashboard(documents, "dcgm"), "Temperature over time")
     assert "> 77.5" in rule["expr"]
     assert "77.5 °C" in documents.runbooks["GPUTemperatureHigh"]

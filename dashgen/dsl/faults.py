@@ -1,0 +1,61 @@
+"""Which of a catalog's devices are faulty, by everything that can page: their metrics, their loss and their alerts."""
+
+import re
+from functools import cache
+
+from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.helper_series import HelperSeries, recorded
+from dashgen.dsl.lowered import Context
+from dashgen.dsl.query import Query, first_of
+from dashgen.dsl.stored import stored_series
+from dashgen.dsl.units import COUNT
+from dashgen.expr.text import simplest_matcher
+from dashgen.expr.tree import Matcher
+
+_PLACE = ("node", "device")
+
+
+@cache  # a helper series is declared once
+def faulty_devices(catalog: Catalog) -> HelperSeries:
+    """1 for each faulty device, and 0 without a `device` for each node that reports and has no alert.
+
+    So its sum is 0 only where the rules run and have something to judge by.
+    """
+    assert catalog.signals is not None
+    name, inventory = re.sub(r"\W", "_", catalog.name), catalog.inventory
+    reporting = inventory.seen if inventory else catalog.signals.devices
+    known = inventory.info if inventory else reporting
+    model = tuple(label for label in known.labels if label == "model")
+
+    signs = [_alerts(catalog, _PLACE, Matcher("device", "!=", ""))]
+    if inventory:
+        signs.append(inventory.lost.max(*_PLACE))
+    if (own := catalog.signals.faulty) is not None:
+        about = "Devices whose own metrics show a fault."
+        signs.append(recorded(f"{name}:flagged", own.aggregate("group", _PLACE), about, carry=()))
+    whole_nodes = _alerts(catalog, ("node",), Matcher("device", "=", ""), hardware_only=True)
+    faulty = first_of(
+        [
+            known.only(first_of(signs), on=_PLACE),
+            known.only(whole_nodes, on=("node",)).named("An alert on a node's hardware counts for all its devices."),
+        ]
+    ).aggregate("group", (*_PLACE, *model))
+    if not inventory:  # a device that has gone is then known only by its alert
+        faulty = faulty.otherwise(signs[0].unless(known, on=_PLACE))
+    calm = reporting.aggregate("group", ("node", *model)).unless(_alerts(catalog, ("node",))) * 0
+    about = "1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts."
+    return recorded(f"{name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=())
+
+
+def _alerts(catalog: Catalog, key: tuple[str, ...], *more: Matcher, hardware_only: bool = False) -> Query:
+    def matchers(context: Context) -> list[Matcher]:
+        others = context.not_hardware.get(catalog.name, ()) if hardware_only else ()
+        return [
+            Matcher("alertstate", "=", "firing"),
+            Matcher("catalog", "=", catalog.name),
+            Matcher("severity", "!=", "info"),
+            *more,
+            *([simplest_matcher("alertname", "!~", "|".join(others))] if others else []),
+        ]
+
+    return stored_series("ALERTS", key, unit=COUNT, matchers=matchers)
