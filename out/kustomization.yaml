@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- rules/amd.yaml
 - rules/ascend.yaml
 - rules/dcgm.yaml
 - rules/fleet.yaml

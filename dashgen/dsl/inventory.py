@@ -23,7 +23,8 @@ class DeviceInventory:
     `devices` has a series for each device that reports now. Its key should hold a serial number, so that other
     hardware under the same name inherits nothing, and it carries `node`, `device` and whatever else describes one.
     `holders` has a series for each device and each `namespace` and `pod` that holds it, and `utilization`
-    has their utilization.
+    has their utilization. Where indexes change, as on repartitioning, `identity` names the labels of `devices` that
+    stay with a device, so that a renumbered one is not lost.
     """
 
     def __init__(
@@ -33,15 +34,17 @@ class DeviceInventory:
         exporter: ExporterHealth | None = None,
         holders: Query | None = None,
         utilization: Query | None = None,
+        identity: Labels = (),
     ) -> None:
         require("an inventory's devices", devices, Query)
         if not {"node", "device"} <= set(devices.labels):
             raise DeclarationError("an inventory needs a query with node and device: use .per_device().")
         self.name, self.key, self.devices = name, devices.key, devices
         self.seen = recorded(f"{name}:seen", devices.as_unit(NONE), "The devices that report now.")
-        self.last_seen = last_seen(f"{name}:last_seen", self.seen, "When each device last reported.")
+        followed = self.seen.max(*identity, carry=devices.labels) if identity else self.seen
+        self.last_seen = last_seen(f"{name}:last_seen", followed, "When each device last reported.")
         # A device that moves to another node is new there.
-        on_node = self.last_seen.max(*distinct(self.key, ["node"]), carry=("device",))
+        on_node = self.last_seen.max(*distinct(followed.key, ["node"]), carry=("device",))
         on_node = replace(on_node, carry=tuple(name for name in on_node.carry if name == "device"))
         self.first_seen = first_seen(f"{name}:first_seen", on_node, "Since when each device has been on its node.")
 
@@ -51,10 +54,12 @@ class DeviceInventory:
             watched = watched.otherwise(newest.only(exporter.dead.otherwise(exporter.empty), on=("node",)))
         nodes = recorded(f"{name}:node_seen", watched, "When each node last reported, unless it has left the fleet.")
 
-        since = self.first_seen.only(self.last_seen >= nodes, on=self.key).min("node")
+        since = self.first_seen.only(self.last_seen >= nodes, on=followed.key).min("node")
         same_machine = self.last_seen >= since.named("A device that reports now was there already.")
         replaced = self.last_seen < self.first_seen.max("node", "device")
-        known = same_machine.unless(replaced.named("A newer device has taken its place."), on=self.key)
+        known = same_machine.unless(replaced.named("A newer device has taken its place."), on=followed.key)
+        if identity:  # a lost device's index may have passed to its neighbour
+            known = known.max(*distinct(self.key, identity), carry=devices.labels)
         self.info = recorded(f"{name}:info", known * 0 + 1, "The devices that the site has, lost ones included.")
         behind = self.last_seen < nodes - _LOST_AFTER_SECONDS
         self.lost = recorded(f"{name}:lost", behind.only(self.info), "Devices that have gone from a node that reports.")
