@@ -81,7 +81,8 @@ def known_to(extensions: Sequence[Extension]) -> KnownNames:
     exporters = {catalog.name: catalog.exporter for catalog in catalogs}
     alerts = {alert.name: _known(alert) for extension in extensions for alert in extension.alerts}
     scrape_keys = dict.fromkeys(target.key for catalog in catalogs for target in catalog.targets)
-    return KnownNames(exporters, alerts, OUTPUTS, tuple(scrape_keys))
+    metrics = {catalog.name: [e.name for metric in catalog.metrics for e in metric.exposed] for catalog in catalogs}
+    return KnownNames(exporters, alerts, OUTPUTS, tuple(scrape_keys), metrics)
 
 
 def _catalogs(extensions: Sequence[Extension]) -> tuple[Catalog, ...]:

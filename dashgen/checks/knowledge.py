@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
+from dashgen.dsl.selection import stored_name
 from dashgen.dsl.site import Matcher, Site
 from dashgen.expr.tree import Selector
 from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, required_by
@@ -42,6 +43,7 @@ class Knowledge:
             for metric in catalog.metrics:
                 for exposed in metric.exposed:
                     self.metrics.setdefault(exposed.name, CataloguedMetric(metric, exposed))
+                    self.metrics.setdefault(stored_name(metric, exposed, site), CataloguedMetric(metric, exposed))
             added = [name.name for metric in catalog.metrics if metric.kind == Kind.LABEL for name in metric.exposed]
             self._shared_labels[catalog.name] = self._on_any_series(catalog.exporter).union(added)
 

@@ -6,7 +6,7 @@ from itertools import groupby, product
 
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
-from dashgen.dsl.metric import Exposed, MetricFacts
+from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.operators import passing
 from dashgen.dsl.site import Site
 from dashgen.dsl.version import within
@@ -65,7 +65,14 @@ def stored_labels(metric: MetricFacts, name: str, site: Site) -> tuple[str, ...]
 def spellings(metric: MetricFacts, site: Site) -> tuple[Exposed, ...]:
     """A metric that the pinned version lacks keeps all its names, and finds nothing."""
     served = metric.served_by(site.catalog(metric.exporter.name).version) or metric.exposed
-    return tuple({exposed.name: exposed for exposed in served}.values())  # a name may have come back after a gap
+    by_name = {stored_name(metric, exposed, site): exposed for exposed in served}  # a name may have come back
+    return tuple(exposed if name == exposed.name else replace(exposed, name=name) for name, exposed in by_name.items())
+
+
+def stored_name(metric: MetricFacts, exposed: Exposed, site: Site) -> str:
+    if metric.kind == Kind.LABEL:
+        return exposed.name
+    return site.catalog(metric.exporter.name).metric_names.stored(exposed.name, metric.kind == Kind.COUNTER)
 
 
 def scope(

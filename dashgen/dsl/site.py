@@ -11,11 +11,25 @@ Severity = Literal["critical", "warning", "info"]
 
 
 @dataclass(frozen=True)
+class MetricNames:
+    """How a pipeline changes an exporter's metric names before they are stored."""
+
+    counter_suffix: str = ""
+    lower_case: bool = False
+    renamed: tuple[tuple[str, str], ...] = ()  # the served and the stored name, where the two rules do not give it
+
+    def stored(self, name: str, is_counter: bool) -> str:
+        by_rule = name.removesuffix(self.counter_suffix) + self.counter_suffix if is_counter else name
+        return dict(self.renamed).get(name, by_rule.lower() if self.lower_case else by_rule)
+
+
+@dataclass(frozen=True)
 class CatalogSettings:
     selector: tuple[Matcher, ...] = ()
     node_label: str = ""
     version: Version | None = None
     label_scheme: str = ""
+    metric_names: MetricNames = MetricNames()
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from dashgen.dsl.site import (
     ExporterSettings,
     GrafanaSettings,
     KubernetesSettings,
+    MetricNames,
     ScrapeSettings,
     Site,
 )
-from dashgen.dsl.suggest import suggest
+from dashgen.dsl.suggest import nearest, suggest
 from dashgen.inputs.text import quote
 from dashgen.settings import values
 from dashgen.settings.known import KnownNames
@@ -88,6 +89,7 @@ class SiteBuilder:
     def _catalog(self, name: str) -> CatalogSettings:
         keys = ("catalogs", name)
         catalog = CatalogSettings(**self._section(keys, selector=values.selector, version=values.version))
+        catalog = replace(catalog, metric_names=self._metric_names(name))
         schemes = self._known.exporters[name].label_schemes
         if catalog.label_scheme and catalog.label_scheme not in schemes:
             fix = suggest(catalog.label_scheme, schemes) if schemes else "it has only one, so remove the key"
@@ -99,6 +101,18 @@ class SiteBuilder:
                 (*keys, "node_label"), "has another meaning; choose the label with the node's name"
             )
         return catalog
+
+    def _metric_names(self, catalog: str) -> MetricNames:
+        keys, known = ("catalogs", catalog, "metric_names"), self._known.metrics.get(catalog, ())
+        given = self._section(keys)
+        renamed = given.pop("renamed", {})
+        for name in renamed:
+            if name not in known:
+                fix = (
+                    f"did you mean {quote(close)}?" if (close := nearest(name, known, 0.8)) else "see `dashgen metrics`"
+                )
+                self._problems.at_key((*keys, "renamed", name), f"{catalog} serves no metric {quote(name)}; {fix}")
+        return MetricNames(**given, renamed=tuple(renamed.items()))
 
     def _keep_labels(self) -> tuple[str, ...]:
         labels = self._data.get("keep_labels", [])

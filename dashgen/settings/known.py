@@ -1,7 +1,7 @@
 """What the settings may name. It is known only once the extensions are loaded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.units import Unit
@@ -21,3 +21,4 @@ class KnownNames:
     alerts: Mapping[str, KnownAlert]
     outputs: Sequence[str]
     scrape_targets: Sequence[str] = ()
+    metrics: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the served names of each catalog
