@@ -10,7 +10,7 @@ from dashgen.checks.shapes import mapping, text
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
 from dashgen.dsl.site import Site
-from dashgen.expr.tree import Aggregate, Binary, Call, Selector
+from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.labels import Labels, added, infer_labels
 from dashgen.promql.parse import parse_any_version
@@ -21,10 +21,11 @@ from dashgen.promql.tree import Tree
 class QueryFacts:
     """What is known of one query."""
 
-    def __init__(self, tree: Tree, knowledge: Knowledge) -> None:
+    def __init__(self, tree: Tree, knowledge: Knowledge, earlier: "QueryFacts | None" = None) -> None:
+        """Queries have many nodes in common, so it builds on what was inferred for an `earlier` one."""
         self.tree = tree
-        self.labels = infer_labels(tree, knowledge.labels)
-        self.values = Values(tree, knowledge.quantities)
+        self.labels: dict[Expr, Labels] = infer_labels(tree, knowledge.labels, earlier.labels if earlier else None)
+        self.values: Values = Values(tree, knowledge.quantities, earlier.values if earlier else None)
         self.selectors = [node for node in tree.nodes if isinstance(node, Selector)]
         self.aggregates = [node for node in tree.nodes if isinstance(node, Aggregate)]
         self.binaries = [node for node in tree.nodes if isinstance(node, Binary)]
@@ -67,14 +68,17 @@ class CheckContext:
 
     def _analyse(self) -> None:
         by_text: dict[str, QueryFacts] = {}
+        by_variables: dict[tuple[str, ...], QueryFacts] = {}  # a variable can change what is inferred of a node
         for query in sorted(self.queries, key=lambda query: query.role != "record"):  # recording rules first
             try:
-                facts = by_text.get(query.text) or QueryFacts(parse_any_version(query.text), self.knowledge)
+                tree = parse_any_version(query.text)
             except PromqlError as error:
                 self.unreadable[query] = error
                 continue
-            self.facts[query] = by_text[query.text] = facts
+            facts = by_text.get(query.text) or QueryFacts(tree, self.knowledge, by_variables.get(tree.variables))
+            self.facts[query] = by_text[query.text] = by_variables[tree.variables] = facts
             if query.role == "record":
+                by_variables.clear()  # a series that was unknown is known from here on
                 labels = facts.result.plus(added(mapping(query.model, "labels"), usual=True))
                 self.knowledge.record(text(query.model, "record"), Recorded(labels, facts.values.of[facts.tree.root]))
 

@@ -59,10 +59,23 @@ def _validator(kind: str) -> Any:
         if isinstance(instance, float) and not math.isfinite(instance):
             yield jsonschema.ValidationError(f"{instance} is not a finite number")
 
+    passed: set[tuple[int, str]] = set()
+
+    def properties(validator: Any, schemas: Json, instance: Any, schema: Json) -> Iterator[Any]:
+        """As jsonschema's own, but panels repeat most of their settings, and each is validated once."""
+        for name in (name for name in schemas if name in instance) if isinstance(instance, dict) else ():
+            key = (id(schemas[name]), repr(instance[name]))
+            if key not in passed:
+                errors = list(validator.descend(instance[name], schemas[name], path=name, schema_path=name))
+                passed.update(() if errors else [key])
+                yield from errors
+
     schema = json.loads(resources.files(__package__).joinpath(f"{kind}.schema.json").read_bytes())
     del schema["$schema"]  # or jsonschema would go back to its stock validator for each subschema
     extend: Any = jsonschema.validators.extend
-    return extend(jsonschema.Draft7Validator, {"maxBytes": max_bytes, "finite": finite})(schema)
+    return extend(jsonschema.Draft7Validator, {"maxBytes": max_bytes, "finite": finite, "properties": properties})(
+        schema
+    )
 
 
 CHECK = Check("schema", _run, in_lint=None)

@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
+from functools import cache
 from types import FrameType
 
 _DSL_FOLDER = os.path.dirname(__file__) + os.sep
@@ -26,5 +27,6 @@ def here() -> Origin:
     return Origin(frame.f_code.co_filename, frame.f_lineno)
 
 
+@cache
 def _is_plumbing(file: str) -> bool:
     return file.startswith(_DSL_FOLDER) or file == "<string>" or file.endswith(os.sep + "dataclasses.py")

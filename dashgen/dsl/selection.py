@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, product
+from typing import NamedTuple
 
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.operators import passing
 from dashgen.dsl.site import Site
-from dashgen.dsl.version import within
+from dashgen.dsl.version import Version, within
 from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, children, label_replace, on, union
 
@@ -30,8 +32,7 @@ class Selection:
     fallbacks: tuple["Selection", ...] = ()  # only their metrics and matchers count
 
 
-@dataclass(frozen=True)
-class _Stored:
+class _Stored(NamedTuple):
     """How one spelling stores a neutral label."""
 
     labels: tuple[str, ...]
@@ -42,17 +43,25 @@ class _Stored:
 def _stored(exporter: Exporter, own: Sequence[str], name: str, site: Site) -> _Stored:
     if name == CLUSTER:
         return _Stored((site.cluster_label,), True)
-    label, settings = exporter.label(name), site.catalog(exporter.name)
+    settings = site.catalog(exporter.name)
+    return _stored_at(exporter, tuple(own), name, settings.node_label, settings.version, settings.label_scheme)
+
+
+@lru_cache(maxsize=4096)
+def _stored_at(
+    exporter: Exporter, own: tuple[str, ...], name: str, node_label: str, version: Version | None, scheme: str
+) -> _Stored:
+    label = exporter.label(name)
     if label is None:
         return _Stored((name,), name in own)
     sources = [s for s in label.sources if label.from_target or s.name.removeprefix("exported_") in own]
-    if name == "node" and settings.node_label:
-        return _Stored((settings.node_label,), bool(sources))
+    if name == "node" and node_label:
+        return _Stored((node_label,), bool(sources))
     if not sources:
         return _Stored((name,), False)
-    sources = [s for s in sources if within(settings.version, s.since, s.until)] or sources
-    if settings.label_scheme:
-        sources = [s for s in sources if s.scheme in ("", settings.label_scheme)] or sources
+    sources = [s for s in sources if within(version, s.since, s.until)] or sources
+    if scheme:
+        sources = [s for s in sources if s.scheme in ("", scheme)] or sources
     return _Stored(tuple(s.name for s in sources), True, len(sources) > 1 and not label.exclusive)
 
 
@@ -114,11 +123,10 @@ def lower_selection(
 
 def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Lowered:
     names = [name for name in dict.fromkeys((CLUSTER, *key, *wanted, *context.kept)) if name != SPELLING]
+    reads = [selection, *(replace(selection, metric=f.metric, matchers=f.matchers) for f in selection.fallbacks)]
     branches = [
-        _branch(
-            replace(selection, metric=each.metric, matchers=each.matchers), list(members), key, names, merge, context
-        )
-        for each in (selection, *selection.fallbacks)
+        _branch(each, list(members), key, names, merge, context)
+        for each in reads
         for _, members in groupby(spellings(each.metric, context.site), lambda exposed: exposed.spelling)
     ]
     first = branches[0]
@@ -133,7 +141,7 @@ def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merg
             together = either(each, [*key, *(matcher.label for matcher in first.late)])
         else:
             together = _grouped_once(each, merge)
-        return replace(first, lowered=together).settled(names, merge)
+        return first._replace(lowered=together).settled(names, merge)
     return either([branch.settled(names, merge) for branch in branches], key)
 
 
@@ -144,8 +152,7 @@ def _grouped_once(branches: Sequence[Lowered], merge: str) -> Lowered:
     return first.with_expr(union(*reads)).grouped(merge, first.stored_as)
 
 
-@dataclass(frozen=True)
-class _Branch:
+class _Branch(NamedTuple):
     """One spelling, grouped by its stored labels."""
 
     lowered: Lowered

@@ -1,6 +1,5 @@
 """Masked text to tree. This is the only module that uses promql-parser."""
 
-from collections.abc import Mapping
 from datetime import timedelta
 from typing import TypeVar
 
@@ -23,7 +22,6 @@ library.register_extra_functions(
 )
 
 
-_NOT_A_SELECTOR = "only a metric takes matchers, a range, offset or @; for a subquery write [5m:]"
 _Item = TypeVar("_Item")
 
 
@@ -47,9 +45,8 @@ def _library_parse(masked: str) -> library.Expr:
 
 
 class Converter:
-    def __init__(self, masked: Masked, pieces: Mapping[str, Tree]) -> None:
+    def __init__(self, masked: Masked) -> None:
         self._masked = masked
-        self._pieces = pieces
         self._variables = list(masked.variables)
         self._nodes: list[Expr] = []
         self._newer = list(masked.newer)
@@ -59,14 +56,10 @@ class Converter:
         return Tree(_distinct(self._nodes), _distinct(self._variables), _distinct(self._newer))
 
     def _add(self, expr: library.Expr) -> Expr:
-        while isinstance(expr, library.ParenExpr):
-            expr = expr.expr
         node: Expr
         match expr:
             case library.StringLiteral():
                 node = Text(self._masked.strings[int(expr.val)])
-            case library.VectorSelector() if expr.name in self._pieces:
-                return self._piece(expr)
             case library.VectorSelector():
                 node = self._selector(expr)
             case library.AggregateExpr():
@@ -75,6 +68,8 @@ class Converter:
                 node = self._binary(expr)
             case library.Call():
                 node = self._call(expr)
+            case library.ParenExpr():
+                return self._add(expr.expr)
             case library.NumberLiteral():
                 node = Number(None if abs(expr.val) == VARIABLE_NUMBER else expr.val)
             case library.MatrixSelector():
@@ -92,19 +87,8 @@ class Converter:
         self._nodes.append(node)
         return node
 
-    def _piece(self, expr: library.VectorSelector) -> Expr:
-        if expr.matchers.matchers or expr.offset is not None or expr.at is not None:
-            raise PromqlError(_NOT_A_SELECTOR)
-        piece = self._pieces[expr.name or ""]
-        self._nodes += piece.nodes
-        self._variables += piece.variables
-        self._newer += piece.newer
-        return piece.root
-
     def _selector(self, expr: library.VectorSelector, window: str = "") -> Selector:
         name = (expr.name or "").removeprefix(KEYWORD_PREFIX)
-        if name in self._pieces:
-            raise PromqlError(_NOT_A_SELECTOR)
         stand_ins = expr.matchers.matchers
         block = self._masked.blocks[int(stand_ins[0].value)] if stand_ins else None
         matchers = block.matchers if block else ()
@@ -176,8 +160,6 @@ class Converter:
         return tuple(self._label(label) for label in labels)
 
     def _label(self, label: str) -> str:
-        if label in self._pieces:
-            raise PromqlError("a list of labels holds an expression")
         if label.isdigit():
             self._newer.append("a quoted name")
             label = self._masked.strings[int(label)]

@@ -70,10 +70,14 @@ def added(names: Iterable[str], usual: bool) -> Labels:
     return Labels(labels, labels, labels.names if usual else frozenset())
 
 
-def infer_labels(tree: Tree, stored: Callable[[Selector], Labels]) -> dict[Expr, Labels]:
-    """The labels of every node, given those of the stored series."""
-    labels: dict[Expr, Labels] = {}
+def infer_labels(
+    tree: Tree, stored: Callable[[Selector], Labels], known: dict[Expr, Labels] | None = None
+) -> dict[Expr, Labels]:
+    """The labels of every node, given those of the stored series. They are added to those that are `known`."""
+    labels = {} if known is None else known
     for node in tree.nodes:
+        if node in labels:
+            continue
         if isinstance(node, Selector):
             labels[node] = stored(node)
         elif node.type in ("scalar", "string"):

@@ -10,7 +10,7 @@ MAX_DEPTH = 200  # nested parentheses plus chained operators
 MAX_OPERATIONS = 5000
 
 _OPERATION = re.compile(r"[-+*/%^(\[@$]|[<>]=?|[=!]=|\b(?:or|and|unless|atan2)\b", re.IGNORECASE)
-_STRUCTURE = re.compile(rf"\)|{_OPERATION.pattern}", re.IGNORECASE)
+_STRUCTURE = re.compile(rf"(?=[-+*/%^()\[@$<>=!oau])(?:\)|{_OPERATION.pattern})", re.IGNORECASE)
 
 
 def check_size(text: str) -> None:
@@ -20,15 +20,10 @@ def check_size(text: str) -> None:
         raise PromqlError(f"it has more than {MAX_OPERATIONS:,} operations", certain=False)
 
 
-def check_nesting(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
-
-
 def check_depth(masked: str) -> None:
     """`masked` has no strings left, so every operator in it is real."""
-    if len(masked) > MAX_DEPTH:
-        check_nesting(_depth(_STRUCTURE.findall(masked)))
+    if len(masked) > MAX_DEPTH and _depth(_STRUCTURE.findall(masked)) > MAX_DEPTH:
+        raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
 
 
 def _depth(tokens: list[str]) -> int:

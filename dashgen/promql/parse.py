@@ -1,6 +1,5 @@
 """Text to tree."""
 
-import itertools
 from functools import lru_cache
 
 from dashgen.dsl.document import Declared
@@ -8,14 +7,9 @@ from dashgen.expr.tree import Expr, Raw, rewritten
 from dashgen.promql import limits
 from dashgen.promql.convert import Converter, unbalanced
 from dashgen.promql.errors import PromqlError
-from dashgen.promql.folding import PIECE_PREFIX, folded
 from dashgen.promql.masking import VARIABLE_NAME, VARIABLE_NUMBER, Masked
 from dashgen.promql.selector import require_utf8
 from dashgen.promql.tree import Tree
-
-_MAX_PIECES = 50_000
-_PIECES: dict[str, tuple[str, Tree]] = {}  # by text: the stand-in name and the tree
-_NUMBERS = itertools.count()
 
 
 def parse(text: str) -> Tree:
@@ -37,29 +31,14 @@ def parse_any_version(text: str) -> Tree:
     """As `parse`, but syntax that needs a later Prometheus is only noted, in `Tree.newer`."""
     limits.check_size(text)
     require_utf8(text)
-    if len(_PIECES) > _MAX_PIECES:
-        _PIECES.clear()
-    pieces: dict[str, Tree] = {}
-
-    def name_of(piece: str) -> str:
-        if piece not in _PIECES:
-            _PIECES[piece] = (f"{PIECE_PREFIX}{next(_NUMBERS)}", _tree(piece, pieces))
-        name, tree = _PIECES[piece]
-        pieces[name] = tree
-        return name
-
-    return _tree(folded(text, name_of), pieces)
-
-
-def _tree(text: str, pieces: dict[str, Tree]) -> Tree:
     masked = Masked(text, lone_variable=str(VARIABLE_NUMBER))
     try:
-        return Converter(masked, pieces).tree()
+        return Converter(masked).tree()
     except PromqlError:
         if not masked.guessed:
             raise
     try:
-        return Converter(Masked(text, lone_variable=VARIABLE_NAME), pieces).tree()
+        return Converter(Masked(text, lone_variable=VARIABLE_NAME)).tree()
     except PromqlError as error:
         # A variable can be an operator or a function's name, but hardly half of a pair of parentheses.
         raise PromqlError(error.reason, certain=error.certain and unbalanced(masked.text)) from None

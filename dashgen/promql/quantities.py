@@ -59,10 +59,13 @@ def times_apart(one: float, other: float) -> float:
 class Values:
     """The quantities of a tree's nodes, and the value of those that are constant."""
 
-    def __init__(self, tree: Tree, stored: Callable[[Selector], Quantities]) -> None:
-        self.constants: dict[Expr, float] = {}
-        self.of: dict[Expr, Quantities] = {}
+    def __init__(self, tree: Tree, stored: Callable[[Selector], Quantities], known: "Values | None" = None) -> None:
+        """They are added to those that are `known`."""
+        self.constants: dict[Expr, float] = known.constants if known else {}
+        self.of: dict[Expr, Quantities] = known.of if known else {}
         for node in tree.nodes:
+            if node in self.of:
+                continue
             found: Quantities = ()
             if isinstance(node, Selector):
                 found = stored(node)

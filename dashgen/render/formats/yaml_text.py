@@ -10,6 +10,8 @@ HEADER = "# Written by dashgen. Edits here are lost at the next build.\n"
 _UNICODE_BREAK = re.compile("[\x85\u2028\u2029]")
 _NOT_TEXT_IF_BARE = re.compile(r"[yYnN]|[-+.\d].*")
 _PRINTABLE_LINES = re.compile(r"[!-~](?:[ -~]*[!-~])?(?:\n[ -~]*[!-~])+\n?")
+# Inside such a run nothing bears on how a scalar may be written outside flow collections, which are not used.
+_ORDINARY_RUN = re.compile(r"(?<=[A-Za-z])[ !\"$-9;-~]+(?=[A-Za-z])")
 _FOLDABLE = re.compile(r"[^\s]+(?: [^\s]+)*")
 _WORD = re.compile(r"(?:\{\{[^{}]{0,60}\}\}|\S)+")  # a template's action stays on one line
 _NEVER_FOLD = 2**30
@@ -24,7 +26,8 @@ class _Dumper(yaml.SafeDumper):  # not the C one: it may be absent, and its byte
     # PyYAML examines and writes text a character at a time, which is slow for queries of many lines.
 
     def analyze_scalar(self, scalar: str) -> Any:
-        analysis = super().analyze_scalar("a\nb" if _PRINTABLE_LINES.fullmatch(scalar) else scalar)
+        like = "a\nb" if _PRINTABLE_LINES.fullmatch(scalar) else _ORDINARY_RUN.sub("x", scalar)
+        analysis = super().analyze_scalar(like)
         analysis.scalar = scalar
         return analysis
 
