@@ -30,6 +30,7 @@ class Selection:
     offset: str = ""
     condition: str = ""  # a comparison that drops series before they are grouped
     fallbacks: tuple["Selection", ...] = ()  # only their metrics and matchers count
+    paired: tuple[str, MetricFacts] | None = None  # an operator, and a metric whose series have the same labels
 
 
 class _Stored(NamedTuple):
@@ -178,6 +179,12 @@ def _branch(
     reads = []
     for member, case in product(members, cases):
         read = passing(_sampled(selection, member, (*early, *case), context), selection.condition)
+        if selection.paired:
+            op, other = selection.paired
+            partner = other.exposed[metric.exposed.index(member)]
+            read = Binary(
+                op, read, passing(_sampled(replace(selection, metric=other), partner, (*early, *case), context), "> 0")
+            )
         reads.append(label_replace(read, metric.family.label, member.member) if metric.family else read)
     expr = union(*reads)
     if metric.only_with:

@@ -46,9 +46,35 @@ class Selectable:
         It is far shorter than `otherwise` of their queries. Functions and offsets apply to all of them.
         """
         fallbacks = tuple(other.selection for other in others)
-        if any(each.function or each.offset or each.fallbacks for each in fallbacks):
+        if (
+            any(each.function or each.offset or each.fallbacks or each.paired for each in fallbacks)
+            or self.selection.paired
+        ):
             raise DeclarationError("or_else takes plain metrics, with matchers at most. Apply functions after it.")
         return Series(replace(self.selection, fallbacks=(*self.selection.fallbacks, *fallbacks)))
+
+    def share_of(self, whole: Metric) -> Series:
+        """Each series over the one of `whole` that has the same labels, where that is above 0.
+
+        It is half as long as dividing their queries, since the labels are worked out once.
+        """
+        if [each.unit for each in whole.exposed] != [each.unit for each in self.selection.metric.exposed]:
+            raise DeclarationError(f"share_of needs two metrics in one unit. Divide by {whole.name}'s query instead.")
+        return self._paired("/", whole)
+
+    def while_nonzero(self, other: Metric) -> Series:
+        """The series for which `other` has one with the same labels and a value above 0."""
+        return self._paired("and", other)
+
+    def _paired(self, op: str, other: Metric) -> Series:
+        own = self.selection
+        alike = [each.labels for each in own.metric.exposed] == [each.labels for each in other.exposed]
+        if not alike or own.fallbacks or own.paired:
+            raise DeclarationError(
+                f"{own.metric.name} and {other.name} must be two plain metrics with the same labels in every version. "
+                "Join their queries instead."
+            )
+        return Series(replace(own, paired=(op, other)))
 
     def rate(self, window: str = RATE_WINDOW) -> Series:
         return self._ranged("rate", window)
@@ -96,13 +122,17 @@ class Selectable:
             own = {label for exposed in metric.exposed for label in exposed.labels}
             carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
         unit = {"rate": metric.unit.per_second, **dict.fromkeys(UNSCALED, units.COUNT)}
-        read = (each.metric for each in (selection, *selection.fallbacks))
+        read = [each.metric for each in (selection, *selection.fallbacks)]
+        own_unit = unit.get(selection.function, metric.unit)
+        if selection.paired:
+            read.append(selection.paired[1])
+            own_unit = units.RATIO if selection.paired[0] == "/" else own_unit
         highest_by = (lambda by: self.per(*by, SPELLING, carry=(*key, *carry))) if merge == "max" else None
         return Query(
             lambda context, wanted: lower_selection(selection, key, wanted, merge, context),
             key,
             tuple(name for name in carry if name not in key),
-            units.COUNT if merge in ("group", "count") else unit.get(selection.function, metric.unit),
+            units.COUNT if merge in ("group", "count") else own_unit,
             distinct(*((each, each.only_with) if each.only_with else (each,) for each in read)),
             (exporter,),
             highest_by=None if selection.fallbacks else highest_by,

@@ -10,7 +10,7 @@ from dashgen.units import NONE, RATIO
 DEVICE = EXPORTER.device_key
 POD = ("namespace", "pod")
 SLICE = (*DEVICE, *POD)  # all that the scheduler's and the monitor's workload series have in common
-CONTAINER = (*SLICE, "container", "vdevice_index")
+CONTAINER = (*SLICE, "container")
 QUOTA = ("namespace", "quota_name")
 
 # One series a device, keyed by `device_uuid`. The scheduler's carry node and device.
@@ -22,7 +22,7 @@ SHARERS = scheduler.SHARERS.per_device()
 MONITORED = monitor.UTILIZATION.per_device()  # other vendors' devices are promised but never measured
 
 
-def _labelled(query: Query, source: Query, *labels: str) -> Query:
+def labelled(query: Query, source: Query, *labels: str) -> Query:
     """The query with these labels, and the filters on them, taken from `source` instead of its own series."""
     bare = replace(query, carry=tuple(name for name in query.carry if name not in labels)).ignoring_variables(*labels)
     # Two scheduler replicas can disagree about a device for a while, and a join fails if two series match.
@@ -31,19 +31,19 @@ def _labelled(query: Query, source: Query, *labels: str) -> Query:
 
 def placed(query: Query) -> Query:
     """A monitor's query with the scheduler's node, device and model. Devices that the scheduler lacks drop out."""
-    return _labelled(query, MEMORY_LIMIT, *EXPORTER.device_labels)
+    return labelled(query, MEMORY_LIMIT, *EXPORTER.device_labels)
 
 
 def located(query: Query) -> Query:
     """A container's query with its node and device: the scheduler's, or failing that what the monitor knows."""
-    found = _labelled(query, MEMORY_LIMIT.otherwise(MONITORED), *EXPORTER.device_labels)
+    found = labelled(query, MEMORY_LIMIT.otherwise(MONITORED), *EXPORTER.device_labels)
     return replace(found, carry=tuple(name for name in found.carry if name != "model"))
 
 
 def with_model(query: Query) -> Query:
     """A scheduler's query with the model, which up to 2.8 only the overview metric has."""
     typed = scheduler.MEMORY_LIMIT.excluding(model="").per_device()
-    return _labelled(query, typed.otherwise(scheduler.OVERVIEW.per_device()), "model")
+    return labelled(query, typed.otherwise(scheduler.OVERVIEW.per_device()), "model")
 
 
 MEMORY_USED = placed(monitor.MEMORY_USED.per_device())
@@ -70,7 +70,8 @@ CONTAINER_MEMORY = per_container(monitor.CONTAINER_MEMORY)
 CONTAINER_CAP = per_container(monitor.CONTAINER_CAP)
 CONTAINER_UTILIZATION = per_container(monitor.CONTAINER_UTILIZATION)
 SINCE_LAST_KERNEL = per_container(monitor.LAST_KERNEL)
-CAP_SHARE = CONTAINER_MEMORY / (CONTAINER_CAP > 0)
+CAP_SHARE = per_container(monitor.CONTAINER_MEMORY.share_of(monitor.CONTAINER_CAP))
+IDLE_WITH_MEMORY = per_container(monitor.LAST_KERNEL.while_nonzero(monitor.CONTAINER_MEMORY))
 
 
 def measured(query: Query) -> Query:

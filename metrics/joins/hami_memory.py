@@ -1,9 +1,10 @@
 """The GPU memory that HAMi has promised, against what DCGM sees in use. It needs no HAMi monitor."""
 
-from dashgen import Query
+from dashgen import Query, recorded
 from dashgen.metrics.dcgm import derived as dcgm
 from dashgen.metrics.dcgm import usage
 from dashgen.metrics.hami import derived as hami
+from dashgen.metrics.hami.devices import INVENTORY
 
 
 def _as_hami_device(per_gpu: Query) -> Query:
@@ -14,6 +15,9 @@ def _as_hami_device(per_gpu: Query) -> Query:
 _USED = _as_hami_device(usage.MEMORY_USED.per_device())
 _SIZE = _as_hami_device(usage.MEMORY_USED.per_device() + usage.MEMORY_FREE.per_device()) > 0
 _PROMISED = hami.MEMORY_PROMISED > 0
+RECORDED_USE = recorded(
+    "hami_device:memory_used", _USED.only(INVENTORY.info), "Bytes that DCGM sees in use on HAMi's GPUs.", carry=()
+)
 
 # For each GPU that has a promise and that both report, under HAMi's node and device.
 PROMISED = _PROMISED.only(_USED)

@@ -1,12 +1,14 @@
 """GPU memory that HAMi has promised and nobody uses."""
 
 from dashgen import Alert, Runbook, Threshold
-from dashgen.metrics.hami.derived import MEMORY_PROMISED
+from dashgen.metrics.hami.devices import INVENTORY, MEMORY_PROMISED
 from dashgen.metrics.joins import hami_memory
+
+_USED_SHARE = hami_memory.RECORDED_USE.latest() / (MEMORY_PROMISED.latest() >= 4 << 30)
 
 HAMI_UNUSED = Alert(
     "HAMiGPUMemoryPromisedButUnused",
-    (hami_memory.USED_SHARE < Threshold(0.2, maximum=1)).only(MEMORY_PROMISED >= 4 << 30),
+    INVENTORY.described(_USED_SHARE) < Threshold(0.2, maximum=1),
     severity="info",
     for_="25m",
     catalog="hami",

@@ -1,7 +1,7 @@
 """Capacity that runs out, quotas, and containers at their cap or doing nothing."""
 
-from dashgen import Alert, Query, Runbook, Threshold
-from dashgen.metrics.hami import derived
+from dashgen import Alert, Query, Runbook, Threshold, held, recorded
+from dashgen.metrics.hami import derived, devices
 
 _UPSTREAM = "Project-HAMi/website `static/prometheus/hami-alerts.yaml`"
 _PENDING = "kubectl get pods -A --field-selector status.phase=Pending"
@@ -9,14 +9,18 @@ _QUOTA = ("kubectl describe resourcequota -n <namespace>", "kubectl get pods -n 
 _POD = ("kubectl describe pod -n <namespace> <pod>", "kubectl logs -n <namespace> <pod> -c <container> --tail 50")
 
 
-def _nearly_all_promised(part: Query, limit: Query) -> Query:
+def _nearly_all_promised(what: str, part: Query, limit: Query) -> Query:
     """Summed by model, since a single pod that takes a whole card would put one device at 100%."""
-    return derived.share(derived.with_model(part), derived.with_model(limit), "model") > Threshold(0.95, maximum=1)
+    share = derived.share(devices.INVENTORY.described(part), devices.INVENTORY.described(limit), "model")
+    promised = recorded(f"hami_model:{what}_allocated", share, f"The share of each model's {what} that is promised.")
+    return promised.latest() > Threshold(0.95, maximum=1)
 
+
+_QUOTA_SHARE = recorded("hami_quota:share", derived.QUOTA_SHARE, "The share of each quota that is held.")
 
 MEMORY_FULL = Alert(
     "HAMiMemoryNearlyAllocated",
-    _nearly_all_promised(derived.MEMORY_PROMISED, derived.MEMORY_LIMIT),
+    _nearly_all_promised("memory", derived.MEMORY_PROMISED, derived.MEMORY_LIMIT),
     severity="info",
     for_="15m",
     summary="Nearly all memory of the {model} devices is promised.",
@@ -34,7 +38,7 @@ MEMORY_FULL = Alert(
 
 CORES_FULL = Alert(
     "HAMiCoresNearlyAllocated",
-    _nearly_all_promised(derived.CORES_PROMISED, derived.CORE_LIMIT),
+    _nearly_all_promised("cores", derived.CORES_PROMISED, derived.CORE_LIMIT),
     severity="info",
     for_="15m",
     summary="Nearly all compute of the {model} devices is promised.",
@@ -51,7 +55,7 @@ CORES_FULL = Alert(
 
 QUOTA_NEARLY_FULL = Alert(
     "HAMiQuotaNearlyFull",
-    (derived.QUOTA_SHARE > Threshold(0.9, maximum=1)) <= 1,
+    (_QUOTA_SHARE.latest() > Threshold(0.9, maximum=1)) <= 1,
     severity="info",
     for_="15m",
     summary="Namespace {namespace} has nearly used up its quota of {quota_name}.",
@@ -68,7 +72,12 @@ QUOTA_NEARLY_FULL = Alert(
 
 QUOTA_EXCEEDED = Alert(
     "HAMiQuotaExceeded",
-    derived.QUOTA_USED > derived.QUOTA_LIMIT,
+    held(
+        "hami_quota:exceeded",
+        derived.QUOTA_USED > derived.QUOTA_LIMIT,
+        devices.SCHEDULERS.serving.count(),
+        "What is held, where that is over the quota.",
+    ),
     severity="info",
     for_="15m",
     summary="Namespace {namespace} holds more {quota_name} than its quota allows.",
@@ -85,8 +94,11 @@ QUOTA_EXCEEDED = Alert(
 
 NEAR_MEMORY_CAP = Alert(
     "HAMiContainerNearMemoryCap",
-    derived.located(derived.CAP_SHARE > Threshold(0.95, maximum=1)),
+    devices.containers_where(
+        "near_cap", derived.CAP_SHARE > Threshold(0.95, maximum=1), "Containers close to their memory cap."
+    ),
     severity="info",
+    for_="7m",  # five, and the two for which a reading counts
     summary="Container {container} of {namespace}/{pod} is close to its GPU memory cap.",
     description="It uses {value} of its cap, over {threshold}. If that is still growing, raise the pod's request.",
     runbook=Runbook(
@@ -101,7 +113,11 @@ NEAR_MEMORY_CAP = Alert(
 
 HELD_BUT_IDLE = Alert(
     "HAMiMemoryHeldButIdle",
-    derived.located((derived.SINCE_LAST_KERNEL > Threshold(2 * 3600)).only(derived.CONTAINER_MEMORY > 0)),
+    devices.containers_where(
+        "idle",
+        derived.IDLE_WITH_MEMORY > Threshold(2 * 3600),
+        "Containers that hold memory and launch no kernel.",
+    ),
     severity="info",
     summary="Container {container} of {namespace}/{pod} holds GPU memory and runs nothing.",
     description="Its last kernel was {value} ago, over {threshold}. Ask the owner whether the pod can stop.",

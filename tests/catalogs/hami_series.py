@@ -17,13 +17,14 @@ class Install:
     cluster: str = ""
 
     def target(self, job, address):
-        return {"job": job, "instance": address, "cluster": self.cluster}
+        own = {"namespace": "kube-system", "pod": f"{job}-{address}", "container": "hami"}
+        return {"job": job, "instance": address, "cluster": self.cluster, **own}
 
     def up(self, job, address, value=1):
         return [("up", self.target(job, address), value)]
 
     def stored(self, job, address, name, labels, value):
-        target = self.target(job, address) | {"namespace": "kube-system", "pod": f"{job}-x", "container": "hami"}
+        target = self.target(job, address)
         found = []
         if self.minor >= 9:
             own = {f"exported_{k}" if k in target and not self.honor else k: v for k, v in labels.items()}
@@ -63,7 +64,7 @@ class Install:
         readings = {"hami_vgpu_memory_allocated_bytes": memory, "hami_vgpu_core_allocated_ratio": cores}
         return self._all(SCHEDULER, replica, labels, readings)
 
-    def container(self, node, index, pod, used, cap, *, busy=0, idle=0, name="main"):
+    def container(self, node, index, pod, used, cap, *, busy=0, idle=0, name="main", address=""):
         readings = {
             "hami_vgpu_memory_used_bytes": used,
             "hami_vgpu_memory_limit_bytes": cap,
@@ -71,14 +72,14 @@ class Install:
             "hami_container_last_kernel_elapsed_seconds": idle,
         }
         labels = _slice(node, index, pod) | {"container": name, "vdevice_index": "0"}
-        return self._all(MONITOR, f"{node}:9394", labels, readings)
+        return self._all(MONITOR, address or f"{node}:9394", labels, readings)
 
-    def quota(self, used, limit, resource="nvidia.com/gpumem"):
+    def quota(self, used, limit, resource="nvidia.com/gpumem", replica="s1:9395"):
         """No quota is set if `limit` is None."""
         labels = {"namespace": "team", "quota_name": resource}
-        found = self._all(SCHEDULER, "s1:9395", labels | {"limit": str(limit or 0)}, {"hami_resource_quota_used": used})
+        found = self._all(SCHEDULER, replica, labels | {"limit": str(limit or 0)}, {"hami_resource_quota_used": used})
         if limit is not None and self.minor >= 10:
-            found += self._all(SCHEDULER, "s1:9395", labels, {"hami_resource_quota_limit": limit})
+            found += self._all(SCHEDULER, replica, labels, {"hami_resource_quota_limit": limit})
         return found
 
     def _all(self, job, address, labels, readings):

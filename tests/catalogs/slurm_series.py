@@ -65,4 +65,5 @@ def shared_gpu(index, promised_mib, used_mib, legacy=False, honor=False, **targe
         name, keys = "GPUDeviceMemoryAllocated", ("nodeid", "deviceidx", "deviceuuid")
     labels = dict(zip(keys, ("host-p", str(index), dcgm["UUID"]), strict=True))
     promise = (name, {"job": "hami", "instance": "10.9.0.1:9395", **labels, **target}, promised_mib << 20)
-    return [promise] if used_mib is None else [promise, ("DCGM_FI_DEV_FB_USED", dcgm, used_mib)]
+    listed = ("GPUDeviceMemoryLimit" if legacy else "hami_gpu_memory_limit_bytes", promise[1], 80 << 30)
+    return [listed, promise] if used_mib is None else [listed, promise, ("DCGM_FI_DEV_FB_USED", dcgm, used_mib)]

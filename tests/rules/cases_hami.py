@@ -38,9 +38,9 @@ EAST, WEST = replace(H, cluster="east"), replace(H, cluster="west")
 
 def _scheduler_down(alert):
     for h in NAMES:
-        yield Case(alert, h.name, scheduler_dies(h), {9: [], 20: [{"instance": S1}], LONG: [{"instance": S1}]})
+        yield Case(alert, h.name, scheduler_dies(h), {9: [], 30: [{"instance": S1}], LONG: [{"instance": S1}]})
     monitors = always(H.measured("a", 0), build(MONITOR, M1))
-    yield fires(alert, "the target leaves discovery", OLD_POD + monitors, {"instance": ""})
+    yield fires(alert, "the target leaves discovery", OLD_POD + monitors, {"instance": S1})
     healthy = always(WEST.listed("b", 0), WEST.up(SCHEDULER, S1))
     yield fires(alert, "another cluster's does not vouch", scheduler_dies(EAST) + healthy, {"cluster": "east"})
     yield fires(alert, "no replica leads", always(leads(S1, 0), leads(S2, 0)), {})
@@ -50,14 +50,14 @@ def _scheduler_down(alert):
     yield quiet(alert, "GPU nodes scale to zero", during(0, 10, H.listed("a", 0)) + always(H.up(SCHEDULER, S1)))
     yield quiet(alert, "a restart with no GPU nodes", OLD_POD + during(11, None, build(SCHEDULER, S2)))
     blind = always(build(MONITOR, "b:9394"))
-    yield fires(alert, "a monitor that sees no GPU does not vouch", OLD_POD + monitors + blind, {"instance": ""})
+    yield fires(alert, "a monitor that sees no GPU does not vouch", OLD_POD + monitors + blind, {"instance": S1})
     empty = during(11, None, build(SCHEDULER, S2), H.up(SCHEDULER, S2))
-    yield fires(alert, "its successor lists none of the GPUs", OLD_POD + monitors + empty, {"instance": ""})
+    yield fires(alert, "its successor lists none of the GPUs", OLD_POD + monitors + empty, {"instance": S1})
     yield quiet(alert, "a dead monitor", monitor_dies(H), site=NAMED_JOBS)
 
 
 def _exporter_down(alert):
-    yield Case(alert, "a monitor", monitor_dies(H), {25: [{"instance": M1, "node": "a"}], LONG: [{"instance": M1}]})
+    yield Case(alert, "a monitor", monitor_dies(H), {30: [{"instance": M1, "node": "a"}], LONG: [{"instance": M1}]})
     yield fires(alert, "a monitor without a node label", monitor_dies(LEGACY), {"instance": M1, "node": ""})
     yield fires(alert, "once under both names", monitor_dies(BOTH), {"instance": M1}, site=NAMED_JOBS)
     yield fires(alert, "one replica of two", REPLICA_DIES, {"instance": S1})
@@ -70,10 +70,27 @@ def both_up(h):
     return always(h.up(SCHEDULER, S1), h.up(MONITOR, M1))
 
 
+BLIND = during(0, 10, H.measured("a", 0)) + always(H.listed("a", 0)) + both_up(H)
+NEVER_STARTS = during(0, 10, H.measured("a", 0), H.up(MONITOR, M1)) + during(10, None, H.up(MONITOR, "a2:9394", 0))
+NEVER_STARTS += always(H.listed("a", 0), H.up(SCHEDULER, S1))
+
+
+def _monitor_empty(alert):
+    yield fires(alert, "NVML fails", BLIND, {"instance": M1, "node": "a"})
+    yield quiet(alert, "a dead monitor", monitor_dies(H))
+
+
+def _helpers_missing(alert):
+    yield fires(alert, "only the alerts are loaded", always(H.listed("a", 0)), {}, helpers=False)
+    yield quiet(alert, "they are recorded", always(H.listed("a", 0)))
+
+
 def _unregistered(alert):
     for h in (CURRENT, BOTH, LEGACY):
-        series = during(0, 10, h.listed("a", 0)) + always(h.measured("a", 0), h.measured("a", 1)) + both_up(h)
-        yield fires(alert, h.name, series, {"instance": M1, "node": "a" if h is CURRENT else ""}, says="2 GPUs")
+        series = during(0, 10, h.listed("a", 0)) + always(h.measured("a", 0), h.listed("b", 0)) + both_up(h)
+        yield fires(alert, h.name, series, {"instance": "", "node": "a"}, says="1 GPUs")
+    never = always(LEGACY.listed("b", 0), LEGACY.measured("a", 0), LEGACY.measured("a", 1))
+    yield fires(alert, "never listed, before 2.10", never, {"node": M1}, says="2 GPUs")
     yield quiet(
         alert, "one GPU is kept back", always(H.listed("a", 0), H.measured("a", 0), H.measured("a", 1)) + both_up(H)
     )
@@ -87,7 +104,7 @@ def _device_lost(alert):
         series = during(0, 10, h.listed("a", 1)) + always(h.listed("a", 0)) + both_up(h)
         yield Case(alert, h.name, series, {25: lost, LONG: lost})
     node = during(0, 10, H.listed("a", 1), H.measured("a", 1)) + always(H.listed("b", 0), H.up(SCHEDULER, S1))
-    yield fires(alert, "the driver fails under a live monitor", node + always(H.up(MONITOR, M1)), lost)
+    yield quiet(alert, "losing all is the monitor's one alert", node + always(H.up(MONITOR, M1)))
     yield quiet(alert, "a node is removed", node + during(0, 10, H.up(MONITOR, M1)))
     reused = during(12, None, H.measured("b", 0, address=M1)) + always(H.up(MONITOR, M1))
     yield quiet(alert, "a removed node's address is used again", node + reused)
@@ -100,8 +117,13 @@ def _device_lost(alert):
 
 def _usage_missing(alert):
     for h in NAMES:
-        series = during(0, 10, h.measured("a", 0)) + always(h.listed("a", 0)) + both_up(h)
-        yield fires(alert, h.name, series, {"node": "a"})
+        scheduler = always(h.listed("a", 0), h.listed("a", 1), h.up(SCHEDULER, S1))
+        partly = during(0, 10, h.measured("a", 0)) + always(h.measured("a", 1), h.up(MONITOR, M1))
+        yield fires(alert, h.name, scheduler + partly, {"node": "a"}, says="1 GPUs")
+        unscraped = during(0, 10, h.measured("a", 0), h.measured("a", 1), h.up(MONITOR, M1))
+        yield fires(alert, f"no longer scraped, {h.name}", scheduler + unscraped, {"node": "a"}, says="2 GPUs")
+    yield quiet(alert, "an empty monitor has its own alert", BLIND)
+    yield quiet(alert, "so has a successor that never starts", NEVER_STARTS)
     yield quiet(alert, "a dead monitor has its own alert", monitor_dies(H))
     yield quiet(alert, "another vendor has no monitor", always(H.listed("a", 0, model="Ascend910B")) + both_up(H))
 
@@ -151,6 +173,9 @@ def _containers(near_cap, idle):
 CASES = [
     *_scheduler_down(availability.SCHEDULER_DOWN),
     *_exporter_down(availability.EXPORTER_DOWN),
+    fires(availability.EXPORTER_DOWN, "a successor never starts", NEVER_STARTS, {"instance": "a2:9394"}),
+    *_monitor_empty(availability.MONITOR_EMPTY),
+    *_helpers_missing(availability.HELPERS_MISSING),
     *_unregistered(availability.NODE_UNREGISTERED),
     *_device_lost(availability.DEVICE_LOST),
     *_usage_missing(availability.USAGE_MISSING),

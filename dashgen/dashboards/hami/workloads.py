@@ -36,23 +36,24 @@ _HEADLINE = (
 )
 
 
-def _against_use(title: str, about: str, ranking: str, *by: str) -> Table:
-    columns = (
-        Column("Memory promised", derived.POD_MEMORY_PROMISED.sum(*by)),
-        Column("Memory used", derived.CONTAINER_MEMORY.sum(*by)),
-        Column("Memory unused", derived.memory_unused(*by)),
-        Column("Cores promised", derived.POD_CORES_PROMISED.sum(*by), decimals=0),
-        Column("Cores used", derived.CONTAINER_UTILIZATION.sum(*by), decimals=0),
-    )
+def _against_use(title: str, about: str, *by: str, width: int) -> Table:
+    # The first column chooses the rows, so the longest query can do without the filter.
+    unused = derived.memory_unused(*by).ignoring_variables("namespace")
     return Table(
         title,
         f"{about} 100% of cores is one whole GPU. A dash for use means that CUDA was never started, or that no "
         "monitor covers the device.",
         by,
-        tuple(sorted(columns, key=lambda column: column.title != ranking)),
+        (
+            Column("Memory promised", derived.POD_MEMORY_PROMISED.sum(*by)),
+            Column("Memory used", derived.CONTAINER_MEMORY.sum(*by)),
+            Column("Memory unused", unused),
+            Column("Cores promised", derived.POD_CORES_PROMISED.sum(*by), decimals=0),
+            Column("Cores used", derived.CONTAINER_UTILIZATION.sum(*by), decimals=0),
+        ),
         limit=25,
-        no_value=parts.NO_PODS if ranking == "Memory promised" else "The scheduler reports no pod on a monitored GPU",
-        width=24,
+        no_value=parts.NO_PODS,
+        width=width,
         height=9,
     )
 
@@ -134,10 +135,19 @@ _TRENDS = (
     ),
 )
 
-_BY_NAMESPACE = _against_use(
-    "By namespace", "The namespaces with the largest promises.", "Memory promised", "namespace"
+_PROMISES = (
+    _against_use("By namespace", "The namespaces with the largest promises.", "namespace", width=24),
+    Table(
+        "Pods with unused memory",
+        "Promised on monitored GPUs and not in use. Lower these pods' requests first.",
+        POD,
+        (Column("Memory unused", derived.memory_unused(*POD)),),
+        limit=25,
+        no_value="The scheduler reports no pod on a monitored GPU",
+        width=24,
+    ),
+    _against_use("Largest pods", "The pods with the largest promises.", *POD, width=24),
 )
-_BY_POD = _against_use("Pods with unused memory", "Lower these pods' requests first.", "Memory unused", *POD)
 
 DASHBOARD = Dashboard(
     "hami-workloads",
@@ -145,7 +155,7 @@ DASHBOARD = Dashboard(
     "Promise against use by namespace, pod and container, and quotas.",
     (
         Row("", _HEADLINE),
-        Row("Promised and used", (_BY_NAMESPACE, _BY_POD)),
+        Row("Promised and used", _PROMISES),
         Row("Containers", _CONTAINERS),
         Row("Quotas", _QUOTAS),
         Row("Trends", _TRENDS, collapsed=True),
