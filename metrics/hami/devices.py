@@ -64,7 +64,12 @@ _FOLLOWERS = unreleased.LEADER.per(*TARGET_KEY).equals(0).as_unit(NONE)
 _LISTING = SCHEDULERS.serving.unless(_FOLLOWERS).as_unit(NONE)
 # Where the GPU nodes are scaled to zero, a scheduler serves nothing but its version, as a monitor without NVML does.
 _ANSWERING = SCHEDULERS.targets.only(up().equals(1)).max(*TARGET_KEY)
-_ONLY_VERSION = scheduler.BUILD.per(*TARGET_KEY).as_unit(NONE).unless(MONITORS.targets, on=TARGET_KEY)
+_ONLY_VERSION = (
+    scheduler.BUILD.or_else(unreleased.LEADER)
+    .per(*TARGET_KEY, merge="group")
+    .as_unit(NONE)
+    .unless(MONITORS.targets, on=TARGET_KEY)
+)
 SCHEDULER_WORKING = recorded(
     "hami_scheduler:working",
     _LISTING.otherwise(_ANSWERING.otherwise(_ONLY_VERSION).unless(_FOLLOWERS).unless(_MEASURED, on=())).count(),

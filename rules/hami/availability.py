@@ -18,7 +18,7 @@ SCHEDULER_DOWN = Alert(
     severity="critical",
     for_="15m",
     summary="No HAMi scheduler is working.",
-    description="New pods that ask for a shared device stay pending. Check the hami-scheduler pods and their logs.",
+    description="New pods that share a device stay pending. Check the hami-scheduler pods; the last was {instance}.",
     runbook=Runbook(
         meaning="A scheduler has listed devices, and now no replica answers, or none lists any although monitors see "
         "GPUs, or (after 2.10) none leads. `instance` is the replica that last worked. The alert lasts while a "

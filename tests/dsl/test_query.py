@@ -6,8 +6,10 @@ import random
 import pytest
 
 from dashgen import Exporter, Family, Metrics, Spelling, label, units, workload_label
+from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Matcher, Site
+from dashgen.metrics.hami import monitor
 from tests.support.prometheus import Series, prometheus
 
 EXPORTER = Exporter(
@@ -95,3 +97,10 @@ def test_a_filter_on_an_overridden_label_ignores_the_value_that_lost(server):
 
 def test_a_sentinel_is_no_reset(server):
     assert answer(server, LANES.rate("10m").per_device("lane"), "lane") == pytest.approx({"0": 0, "1": 1 / 60})
+
+
+def test_metrics_are_paired_only_if_their_series_have_the_same_labels_and_unit():
+    with pytest.raises(DeclarationError, match="same labels"):
+        monitor.CONTAINER_MEMORY.share_of(monitor.MEMORY_USED)
+    with pytest.raises(DeclarationError, match="one unit"):
+        monitor.CONTAINER_MEMORY.share_of(monitor.LAST_KERNEL)
