@@ -541,51 +541,29 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='SlurmJobsPendingWhileGPUsFree', cluster=%q, namespace=%q} or
           vector(time())) - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:hami_device:memory_used
+      expr: |-
+        # Bytes that DCGM sees in use on HAMi's GPUs.
+        (
+          max by (cluster, device_uuid) (
+            label_replace(label_join(
+              sum by (cluster, UUID, uuid) (
+                max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES / 1048576)
+              ),
+              "joined_device_uuid", ":", "UUID", "uuid"),
+              "device_uuid", "$1", "joined_device_uuid", ":?([^:]+):?"
+            )
+          )
+          and on (cluster, device_uuid) dashgen:hami_device:info
+        ) * 1048576
     - alert: HAMiGPUMemoryPromisedButUnused
       expr: |-
         (
-          1
-          / (
-            (
-              (
-                max by (cluster, device_uuid, node, device, model) (
-                  label_replace(label_replace(label_replace(label_replace(
-                    max by (cluster, deviceuuid, nodeid, deviceidx, devicetype) (GPUDeviceMemoryAllocated),
-                    "device_uuid", "$1", "deviceuuid", "(.*)"),
-                    "node", "$1", "nodeid", "(.*)"),
-                    "device", "$1", "deviceidx", "(.*)"),
-                    "model", "$1", "devicetype", "(.*)"
-                  )
-                )
-                or on (cluster, device_uuid) max by (cluster, device_uuid, node, device, model) (
-                  label_replace(label_replace(
-                    max by (cluster, device_uuid, node, device_index, device_type) (hami_gpu_memory_allocated_bytes),
-                    "device", "$1", "device_index", "(.*)"),
-                    "model", "$1", "device_type", "(.*)"
-                  )
-                )
-              ) > 0
-            )
-            / on (cluster, device_uuid) group_left () max by (cluster, device_uuid) (
-              label_replace(label_join(
-                sum by (cluster, UUID, uuid) (
-                  max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES / 1048576)
-                ),
-                "joined_device_uuid", ":", "UUID", "uuid"),
-                "device_uuid", "$1", "joined_device_uuid", ":?([^:]+):?"
-              )
-            ) / 1048576
-          )
+          max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_used[15m]))
+          / (max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_promised[15m])) >= 4294967296)
+          * on (cluster, device_uuid) group_left (node, device, model)
+            topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
         ) < 0.2
-        and on (cluster, device_uuid) (
-          max by (cluster, device_uuid) (
-            label_replace(
-              max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
-              "device_uuid", "$1", "deviceuuid", "(.*)"
-            )
-          )
-          or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
-        ) >= 4294967296
       for: "25m"
       labels:
         severity: info
@@ -594,7 +572,13 @@ spec:
         summary: >-
           Pods use {{ $value | humanizePercentage }} of the memory that HAMi promised them on GPU {{ $labels.device }}
           of {{ $labels.node }}.
-        description: That is below 20%. Lower their nvidia.com/gpumem, so that more pods fit.
+        description: >-
+          That is below 20%. Lower their nvidia.com/gpumem, so that more pods fit.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:hami_device:holders{cluster=%q,
+          device_uuid=%q}[30m]))" $labels.cluster $labels.device_uuid | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-hami-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}

@@ -40,6 +40,7 @@ EXPORTER_DOWN = Alert(
     devices.DEAD_TARGETS,
     severity="warning",
     for_="15m",
+    hardware=False,
     summary="The HAMi monitor or scheduler replica at {instance} is not answering.",
     description="Find the pod with this address, and check its node and log. Port 9394 is a monitor, 9395 a scheduler.",
     runbook=Runbook(
@@ -92,6 +93,7 @@ DEVICE_LOST = Alert(
     "HAMiDeviceLost",
     devices.INVENTORY.lost,
     severity="warning",
+    for_="10m",
     summary="HAMi's scheduler no longer lists device {device} of {node}.",
     description="The node is still there. Check that the driver sees the device, then the device plugin's log.",
     runbook=Runbook(

@@ -12,6 +12,7 @@ from dashgen import (
     Metric,
     Query,
     Row,
+    State,
     Table,
     Variable,
     firing_alerts,
@@ -19,7 +20,7 @@ from dashgen import (
 )
 from dashgen.dashboards import common
 from dashgen.dashboards.hami import parts
-from dashgen.metrics.hami import derived, monitor, scheduler
+from dashgen.metrics.hami import derived, devices, monitor, scheduler
 from dashgen.metrics.hami.derived import DEVICE, POD, placed
 
 _INDEX = LabelColumn("device", "Device", width=70)
@@ -39,11 +40,17 @@ def _of_container(metric: Metric) -> Query:
     return placed(derived.per_container(metric))
 
 
+# The page's hidden filter has only the devices that are listed now.
+_LOST = devices.INVENTORY.lost.ignoring_variables("device_uuid")
+_STATE = (_LOST * 0 + 1).otherwise(devices.INVENTORY.info * 0)
+
 _DEVICES = Table(
     "Devices now",
-    "Promise and use side by side. A dash means that no monitor covers the device, or that it registers no memory.",
-    ("node", _INDEX),
+    "Promise and use side by side. A lost device is no longer in the scheduler's list. A dash means that no "
+    "monitor covers the device, or that it registers no memory.",
+    (_INDEX, LabelColumn("device_uuid", "UUID", width=330)),
     (
+        Column("State", _STATE, states={0: "listed", 1: State("lost", "red")}, width=80),
         Column("Containers", derived.SHARERS, width=100),
         Column("Schedulable", derived.MEMORY_LIMIT, width=110),
         Column("Promised", derived.MEMORY_PROMISED, width=110),

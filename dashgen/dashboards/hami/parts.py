@@ -1,7 +1,8 @@
 """What the HAMi dashboards share."""
 
 from dashgen import Graph, Level, Line, Query, Stat, units
-from dashgen.metrics.hami import derived
+from dashgen.dashboards import common
+from dashgen.metrics.hami import derived, devices
 from dashgen.rules.hami import capacity
 
 NO_PODS = "The scheduler reports no pod on a device"
@@ -24,6 +25,8 @@ def cores_allocated(*by: str) -> Query:
 def devices_where(condition: Query) -> Query:
     return condition.count().or_zero(derived.SHARERS.count())
 
+
+_KNOWN = devices.INVENTORY.info
 
 HEADLINE = (
     Stat("Devices", "Physical devices of all vendors that the scheduler can give out.", derived.MEMORY_LIMIT.count()),
@@ -55,6 +58,12 @@ HEADLINE = (
         derived.UTILIZATION.avg(),
         decimals=1,
         no_value=NO_MONITOR,
+    ),
+    Stat(
+        "Lost devices",
+        "Devices that the scheduler has dropped from a node that it still lists.",
+        _KNOWN.only(devices.INVENTORY.lost).count().or_zero(_KNOWN.count()).ignoring_variables("device_uuid"),
+        levels=common.BAD,
     ),
     Stat("Shared devices", "Devices with two or more containers.", devices_where(derived.SHARERS > 1)),
     Stat("Free devices", "Devices with no container: room for a whole-card pod.", devices_where(derived.SHARERS < 1)),
