@@ -12,8 +12,9 @@ def device_lost(
     """`noun` is what the vendor calls a device, as it would start a sentence."""
     return Alert(
         name,
-        inventory.lost,
+        inventory.lost.only(inventory.lost.past("last", HOLD, offset="2m").named("It was missing before, too.")),
         severity="critical",
+        for_="0s",
         summary=f"{noun} {{device}} of {{node}} has disappeared.",
         description=f"The exporter reports the node's other devices, but no longer this one. {first_step}",
         runbook=Runbook(
@@ -85,6 +86,7 @@ def readings_frozen(
         name,
         frozen,
         severity="warning",
+        for_="10m",
         hardware=False,
         summary=f"{exporter} on {{node}} repeats old readings.",
         description="Its numbers look healthy but have stopped changing. Restart the exporter.",

@@ -85,8 +85,10 @@ def free_port(wanted: int = 0) -> int:
         return int(probe.getsockname()[1])
 
 
-def prometheus(folder: Path, port: int = 0, flags: Sequence[str] = ()) -> AbstractContextManager[RunningServer]:
-    """An empty Prometheus that takes remote writes, and scrapes nothing until it is reconfigured."""
+def prometheus(
+    folder: Path, port: int = 0, flags: Sequence[str] = (), config: Json | None = None
+) -> AbstractContextManager[RunningServer]:
+    """A Prometheus that takes remote writes. Without a `config` it scrapes nothing until it is reconfigured."""
     own = [
         f"--storage.tsdb.path={folder / 'data'}",
         f"--storage.tsdb.min-block-duration={BLOCK}",
@@ -95,7 +97,7 @@ def prometheus(folder: Path, port: int = 0, flags: Sequence[str] = ()) -> Abstra
         "--web.enable-remote-write-receiver",
         "--web.enable-lifecycle",
     ]
-    return _serve(PROMETHEUS, folder, {}, port, [*own, *flags])
+    return _serve(PROMETHEUS, folder, config or {}, port, [*own, *flags])
 
 
 def alertmanager(folder: Path, config: Json, port: int = 0) -> AbstractContextManager[RunningServer]:

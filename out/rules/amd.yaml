@@ -244,8 +244,10 @@ spec:
           )
         )
     - alert: AMDGPULost
-      expr: max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
-      for: "5m"
+      expr: |-
+        max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
+        # It was missing before, too.
+        and on (cluster, node, identity) last_over_time(dashgen:amd_gpu:lost[15m] offset 2m)
       labels:
         severity: critical
         catalog: amd
@@ -332,7 +334,7 @@ spec:
       expr: |-
         max by (cluster, node) (dashgen:amd_energy:changes) == 0
         and on (cluster, node) dashgen:amd_energy:last_changed
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: amd

@@ -422,7 +422,6 @@ spec:
           * on (cluster, UUID, uuid) group_left (node, device, model)
             topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
         )
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -455,8 +454,10 @@ spec:
         )
         and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
     - alert: GPULost
-      expr: max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:lost)
-      for: "5m"
+      expr: |-
+        max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:lost)
+        # It was missing before, too.
+        and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:lost[15m] offset 2m)
       labels:
         severity: critical
         catalog: dcgm
@@ -544,7 +545,7 @@ spec:
       expr: |-
         max by (cluster, node) (dashgen:dcgm_energy:changes) == 0
         and on (cluster, node) dashgen:dcgm_energy:last_changed
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: dcgm
@@ -729,7 +730,6 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -759,7 +759,6 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -788,7 +787,6 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -813,7 +811,6 @@ spec:
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_THRESHOLD_SRM[15m]) > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -865,7 +862,6 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: dcgm
@@ -929,7 +925,7 @@ spec:
         (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf >= 100)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: critical
         catalog: dcgm
@@ -1168,7 +1164,7 @@ spec:
           (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY[15m])) >= 2)
           * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
         )
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: dcgm
@@ -1200,7 +1196,7 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: dcgm
@@ -1233,7 +1229,7 @@ spec:
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: dcgm

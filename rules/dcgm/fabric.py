@@ -16,6 +16,7 @@ UNHEALTHY = Alert(
     "GPUFabricUnhealthy",
     INVENTORY.described(health.FABRIC_HEALTH.latest().per_device() >= 2).count("node"),
     severity="warning",
+    for_="10m",
     summary="The NVLink fabric of {node} is unhealthy or has lost capacity.",
     description="{value} of its GPUs report it. Jobs across GPUs run slower or fail: check the links and switches.",
     runbook=Runbook(

@@ -57,6 +57,7 @@ NVLINK_FAILING = Alert(
     "GPUNVLinkFailing",
     INVENTORY.described(_CRC_RATE >= Threshold(100)),
     severity="critical",
+    for_="10m",
     summary="An NVLink of GPU {device} on {node} is failing.",
     description="{value} CRC errors, against a limit of {threshold}. Drain the node: jobs across its GPUs will crawl.",
     explains=(NVLINK_CRC, NVLINK_RETRIES),

@@ -31,6 +31,7 @@ RESET_PENDING = Alert(
     "GPUMemoryRepairPending",
     _flagged(health.REMAP_PENDING.or_else(health.RETIREMENT_PENDING)),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} needs a reset to repair its memory.",
     description="A bad memory row or page stays in use until the GPU is reset. Reset it when the present job ends.",
     runbook=Runbook(
@@ -65,6 +66,7 @@ REMAPPED_ROWS = Alert(
     "GPURemappedRowsExhausted",
     INVENTORY.described(health.ROWS_REMAPPED_UNCORRECTED.latest().per_device() >= Threshold(512)),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} has run out of spare memory rows.",
     description="{value} rows were remapped after uncorrected errors; the limit is {threshold}. Plan its replacement.",
     runbook=Runbook(
@@ -80,6 +82,7 @@ REMAP_FAILURE = Alert(
     "GPURowRemapFailure",
     _flagged(health.REMAP_FAILED),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} could not repair its memory.",
     description="A row remap failed on this {model}, which is grounds for replacement. Drain the node today.",
     explains=(REMAPPED_ROWS, RESET_PENDING),
@@ -96,6 +99,7 @@ SRAM_THRESHOLD = Alert(
     "GPUSramThresholdExceeded",
     _flagged(health.SRAM_THRESHOLD_PASSED),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} has too many SRAM errors.",
     description="Uncorrected SRAM errors on this {model} passed the limit for replacement. Drain the node today.",
     runbook=Runbook(
@@ -111,6 +115,7 @@ RETIRED_PAGES = Alert(
     "GPURetiredPagesHigh",
     INVENTORY.described((_RETIRED >= Threshold(63)).otherwise(_GROWING)),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} has retired too many memory pages.",
     description="{value} pages are retired: the table is full, or errors keep coming. Plan its replacement.",
     runbook=Runbook(

@@ -36,6 +36,7 @@ MEMORY_TEMPERATURE = Alert(
     "GPUMemoryTemperatureHigh",
     INVENTORY.described(usage.MEMORY_TEMPERATURE.current_reading() > Threshold(95)),
     severity="warning",
+    for_="10m",
     summary="The memory of GPU {device} on {node} is too hot.",
     description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
     runbook=Runbook(
@@ -52,6 +53,7 @@ TEMPERATURE = Alert(
     "GPUTemperatureHigh",
     INVENTORY.described(usage.TEMPERATURE.current_reading() > Threshold(85)),
     severity="warning",
+    for_="10m",
     summary="GPU {device} of {node} is close to thermal slowdown.",
     description="This {model} is at {value}, above {threshold}. Check the node's fans and airflow.",
     explains=(THROTTLED, MEMORY_TEMPERATURE),

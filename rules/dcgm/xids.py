@@ -64,6 +64,7 @@ RECOVERY_REQUESTED = Alert(
     "GPURecoveryRequested",
     INVENTORY.described(health.RECOVERY_ACTION.latest().nonzero().per_device()).value_as("action"),
     severity="warning",
+    for_="0s",
     summary="The driver asks for GPU {device} of {node} to be recovered.",
     description="It advises: {action:words}. Keep new jobs off the node until that is done.",
     words={"action": {str(code): advice for code, advice in health.RECOVERY_ACTION.states.items() if code}},

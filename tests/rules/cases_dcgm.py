@@ -226,7 +226,7 @@ AVAILABILITY = [
         availability.EXPORTER_FROZEN,
         "the energy counter stops",
         [field("TOTAL_ENERGY_CONSUMPTION", per_minute(1000), (20, 20_000), (90, per_minute(1000)))],
-        {45: [{"node": "n1"}], 89: [{}], 91: []},
+        {46: [{"node": "n1"}], 89: [{}], 91: []},
     ),
     quiet(availability.EXPORTER_FROZEN, "a counter that never moved", [field("TOTAL_ENERGY_CONSUMPTION", 7)]),
     quiet(
@@ -440,7 +440,7 @@ THERMAL = [
         thermal.TEMPERATURE,
         "a new job heats it, and the next lets it cool",
         [field("GPU_TEMP", (start, heat), (start + 20, None), exported_pod=f"p{start}") for start, heat in JOBS],
-        {24: [], 25: [GPU_1], 40: []},
+        {29: [], 30: [GPU_1], 40: []},
     ),
     quiet(thermal.TEMPERATURE, "one glitch", [field("GPU_TEMP", 60, (15, 82_505), (16, 60))]),
     fires(

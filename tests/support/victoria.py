@@ -20,12 +20,12 @@ class Victoria(Prometheus):
 
 
 @contextmanager
-def victoria_metrics(folder, like):
+def victoria_metrics(folder, like, more_flags=()):
     """An empty server that is queried at the same times as the Prometheus `like`."""
     address = f"{LOOPBACK}:{free_port()}"
     flags = [f"-storageDataPath={folder}", f"-httpListenAddr={address}", "-loggerLevel=ERROR"]
     flags += ["-search.disableCache", "-search.latencyOffset=0s"]
-    process = subprocess.Popen(["victoria-metrics", *flags])
+    process = subprocess.Popen(["victoria-metrics", *flags, *more_flags])
     try:
         _wait(f"http://{address}/health")
         yield Victoria(f"http://{address}", like.start, like.end, like.step)
