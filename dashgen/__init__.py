@@ -49,9 +49,11 @@ from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.series import HOLD, Metric, Selectable
 from dashgen.dsl.signals import Signal, Signals
 from dashgen.dsl.site import Severity, Site
+from dashgen.dsl.site_alert import SiteAlert
 from dashgen.dsl.site_panel import SitePanel
 from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
+from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
 
 __all__ = [
@@ -94,6 +96,7 @@ __all__ = [
     "Signal",
     "Signals",
     "Site",
+    "SiteAlert",
     "SitePanel",
     "Source",
     "Spelling",
@@ -129,5 +132,6 @@ __all__ = [
     "up",
     "value_as_hex",
     "with_subtotals",
+    "with_team",
     "workload_label",
 ]

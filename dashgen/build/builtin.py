@@ -5,3 +5,4 @@ from dashgen.dashboards import amd, ascend, dcgm, efficiency, hami, neuron, slur
 
 BUILT_IN = tuple(module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, efficiency))
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
+with_vendor_defaults = dcgm_outputs.with_preset

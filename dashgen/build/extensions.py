@@ -27,17 +27,18 @@ class ExtensionLoader:
         self._folder = folder
         self._modules: dict[Path, dict[str, ModuleType]] = defaultdict(dict)
 
-    def load(self, name: str, place: str) -> Extension:
-        """`name` is a file, relative to the settings' folder, or an importable module."""
+    def load(self, name: str, place: str, folder: Path | None = None) -> Extension:
+        """`name` is a file, relative to `folder` or else the loader's, or an importable module."""
         is_file = name.endswith(".py")
-        path = self._folder / name
+        folder = folder or self._folder
+        path = folder / name
         if is_file and not path.is_file():
             raise UsageError(f"{place}: there is no file {str(path)!r}. Paths are relative to the settings file.")
         no_module = UsageError(f"{place}: there is no module {name!r}. Install it, or name a .py file.")
         if name.startswith(".") and not is_file:
             raise no_module
         try:
-            with self._importing_from((path.parent if is_file else self._folder).resolve()):
+            with self._importing_from((path.parent if is_file else folder).resolve()):
                 names = _run(path) if is_file else vars(importlib.import_module(name))
         except DashgenError:
             raise

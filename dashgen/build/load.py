@@ -1,10 +1,10 @@
 """From a settings file to everything that a build needs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dashgen.build.builtin import BUILT_IN
+from dashgen.build.builtin import BUILT_IN, with_vendor_defaults
 from dashgen.build.compose import chosen_alerts, chosen_dashboards
 from dashgen.build.extensions import ExtensionLoader
 from dashgen.build.outputs import OUTPUTS
@@ -19,6 +19,10 @@ from dashgen.dsl.lowered import Context
 from dashgen.dsl.panel import Stat
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
+from dashgen.dsl.site_alert import SiteAlert
+from dashgen.dsl.team_filter import with_team_filter
+from dashgen.dsl.teams import team_sources
+from dashgen.dsl.version_pin import can_outgrow, version_mismatch
 from dashgen.settings.known import KnownAlert, KnownNames
 from dashgen.settings.read import read_settings
 
@@ -30,6 +34,8 @@ class Project:
     alerts: tuple[Alert, ...]  # those that the site gets
     dashboards: tuple[Dashboard, ...]  # likewise
     alert_of: Mapping[int, str]  # which alert's settings each Threshold follows, by its id(); disabled ones too
+    settings_file: Path | None = None  # None: the site has the defaults
+    warnings: tuple[str, ...] = ()  # about the settings
 
     @property
     def running(self) -> tuple[Catalog, ...]:
@@ -38,10 +44,12 @@ class Project:
 
 def load(config: Path | None = None) -> Project:
     settings = read_settings(config)
-    loader = ExtensionLoader(settings.path.parent if settings.path else Path())
-    own = [loader.load(extension.name, extension.place) for extension in settings.extensions]
+    loader = ExtensionLoader(Path())
+    own = [loader.load(entry.name, entry.place, entry.folder) for entry in settings.extensions]
     extensions = tuple(dict.fromkeys((*BUILT_IN, *own)))
-    project = assemble(settings.site(known_to(extensions)), extensions)
+    known = known_to(extensions)
+    site = with_vendor_defaults(settings.site(known))
+    project = replace(assemble(site, extensions), settings_file=settings.path, warnings=settings.warnings(site, known))
     for catalog in _catalogs(own):
         if catalog in project.running:
             _check_signals(catalog, project)
@@ -70,16 +78,21 @@ def _check_signals(catalog: Catalog, project: Project) -> None:
 def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     catalogs = _catalogs(extensions)
     running = tuple(catalog for catalog in catalogs if site.runs(catalog.name))
-    alerts = chosen_alerts(extensions, catalogs, site)
+    alerts = [a.adapt(a, site) if isinstance(a, SiteAlert) else a for a in chosen_alerts(extensions, catalogs, site)]
+    mismatch = version_mismatch(running)
+    if site.alert(mismatch.name).enabled and any(can_outgrow(catalog, site) for catalog in running):
+        alerts.append(mismatch)
+    dashboards = (with_team_filter(each, site) for each in chosen_dashboards(extensions, catalogs, running, site))
     declared = (alert for extension in extensions for alert in extension.alerts)
     alert_of = {id(alert.bound.threshold): alert.name for alert in reversed(list(declared)) if alert.bound}
-    return Project(site, catalogs, alerts, chosen_dashboards(extensions, catalogs, running, site), alert_of)
+    return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of)
 
 
 def known_to(extensions: Sequence[Extension]) -> KnownNames:
     catalogs = _catalogs(extensions)
     exporters = {catalog.name: catalog.exporter for catalog in catalogs}
-    alerts = {alert.name: _known(alert) for extension in extensions for alert in extension.alerts}
+    declared = (*(alert for extension in extensions for alert in extension.alerts), version_mismatch(catalogs))
+    alerts = {alert.name: _known(alert) for alert in declared}
     scrape_keys = dict.fromkeys(target.key for catalog in catalogs for target in catalog.targets)
     metrics = {catalog.name: [e.name for metric in catalog.metrics for e in metric.exposed] for catalog in catalogs}
     return KnownNames(exporters, alerts, OUTPUTS, tuple(scrape_keys), metrics)
@@ -111,7 +124,11 @@ def _check_target_names(catalogs: Iterable[Catalog]) -> None:
 
 def _known(alert: Alert) -> KnownAlert:
     bound = alert.bound
+    sources = team_sources(alert.when, alert.labels)
+    catalogs = tuple(exporter.name for exporter in alert.when.exporters)
+    known = KnownAlert(lasts=alert.lasts, labels=alert.labels, of_workload=bool(sources), catalogs=catalogs)
     if bound is None:
-        return KnownAlert(lasts=alert.lasts)
+        return known
     maximum = bound.threshold.maximum or (1 if bound.unit == units.RATIO and bound.threshold.value <= 1 else None)
-    return KnownAlert(bound.unit, all(each.per_model for each in alert.when.bounds), maximum, alert.lasts)
+    per_model = all(each.per_model for each in alert.when.bounds)
+    return replace(known, threshold_unit=bound.unit, per_model=per_model, threshold_max=maximum)

@@ -33,7 +33,7 @@ def _folder(text: str) -> Path:
 def run(args: argparse.Namespace) -> int:
     project = load(args.config)
     documents = checked_documents(project)
-    for warning in documents.warnings:
+    for warning in (*project.warnings, *documents.warnings):
         print(warning, end="\n\n", file=sys.stderr)
     rendered = render_outputs(documents, project)
     plan = (folder.compare if args.check else folder.write)(args.output, rendered.files)

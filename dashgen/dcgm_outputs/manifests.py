@@ -20,7 +20,6 @@ from dashgen.render.formats.kubernetes import resource
 
 CATALOG = "dcgm"
 
-_COUNTERS_KEY = "metrics"
 _COUNTERS_PATH = "/etc/dcgm-exporter/default-counters.csv"
 _POD_RESOURCES = "/var/lib/kubelet/pod-resources"
 _DRIVER_MOUNT = "/usr/local/nvidia"
@@ -30,11 +29,17 @@ _UPSTREAM_TAG = re.compile(r":([2-9]\.\d{1,3}\.\d{1,3})(-[\w.-]+)?(@.*)?$")
 def counters(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> Files:
     csv, notes = _csv(documents, catalogs, site)
     target = at_site(TARGET, site)
-    configmap = resource("v1", "ConfigMap", site.uid("dcgm-counters"), site, _data(csv), namespace=target.namespace)
+    configmap = resource(
+        "v1", "ConfigMap", site.uid("dcgm-counters"), site, _data(csv, site), namespace=target.namespace
+    )
     return Files({"counters.csv": csv}, {"configmap.yaml": configmap}, notes)
 
 
 def deployment(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> Files:
+    if run_by := PRESETS[site.exporter.preset].run_by:
+        files = Files() if "dcgm-counters" in site.outputs else counters(documents, catalogs, site)
+        files.notes.append(f"left out the DaemonSet and its Service, since {run_by} runs the exporter")
+        return files
     csv, notes = _csv(documents, catalogs, site)
     target, name = at_site(TARGET, site), site.uid("dcgm-exporter")
     pods = {"app.kubernetes.io/instance": name, **target.pod_labels}
@@ -49,15 +54,15 @@ def deployment(documents: Documents, catalogs: Iterable[Catalog], site: Site) ->
         return resource(api_version, kind, name, site, body, namespace=target.namespace, labels=target.service_labels)
 
     objects = {
-        "configmap.yaml": wrap("v1", "ConfigMap", _data(csv)),
+        "configmap.yaml": wrap("v1", "ConfigMap", _data(csv, site)),
         "daemonset.yaml": wrap("apps/v1", "DaemonSet", {"spec": daemonset}),
         "service.yaml": wrap("v1", "Service", {"spec": service}),
     }
     return Files(objects=objects, notes=[] if "dcgm-counters" in site.outputs else notes)
 
 
-def _data(csv: str) -> Json:
-    return {"data": {_COUNTERS_KEY: csv}}
+def _data(csv: str, site: Site) -> Json:
+    return {"data": {PRESETS[site.exporter.preset].counters_key: csv}}
 
 
 def _csv(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> tuple[str, list[str]]:
@@ -71,22 +76,31 @@ def _csv(documents: Documents, catalogs: Iterable[Catalog], site: Site) -> tuple
 
 
 def _version(site: Site) -> Version:
-    pinned, image = site.catalog(CATALOG).version, site.exporter.image
+    """The version is given as such, by the image's tag or by the queries' pin. All that are given must agree."""
+    image, preset = site.exporter.image, PRESETS[site.exporter.preset]
     tagged = parse_version(found[1]) if (found := _UPSTREAM_TAG.search(image)) else None
-    if pinned and tagged and pinned not in (tagged, (*tagged[:2], 0)):
-        raise UsageError(
-            f"catalogs.dcgm.version is {dotted(pinned)}, but dcgm_exporter.image {image!r} is {dotted(tagged)}; "
-            "make them agree, since a field that the exporter does not know stops it"
-        )
-    if version := tagged or pinned:
-        if mistake := EXPORTER.mistake_in(tagged):
-            raise UsageError(f"dcgm_exporter.image: the tag of {image!r} {mistake}")
-        return version
-    if "dcgm-exporter" in site.outputs and not image:
-        return PRESETS[site.exporter.preset].version
+    sources = {
+        f"the tag of dcgm_exporter.image {image!r}": tagged,
+        "dcgm_exporter.version": site.exporter.version,
+        "catalogs.dcgm.version": site.catalog(CATALOG).version,
+    }
+    given = [(setting, version) for setting, version in sources.items() if version]
+    for setting, version in given:
+        first, exact = given[0]
+        if mistake := EXPORTER.mistake_in(version):
+            raise UsageError(f"{setting} {mistake}")
+        if version not in (exact, (*exact[:2], 0)):
+            raise UsageError(
+                f"{setting} is {dotted(version)}, but {first} is {dotted(exact)}; "
+                "make them agree, since a field that the exporter does not know stops it"
+            )
+    if given:
+        return given[0][1]
+    if "dcgm-exporter" in site.outputs and not image and not preset.run_by:
+        return preset.version
     raise UsageError(
         "outputs: the counters need the exporter's version, since a field that it does not know stops it; "
-        "set catalogs.dcgm.version, such as 4.5.2"
+        "set dcgm_exporter.version to its image's tag, such as 4.5.2-4.8.1"
     )
 
 
@@ -94,8 +108,8 @@ def _image(site: Site) -> str:
     version = _version(site)
     if not site.exporter.image and version not in TAGS:
         raise UsageError(
-            f"outputs: dcgm-exporter knows no image for catalogs.dcgm.version {dotted(version)}; "
-            f"set dcgm_exporter.image, or pin {' or '.join(map(dotted, TAGS))}"
+            f"outputs: dcgm-exporter knows no image for version {dotted(version)}; "
+            f"set dcgm_exporter.image, or choose {' or '.join(map(dotted, TAGS))}"
         )
     return site.exporter.image or f"{REPOSITORY}:{TAGS[version]}"
 
@@ -149,6 +163,6 @@ def _container(preset: Preset, target: ScrapeTarget, site: Site) -> Json:
         "volumeMounts": [
             {"name": "pod-resources", "mountPath": _POD_RESOURCES, "readOnly": True},
             {"name": "driver", "mountPath": _DRIVER_MOUNT, "readOnly": True},
-            {"name": "counters", "mountPath": _COUNTERS_PATH, "subPath": _COUNTERS_KEY, "readOnly": True},
+            {"name": "counters", "mountPath": _COUNTERS_PATH, "subPath": preset.counters_key, "readOnly": True},
         ],
     }

@@ -72,6 +72,7 @@ class Exporter:
     runbook_notes: Mapping[str, str] = field(default_factory=dict)
     labels_since: Mapping[str, str] = field(default_factory=dict)  # stored label: the version that added it
     optional_labels_since: Mapping[str, str] = field(default_factory=dict)  # likewise, but a site may have it off
+    options: tuple[str, ...] = ()  # keys under `catalogs.<name>` that only this exporter takes
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -8,7 +8,7 @@ from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.query import Labels, Query, distinct
 from dashgen.dsl.selection import scope, spellings, stored_labels
 from dashgen.dsl.units import SECONDS, Unit
-from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace
+from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace, union
 
 
 def by_name(label: str, *metrics: MetricFacts) -> Query:
@@ -34,8 +34,10 @@ def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callab
         names = distinct([CLUSTER], key, wanted, context.kept)
         grouping = distinct(names, (matcher.label for matcher in late))
         stored_as = {name: stored_labels(first, name, context.site) for name in grouping}
-        read = _selector(tuple(name.name for name in exposed), early)
-        lowered = Lowered(wrap(read), stored_as).grouped("max", grouping)
+        served = tuple(name.name for name in exposed)
+        apart = context.site.exact_names and not context.in_rule  # rules are fitted to each format later
+        reads = [Selector((name,), tuple(early)) for name in served] if apart else [_selector(served, early)]
+        lowered = Lowered(union(*map(wrap, reads)), stored_as).grouped("max", grouping)
         lowered = lowered.relabelled(name for name in grouping if len(stored_as[name]) > 1)
         for matcher in late:
             lowered = lowered.filtered(matcher)

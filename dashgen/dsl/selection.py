@@ -248,4 +248,6 @@ def label_values_selector(selection: Selection, context: Context) -> Selector | 
     names = tuple(each.name for each in exposed)
     if len(names) == 1:
         return Selector(names, tuple(early))
+    if context.site.exact_names:
+        return None
     return Selector(names, (Matcher("__name__", "=~", "|".join(names)), *early))

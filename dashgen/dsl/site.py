@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from dashgen.dsl.version import Version
 from dashgen.expr.tree import Matcher as Matcher
 
 Severity = Literal["critical", "warning", "info"]
+Exclusion = tuple[Matcher, ...]  # an alert that passes all of them is not raised
+
+TEAM = "team"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class CatalogSettings:
     version: Version | None = None
     label_scheme: str = ""
     metric_names: MetricNames = MetricNames()
+    options: Mapping[str, Any] = field(default_factory=dict)  # the keys that only this exporter takes
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class AlertSettings:
     for_: str | None = None
     severity: Severity | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
+    clusters: Mapping[str, float] = field(default_factory=dict)  # thresholds by exact cluster name; a model's wins
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    runbook_url: str = ""
+    exclude: tuple[Exclusion, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,7 @@ class ExporterSettings:
     image: str = ""
     driver_path: str = ""
     node_selector: Mapping[str, str] = field(default_factory=dict)
+    version: Version | None = None  # spells its list of fields, and pins no query
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,18 @@ class Site:
     outputs: tuple[str, ...] = ("dashboards", "rules", "runbooks")
     scrape: Mapping[str, ScrapeSettings] = field(default_factory=dict)  # by scrape target
     exporter: ExporterSettings = ExporterSettings()
+    alert_labels: Mapping[str, str] = field(default_factory=dict)
+    teams: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # regexes for namespaces and accounts
+    exclude: tuple[Exclusion, ...] = ()
+
+    @property
+    def has_teams(self) -> bool:
+        return bool(self.teams)
+
+    @property
+    def exact_names(self) -> bool:
+        """Google Managed Prometheus refuses a regex on a metric's name, also from a dashboard."""
+        return "gmp-rules" in self.outputs or "pod-monitorings" in self.outputs
 
     def runs(self, catalog: str) -> bool:
         return self.catalogs is None or catalog in self.catalogs

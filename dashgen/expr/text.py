@@ -30,8 +30,8 @@ def number(value: float) -> str:
 
 
 def literal_regex(*values: object) -> str:
-    """A regex that matches exactly these values."""
-    return "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", str(value)) for value in values)
+    """A regex that matches exactly these values. In brackets a dollar sign starts no Grafana variable."""
+    return "|".join(re.sub(r"[\\.+*?()|\[\]{}^]", r"\\\g<0>", str(value)).replace("$", "[$]") for value in values)
 
 
 def simplest_matcher(label: str, op: str, value: str) -> Matcher:

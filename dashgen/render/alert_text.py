@@ -50,8 +50,12 @@ def _filled(name: str, as_words: bool, alert: Alert, site: Site) -> str:
     if name == "value":
         return _FORMS.get(alert.when.unit, f"{{{{ $value | humanize }}}}{_symbol(alert.when.unit)}")
     if name == "threshold" and (bound := alert.bound):
-        models = {model: amount(value, bound.unit) for model, value in sorted(site.alert(alert.name).models.items())}
-        return _choice("model", models, amount(bound.value(site, alert.name), bound.unit))
+        exceptions, text = bound.exceptions(site, alert.name), amount(bound.value(site, alert.name), bound.unit)
+        if "model" in exceptions and "model" not in alert.labels:
+            return "its model's threshold"
+        for label, values in reversed(exceptions.items()):
+            text = _choice(label, {name: amount(value, bound.unit) for name, value in values.items()}, text)
+        return text
     return f"{{{{ $labels.{name} }}}}"
 
 

@@ -24,6 +24,8 @@ def field_config(display: Display, query: Query, site: Site, missing: str = "") 
         config["decimals"] = display.decimals
     starts = [(start, level.color) for level in display.levels if (start := _start(level, unit, site)) is not None]
     steps = [{"color": color, "value": start} for start, color in [(None, display.color or NEUTRAL), *sorted(starts)]]
+    if _varying(display, site):  # one line or colour would be wrong for some series
+        steps = [{"color": NEUTRAL, "value": None}]
     config["thresholds"] = {"mode": "absolute", "steps": steps}
     config["mappings"] = mappings(display.states or _own_states(query))
     if missing:
@@ -92,6 +94,11 @@ def _own_states(query: Query) -> States:
     """An enum that is shown as it comes brings its own words."""
     is_enum = query.unit == units.NONE and len(query.metrics) == 1 and query.metrics[0].kind == Kind.ENUM
     return query.metrics[0].states if is_enum else dict[int, str]()
+
+
+def _varying(display: Display, site: Site) -> bool:
+    alerts = (level.start for level in display.levels if isinstance(level.start, Alert))
+    return any(a.bound and site.alert(a.name).enabled and not a.bound.is_uniform(site, a.name) for a in alerts)
 
 
 def _start(level: Level, unit: Unit, site: Site) -> float | None:

@@ -15,8 +15,9 @@ from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
 from dashgen.expr.simplify import simplified
 from dashgen.expr.tree import Expr, Named, Selector, walk
+from dashgen.render import alert_settings
 from dashgen.render.alert_page import dashboard_link, holders
-from dashgen.render.alert_text import literal, template
+from dashgen.render.alert_text import template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
 
@@ -87,21 +88,18 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
 
 def _alert(alert: Alert, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:
     site = context.site
-    expr = alert.when.render(replace(context, alert=alert.name), alert.labels).expr
-    own = {name: literal(value) for name, value in sorted(site.alert(alert.name).labels.items())}
+    expr = alert_settings.condition(alert, context)
     annotations = {
         "summary": template(alert.summary, alert, site),
         "description": template(alert.description, alert, site) + held_by,
     }
-    if site.runbook_url:
-        annotations["runbook_url"] = literal(f"{site.runbook_url}/{alert.name}.md")
-    annotations |= dashboard_link(alert, dashboards, site)
+    annotations |= dashboard_link(alert, dashboards, site) | alert_settings.annotations(alert, site)
     wait = alert.for_at(site)
     model = {
         "alert": alert.name,
         "expr": printed(expr),
         **({"for": wait} if wait else {}),
-        "labels": {"severity": alert.severity_at(site), "catalog": alert.catalog, **own},
+        "labels": alert_settings.fixed_labels(alert, site),
         "annotations": annotations,
     }
     return _Rule(model, Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr), alert.file)

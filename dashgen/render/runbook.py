@@ -4,7 +4,9 @@ import re
 
 from dashgen.dsl.alert import PLACEHOLDER, Alert
 from dashgen.dsl.site import Site
+from dashgen.expr.text import matcher_list
 from dashgen.promql.strings import without_strings
+from dashgen.render.alert_settings import exclusions, labels
 from dashgen.render.alert_text import amount
 
 _HELPERS = "A name with a colon is a helper series, whose rule stands in the rule files."
@@ -16,7 +18,8 @@ def render_runbook(alert: Alert, expr: str, site: Site) -> str:
         f"- Severity: {alert.severity_at(site)}",
         f"- Fires: {f'after {wait}' if wait else 'at once'}",
         *_threshold_lines(alert, site),
-        f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *alert.labels) if label.islower())}",
+        f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *labels(alert, site)) if label.islower())}",
+        *(f"- Not raised for: {_escaped(matcher_list(exclusion))}" for exclusion in exclusions(alert, site)),
     ]
     commands = " ".join((*book.diagnose, book.remedy))
     notes = [note for each in alert.when.exporters for name, note in each.runbook_notes.items() if name in commands]
@@ -42,10 +45,15 @@ def _threshold_lines(alert: Alert, site: Site) -> list[str]:
     note = f"set `alerts.{alert.name}.threshold` in `dashgen.yaml` to change it"
     if value != bound.threshold.value:
         note = f"set in `dashgen.yaml`; the default is {amount(bound.threshold.value, bound.unit)}"
-    models = sorted(site.alert(alert.name).models.items())
+    own = site.alert(alert.name)
+    models = " for other models" if own.models else ""
     return [
         f"- Threshold: `{bound.op}` {amount(value, bound.unit)} ({note})",
-        *(f"  - {_escaped(model)}: {amount(own, bound.unit)}" for model, own in models),
+        *(f"  - {_escaped(name)}: {amount(value, bound.unit)}" for name, value in sorted(own.models.items())),
+        *(
+            f"  - In cluster {_escaped(name)}{models}: {amount(value, bound.unit)}"
+            for name, value in sorted(own.clusters.items())
+        ),
     ]
 
 

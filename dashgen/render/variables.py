@@ -8,12 +8,19 @@ from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.selection import label_values_selector, stored_labels
 from dashgen.dsl.site import Matcher
+from dashgen.dsl.team_filter import TeamFilter
 from dashgen.expr.printer import one_line
 from dashgen.render import grafanalib_adapter as grafana
+from dashgen.render.team_variable import team_matcher, team_variable
 
 
 def filters(dashboard: Dashboard) -> tuple[Matcher, ...]:
-    return tuple(Matcher(name, "=~", f"${name}") for name in (CLUSTER, *(v.label for v in dashboard.variables)))
+    own = (team_matcher(v) if isinstance(v, TeamFilter) else _matcher(v.label) for v in dashboard.variables)
+    return (_matcher(CLUSTER), *own)
+
+
+def _matcher(label: str) -> Matcher:
+    return Matcher(label, "=~", f"${label}")
 
 
 def render_variables(dashboard: Dashboard, context: Context) -> list[Json]:
@@ -24,6 +31,9 @@ def render_variables(dashboard: Dashboard, context: Context) -> list[Json]:
         grafana.variable(CLUSTER, "Cluster", f"label_values(up, {site.cluster_label})", "", include_all=True),
     ]
     for index, variable in enumerate(dashboard.variables, 1):
+        if isinstance(variable, TeamFilter):
+            models.append(team_variable(site))
+            continue
         query, regex = _lookup(variable, replace(context, filters=filters(dashboard)[:index]))
         title = variable.title or variable.label.replace("_", " ").capitalize()
         models.append(grafana.variable(variable.label, title, query, regex, variable.include_all, variable.hidden))

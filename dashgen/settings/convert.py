@@ -1,15 +1,13 @@
 """Validated settings to a site: checks the names against what is known, and puts everything in one order."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from dashgen.dsl.document import Json
 from dashgen.dsl.site import (
-    AlertSettings,
+    TEAM,
     CatalogSettings,
     CostSettings,
     ExporterSettings,
@@ -21,18 +19,22 @@ from dashgen.dsl.site import (
 )
 from dashgen.dsl.suggest import nearest, suggest
 from dashgen.inputs.text import quote
+from dashgen.inputs.tree import Node
 from dashgen.settings import values
+from dashgen.settings.alerting import ALERT_LABELS, NEUTRAL_LABELS, AlertReader, read_teams
 from dashgen.settings.known import KnownNames
-from dashgen.settings.problems import Keys, Problems
+from dashgen.settings.problems import Problems
+from dashgen.settings.section import Sections
 
-ALERT_LABELS = ("severity", "catalog", "alertname")
-NEUTRAL_LABELS = ("cluster", "node", "device", "model", "namespace", "pod", *ALERT_LABELS)
+_COMMON_KEYS = {field.name for field in fields(CatalogSettings)}
 
 
 class SiteBuilder:
-    def __init__(self, data: Json, folder: Path, known: KnownNames, problems: Problems) -> None:
+    def __init__(self, data: Json, root: Node, known: KnownNames, problems: Problems) -> None:
         self._data = data
-        self._folder = folder
+        self._root = root
+        self._sections = Sections(data, problems)
+        self._section = self._sections.mapping
         self._known = known
         self._problems = problems
         self._cluster_label: str = data.get("cluster_label", Site.cluster_label)
@@ -42,37 +44,32 @@ class SiteBuilder:
         data = self._data
         if self._cluster_label != "cluster" and self._cluster_label in NEUTRAL_LABELS:
             self._problems.bad_value(("cluster_label",), "has another meaning on every result; choose another label")
+        top = self._section((), runbook_url=values.url, cluster_label=values.label_name)
         site = Site(
             catalogs=self._catalogs(),
             cluster_label=self._cluster_label,
             keep_labels=self._keep_labels(),
-            alerts={name: self._alert(name) for name in self._names("alerts", "alert", self._known.alerts)},
-            runbook_url=self._section((), runbook_url=values.url).get("runbook_url", ""),
+            teams=read_teams(self._sections),
+            runbook_url=top.get("runbook_url", ""),
             recording_rules=data.get("recording_rules", False),
             cost=CostSettings(**self._section(("cost",), currency=str.upper)),
             kubernetes=KubernetesSettings(**self._section(("kubernetes",))),
             grafana=GrafanaSettings(
-                **self._section(("grafana",), folder=values.folder, url=values.url, ca_file=self._beside_settings)
+                **self._section(("grafana",), folder=values.folder, url=values.url, ca_file=self._ca_file)
             ),
             scrape={
                 name: self._scrape(name) for name in self._names("scrape", "scrape target", self._known.scrape_targets)
             },
-            exporter=ExporterSettings(**self._section(("dcgm_exporter",))),
+            exporter=ExporterSettings(**self._section(("dcgm_exporter",), version=values.version)),
         )
-        return replace(site, outputs=self._outputs()) if "outputs" in data else site
-
-    def _section(self, keys: Keys, /, **converters: Callable[[Any], Any]) -> Json:
-        """The mapping at these keys, converted and sorted. A bad value is reported and left out."""
-        section: Any = self._data
-        for key in keys:
-            section = section.get(key, {})
-        result = {}
-        for key, value in sorted(section.items()):
-            try:
-                result[key] = converters.get(key, _in_order)(value)
-            except ValueError as error:
-                self._problems.bad_value((*keys, key), str(error))
-        return result
+        if "outputs" in data:
+            site = replace(site, outputs=self._outputs())
+        if site.has_teams and TEAM in site.keep_labels:
+            place = ("keep_labels", data["keep_labels"].index(TEAM))
+            self._problems.bad_value(place, "is the label that `teams` sets; remove one of the two")
+        reader = AlertReader(self._sections, self._known, site)
+        alerts = {name: reader.alert(name) for name in self._names("alerts", "alert", self._known.alerts)}
+        return replace(site, alerts=alerts, alert_labels=reader.labels(), exclude=reader.exclusions())
 
     def _names(self, section: str, noun: str, known: Collection[str]) -> list[str]:
         named = self._data.get(section, {})
@@ -88,7 +85,12 @@ class SiteBuilder:
 
     def _catalog(self, name: str) -> CatalogSettings:
         keys = ("catalogs", name)
-        catalog = CatalogSettings(**self._section(keys, selector=values.selector, version=values.version))
+        given = self._section(keys, selector=values.selector, version=values.version, node_label=values.label_name)
+        options = {key: given.pop(key) for key in sorted(given.keys() - _COMMON_KEYS)}
+        for key in options.keys() - self._known.exporters[name].options:
+            takers = " or ".join(other for other, each in self._known.exporters.items() if key in each.options)
+            self._problems.at_key((*keys, key), f"{name} does not take the key {key!r}; it belongs under {takers}")
+        catalog = CatalogSettings(**given, options=options)
         catalog = replace(catalog, metric_names=self._metric_names(name))
         schemes = self._known.exporters[name].label_schemes
         if catalog.label_scheme and catalog.label_scheme not in schemes:
@@ -119,23 +121,7 @@ class SiteBuilder:
         for index, label in enumerate(labels):
             if label in self._reserved:
                 self._problems.bad_value(("keep_labels", index), "is a label that dashgen sets itself; remove it")
-        return tuple(sorted(set(labels)))
-
-    def _alert(self, name: str) -> AlertSettings:
-        keys = ("alerts", name)
-        known = self._known.alerts[name]
-        threshold = partial(values.threshold, alert=known)
-        given = self._section(keys, threshold=threshold, **{"for": partial(values.wait, alert=known)})
-        given["for_"] = given.pop("for", None)
-        if given.get("models") and not known.per_model:
-            self._problems.at_key((*keys, "models"), "this alert has no threshold per device model; remove 'models'")
-        elif "models" in given:
-            given["models"] = self._section((*keys, "models"), **dict.fromkeys(given["models"], threshold))
-        for label in given.get("labels", {}):
-            if label in self._reserved or label == "instance":
-                fix = "use the key 'severity' beside 'labels'" if label == "severity" else "choose another name"
-                self._problems.at_key((*keys, "labels", label), f"dashgen sets the label {label!r} itself; {fix}")
-        return AlertSettings(**given)
+        return tuple(sorted(set(self._sections.items(("keep_labels",), values.label_name))))
 
     def _scrape(self, name: str) -> ScrapeSettings:
         return ScrapeSettings(**self._section(("scrape", name), interval=values.scrape_interval))
@@ -147,11 +133,6 @@ class SiteBuilder:
                 self._problems.bad_value(("outputs", index), f"is no output; {suggest(name, self._known.outputs)}")
         return tuple(name for name in self._known.outputs if name in chosen)
 
-    def _beside_settings(self, path: str) -> str:
-        return str(self._folder / os.path.expanduser(path))
-
-
-def _in_order(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(sorted(set(value)))
-    return dict(sorted(value.items())) if isinstance(value, dict) else value
+    def _ca_file(self, path: str) -> str:
+        typed_in = Path(self._root.find(("grafana", "ca_file")).position.file)
+        return str(typed_in.parent / os.path.expanduser(path))

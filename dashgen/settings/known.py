@@ -13,6 +13,9 @@ class KnownAlert:
     per_model: bool = False
     threshold_max: float | None = None
     lasts: str = ""  # how long an event keeps its condition true
+    labels: tuple[str, ...] = ()  # those that its query gives
+    of_workload: bool = False  # so `teams` gives it a team
+    catalogs: tuple[str, ...] = ()  # it is built where the site runs all of these
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,18 @@ from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import Site
 from dashgen.inputs.tree import Node
 from dashgen.settings.convert import SiteBuilder
+from dashgen.settings.doubts import warnings
 from dashgen.settings.known import KnownNames
 from dashgen.settings.problems import Problems
 
 DEFAULT_PATH = Path("dashgen.yaml")
-MAX_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class ExtensionEntry:
     name: str  # a Python file or a module, as typed
     place: str
+    folder: Path  # of the settings file that names it
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,12 @@ class Settings:
         if self.path is None or self._root is None:
             return Site()
         problems = Problems(self._root)
-        site = SiteBuilder(self._data, self.path.parent, known, problems).site()
+        site = SiteBuilder(self._data, self._root, known, problems).site()
         problems.raise_any()
         return site
+
+    def warnings(self, site: Site, known: KnownNames) -> tuple[str, ...]:
+        return tuple(warnings(site, self._root, known)) if self._root else ()
 
 
 def read_settings(path: Path | None) -> Settings:
@@ -50,22 +54,23 @@ def read_settings(path: Path | None) -> Settings:
 
 def parse_settings(content: bytes, path: Path) -> Settings:
     """Settings from the bytes of a file that need not exist yet."""
-    from dashgen.settings.parse import parse  # slow imports, which a build without settings skips
+    from dashgen.settings.extends import with_bases  # slow imports, which a build without settings skips
+    from dashgen.settings.parse import parse
     from dashgen.settings.validate import validated
 
-    if len(content) > MAX_BYTES:
-        raise UsageError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB; is this the settings file?")
-    root = parse(content, str(path))
+    root = with_bases(parse(content, str(path)))
     data = validated(root)
-    places: dict[str, str] = {}
+    extensions: dict[str, ExtensionEntry] = {}
     for index, name in enumerate(data.get("extensions", [])):
-        places.setdefault(name, str(root.find(("extensions", index)).position))
-    return Settings(path, tuple(ExtensionEntry(name, place) for name, place in places.items()), root, data)
+        position = root.find(("extensions", index)).position
+        extensions.setdefault(name, ExtensionEntry(name, str(position), Path(position.file).parent))
+    return Settings(path, tuple(extensions.values()), root, data)
 
 
 def _read(path: Path) -> bytes:
+    from dashgen.settings.parse import read_file
+
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+        return read_file(path)
     except OSError as error:
         raise UsageError(f"{path}: cannot read the settings: {error.strerror}") from None

@@ -49,7 +49,8 @@ def _typed(node: Node, schema: Json, keys: Keys, problems: Problems) -> Any:
         return [_typed(item, items, (*keys, index), problems) for index, item in enumerate(node.value)]
     if node.value is None:
         return {} if schema["type"] == "object" else None
-    if keys[-1:] != ("selector",) and keys and _has_control_character(node.value):
+    text = node.value.replace("\n", "") if keys[-2:-1] == ("annotations",) else node.value
+    if keys[-1:] != ("selector",) and keys and _has_control_character(text):
         problems.bad_value(keys, "holds a line break or another control character; remove it")
     return _scalar(node.value, schema["type"])
 

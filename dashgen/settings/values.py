@@ -1,10 +1,11 @@
 """Single values in their one canonical form. Each raises ValueError with the end of a sentence about the value."""
 
 import re
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import SplitResult, quote, urlsplit, urlunsplit
 
 from dashgen.dsl.duration import MILLISECONDS, format_duration, milliseconds, parse_milliseconds
 from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.regex import RegexError, check_regex
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.version import Version, parse_version
 from dashgen.settings.known import KnownAlert
@@ -12,6 +13,8 @@ from dashgen.settings.known import KnownAlert
 MAX_FOLDER_DEPTH = 4
 
 _GRAFANA_VARIABLE = re.compile(r"\$[\w{]\w*|\[\[\w+(:\w+)?\]\]", re.ASCII)
+# PromQL reads these as numbers or keywords, in any letter case, even in a list of labels.
+_NO_LABEL_NAMES = ("inf", "nan", "without", "anchored", "smoothed")
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?")
 
 
@@ -43,6 +46,24 @@ def version(text: str) -> Version:
         raise ValueError("is not a version such as 4.5.2") from None
 
 
+def label_name(text: str) -> str:
+    if text.lower() in _NO_LABEL_NAMES:
+        raise ValueError("is a reserved word of PromQL, which cannot group by it; rename the label in the scrape")
+    return text
+
+
+def team_member(text: str) -> str:
+    try:
+        check_regex(text)
+    except RegexError as error:
+        raise ValueError(f"is not a name or a regex such as 'cv-.*': {error}") from None
+    if re.search(r"""[\s"']""", text) or _GRAFANA_VARIABLE.search(text):
+        raise ValueError("is no namespace or account, since it holds a space, a quote or a variable; list each alone")
+    if re.fullmatch(r"[\w-]*[-_]\*", text):
+        raise ValueError(f"is read as a regex, where * repeats the character before it; write {text[:-1]}.*")
+    return text
+
+
 def selector(text: str) -> tuple[Matcher, ...]:
     from dashgen.promql.selector import parse_selector
 
@@ -54,6 +75,8 @@ def selector(text: str) -> tuple[Matcher, ...]:
     for label, op, value in matchers:
         if label == "__name__":
             raise ValueError("names a metric; give only labels, since it is added to every metric")
+        if label.lower() in _NO_LABEL_NAMES:
+            raise ValueError(f"names the label {label}, a reserved word of PromQL; rename the label in the scrape")
         if op == "=" and equal.setdefault(label, value) != value:
             raise ValueError(f'can match nothing, since {label} cannot have two values; use {label}=~"a|b"')
         if found := _GRAFANA_VARIABLE.search(value):
@@ -64,7 +87,7 @@ def selector(text: str) -> tuple[Matcher, ...]:
     return matchers
 
 
-def url(text: str) -> str:
+def _split_url(text: str) -> SplitResult:
     try:
         parts = urlsplit(text.strip())
     except ValueError:
@@ -73,6 +96,16 @@ def url(text: str) -> str:
         raise ValueError("holds credentials, which would be written into links; remove them")
     if parts.scheme not in ("http", "https") or not _HOST.fullmatch(parts.netloc.lower()):
         raise ValueError("is not a URL such as https://example.com/path")
+    return parts
+
+
+def link(text: str) -> str:
+    """A page's whole address."""
+    return quote(urlunsplit(_split_url(text)), safe="/%:@+,;=?#&![]$'()*")
+
+
+def url(text: str) -> str:
+    parts = _split_url(text)
     if parts.query or parts.fragment:
         raise ValueError("is not a base URL; remove the part from ? or # on")
     path = quote(parts.path.rstrip("/"), safe="/%:@+,;=")

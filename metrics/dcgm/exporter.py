@@ -47,6 +47,7 @@ EXPORTER = Exporter(
     runbook_notes={"nvidia-smi": _UNDER_THE_OPERATOR, "nvidia-smi -r": _BEFORE_A_RESET},
     repeats="a GPU has one series for each MIG instance, and for each pod or job that shares it",
     labels_since={"pci_bus_id": "3.3.7"},
+    options=("xids",),
     optional_labels_since={"pod_uid": "4.4.0"},
 )
 

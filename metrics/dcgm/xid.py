@@ -7,6 +7,8 @@ model-labelled. `fatal` marks the codes that fail DCGM's own health check (modul
 from dataclasses import dataclass
 from typing import Literal
 
+from dashgen import Site
+
 RESTART_APP = "restart the application"
 RESET_GPU = "drain and reset the GPU"
 REBOOT_NODE = "drain and reboot the node"
@@ -16,6 +18,7 @@ DIAGNOSE_LINK = "read the kernel log and diagnose the link"
 UPDATE = "update the software"
 FOLLOW_OTHER = "act on the XID that came with it"
 NOTHING = "nothing at once"
+LOOK_UP = "look it up in NVIDIA's catalogue"
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,14 @@ FATAL = tuple(xid for xid in XIDS if xid.fatal or (xid.cause == "hardware" and x
 APPLICATION = tuple(xid for xid in XIDS if xid.cause == "application")
 
 
+def of_class(name: str, site: Site) -> tuple[Xid, ...]:
+    """The listed codes that count as fatal, error or application at a site, which may class any code itself."""
+    own = {int(code): chosen for code, chosen in site.catalog("dcgm").options.get("xids", {}).items()}
+    listed = {code: Xid(code, "not catalogued", "driver", LOOK_UP) for code in own} | {xid.code: xid for xid in XIDS}
+    classes = {xid.code: "fatal" for xid in FATAL} | {xid.code: "application" for xid in APPLICATION} | own
+    return tuple(listed[code] for code in sorted(listed) if classes.get(code, "error") == name)
+
+
 def any_of(xids: tuple[Xid, ...]) -> str:
-    """A regex for these codes."""
-    return "|".join(str(xid.code) for xid in xids)
+    """A regex for these codes. No XID is 0."""
+    return "|".join(str(xid.code) for xid in xids) or "0"

@@ -1,6 +1,6 @@
 """What each GPU's XID gauge has shown. It holds only the latest code, and keeps that for ever."""
 
-from dashgen import RULER_OUTAGE, HelperSeries, Query, Selectable, current_time, newer_than, recorded, remembered
+from dashgen import RULER_OUTAGE, HelperSeries, Query, Selectable, Site, current_time, newer_than, recorded, remembered
 from dashgen.metrics.dcgm import health, xid
 from dashgen.metrics.dcgm.devices import GPU, INVENTORY
 from dashgen.units import NONE
@@ -12,6 +12,16 @@ _FIRST_SIGHT_SECONDS = 120  # a code that shows this soon after its GPU was ther
 def codes(gauge: Selectable) -> Query:
     """Each GPU's codes as the label `xid`. From 3.3.6 each code is a series of its own; before, only a value."""
     return gauge.nonzero().per_device("err_code").value_as("xid", replacing=("err_code",))
+
+
+def classed(codes: HelperSeries, *classes: str, negate: bool = False) -> Query:
+    """The series whose code is, or is not, of one of these classes at the site."""
+
+    def at(site: Site) -> Query:
+        chosen = tuple(code for name in classes for code in xid.of_class(name, site))
+        return codes.having("xid", xid.any_of(chosen), negate)
+
+    return codes.depending(lambda context: at(context.site))
 
 
 _COUNTED = health.XIDS_IN_WINDOW.over_time("max", "5m").nonzero().per_device("xid")
@@ -39,7 +49,7 @@ def _since(own: HelperSeries) -> Query:
 
 def _fatal(own: HelperSeries) -> Query:
     cleared, standing = _until_cleared(own, GPU)
-    first = _LATELY.having("xid", xid.any_of(xid.FATAL)).top(1, *GPU).unless(standing, on=GPU)
+    first = classed(_LATELY, "fatal").top(1, *GPU).unless(standing, on=GPU)
     return cleared.otherwise(standing, first.named("One code a GPU: those that follow are the same incident."))
 
 

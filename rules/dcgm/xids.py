@@ -1,16 +1,19 @@
 """XIDs, the driver's error reports."""
 
-from dashgen import Alert, Runbook
+from collections.abc import Callable
+from dataclasses import replace
+
+from dashgen import Alert, Runbook, Site, SiteAlert
 from dashgen.metrics.dcgm import health, xid
 from dashgen.metrics.dcgm.devices import INVENTORY
-from dashgen.metrics.dcgm.xid_history import FATAL, NEW, WINDOW
+from dashgen.metrics.dcgm.xid_history import FATAL, NEW, WINDOW, classed
 from dashgen.rules.dcgm import availability, links, memory, steps
 
-_OTHER = tuple(known for known in xid.XIDS if known not in (*xid.FATAL, *xid.APPLICATION))
 _CATALOGUE = "[NVIDIA's XID catalogue](https://docs.nvidia.com/deploy/xid-errors/analyzing-xid-catalog.html)"
 
 
-def _words(xids: tuple[xid.Xid, ...]) -> dict[str, dict[str, str]]:
+def _words(name: str, site: Site) -> dict[str, dict[str, str]]:
+    xids = xid.of_class(name, site)
     return {"xid": {str(known.code): f"{known.name}; first step: {known.action}" for known in xids}}
 
 
@@ -19,34 +22,50 @@ def _table(xids: tuple[xid.Xid, ...]) -> str:
     return "\n".join(("| XID | meaning | first step |", "|---|---|---|", *rows))
 
 
-XID_APPLICATION = Alert(
+def _listing(name: str) -> Callable[[Alert, Site], Alert]:
+    """Gives an alert the words and the table of the codes that have this class at the site."""
+
+    def adapt(alert: Alert, site: Site) -> Alert:
+        codes, usual, book = xid.of_class(name, site), xid.of_class(name, Site()), alert.runbook
+        source = f"{book.source} `catalogs.dcgm.xids` in `dashgen.yaml` changes a code's class."
+        for change, these, those in (("adds", codes, usual), ("removes", usual, codes)):
+            if moved := [str(known.code) for known in these if known not in those]:
+                source += f" Here it {change} {', '.join(moved)}."
+        book = replace(book, remedy=f"{book.remedy}\n\n{_table(codes)}", source=source)
+        return replace(alert, words=_words(name, site), runbook=book)
+
+    return adapt
+
+
+XID_APPLICATION = SiteAlert(
     "GPUXidApplication",
-    INVENTORY.described(NEW.having("xid", xid.any_of(xid.APPLICATION))),
+    INVENTORY.described(classed(NEW, "application")),
     severity="info",
     for_="0s",
     lasts=WINDOW,
     summary="A program caused XID {xid} on GPU {device} of {node}.",
     description="XID {xid} ({xid:words}). The hardware is probably fine; tell the workload's owner.",
-    words=_words(xid.APPLICATION),
+    words=_words("application", Site()),
+    adapt=_listing("application"),
     runbook=Runbook(
         meaning=f"The driver reported an error that programs usually cause. The alert holds for {WINDOW}.",
         impact="The program has probably crashed. Other work on the GPU goes on.",
         diagnose=(f"{steps.KERNEL_LOG}; it names the process", "compute-sanitizer <program>  # finds illegal accesses"),
-        remedy="Restart and debug the program. Suspect the GPU only if different programs fail on the same one."
-        f"\n\n{_table(xid.APPLICATION)}",
-        source=f"{_CATALOGUE}. Which codes count as the application's is model-labelled.",
+        remedy="Restart and debug the program. Suspect the GPU only if different programs fail on the same one.",
+        source=f"{_CATALOGUE}. Which codes count as the application's is this project's reading of it.",
     ),
 )
 
-XID_ERROR = Alert(
+XID_ERROR = SiteAlert(
     "GPUXidError",
-    INVENTORY.described(NEW.having("xid", xid.any_of((*xid.FATAL, *xid.APPLICATION)), negate=True)),
+    INVENTORY.described(classed(NEW, "fatal", "application", negate=True)),
     severity="warning",
     for_="0s",
     lasts=WINDOW,
     summary="GPU {device} of {node} reported XID {xid}.",
     description="XID {xid} ({xid:words}). Read the node's kernel log, and check the job that ran there.",
-    words=_words(_OTHER),
+    words=_words("error", Site()),
+    adapt=_listing("error"),
     runbook=Runbook(
         meaning=f"The driver reported a hardware or driver error that is not known to be fatal. The alert "
         f"holds for {WINDOW} and then resolves, whether or not the GPU has recovered. A code that was there when the "
@@ -55,7 +74,7 @@ XID_ERROR = Alert(
         impact="The job on this GPU may have failed or hung, and the GPU may need a reset before it works again.",
         diagnose=(steps.KERNEL_LOG, "nvidia-smi -q -i <device>", steps.BUG_REPORT),
         remedy="Take the code's first step; look up one that is not listed in NVIDIA's catalogue. "
-        f"Ask the vendor if it returns.\n\n{_table(_OTHER)}",
+        "Ask the vendor if it returns.",
         source=f"{_CATALOGUE}. Every code that is neither fatal nor an application's warns, unlisted ones included.",
     ),
 )
@@ -79,14 +98,15 @@ RECOVERY_REQUESTED = Alert(
     ),
 )
 
-XID_FATAL = Alert(
+XID_FATAL = SiteAlert(
     "GPUXidFatal",
     INVENTORY.described(FATAL),
     severity="critical",
     for_="0s",
     summary="GPU {device} of {node} has failed with XID {xid}.",
     description="XID {xid} ({xid:words}). Jobs on this {model} are dead or hung: keep new ones off the node.",
-    words=_words(xid.FATAL),
+    words=_words("fatal", Site()),
+    adapt=_listing("fatal"),
     explains=(
         *(XID_ERROR, XID_APPLICATION, RECOVERY_REQUESTED, availability.GPU_LOST, availability.ALL_GPUS_LOST),
         *(memory.UNCORRECTED_ECC, memory.REMAP_FAILURE, memory.RESET_PENDING, links.NVLINK_FAILING),
@@ -100,7 +120,7 @@ XID_FATAL = Alert(
         diagnose=(steps.KERNEL_LOG, "nvidia-smi -L  # are all GPUs still there?", steps.BUG_REPORT, steps.DIAGNOSTIC),
         remedy=f"{steps.DRAIN}, and restart the job elsewhere from its checkpoint. Take the code's first step; to "
         f"reset, {steps.RESET}. Put the node back to work once the diagnostic passes. If it fails, or the code "
-        f"returns after a reset, return the GPU to the vendor with the bug report.\n\n{_table(xid.FATAL)}",
+        "returns after a reset, return the GPU to the vendor with the bug report.",
         source=f"These codes fail {steps.DCGM_HEALTH}, or are hardware faults for which {_CATALOGUE} "
         "asks for a reset or a reboot. The steps are from that catalogue.",
     ),

@@ -53,7 +53,7 @@ VENDOR_WORDS = {
 EXCEPTIONS = {
     "dashgen/build/builtin.py": VENDOR_WORDS,  # the list of built-ins
     # The released settings have the key `dcgm_exporter`, with its presets. The schema's examples use DCGM too.
-    "dashgen/settings/schema.json": {"dcgm", "sunk"},
+    "dashgen/settings/schema.json": {"dcgm", "sunk", "xid"},  # and it describes the option `xids`
     "dashgen/settings/convert.py": {"dcgm"},
 }
 

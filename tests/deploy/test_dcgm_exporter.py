@@ -77,8 +77,8 @@ def test_raw_queries_and_label_rows_count_and_nothing_else_does():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"outputs": ["dcgm-counters"]}, "set catalogs.dcgm.version"),
-        ({"dcgm_exporter": {"image": "example.com/exporter:latest"}}, "set catalogs.dcgm.version"),
+        ({"outputs": ["dcgm-counters"]}, "set dcgm_exporter.version"),
+        ({"dcgm_exporter": {"image": "example.com/exporter:latest"}}, "set dcgm_exporter.version"),
         ({"catalogs": {"dcgm": {"version": "4.9.0"}}}, "set dcgm_exporter.image"),
         ({"catalogs": {"dcgm": {"version": "4.9.0"}}, "dcgm_exporter": {"image": "x:4.5.2-4.8.1"}}, "make them agree"),
         ({"outputs": ["dcgm-counters"], "catalogs": {"dcgm": {"version": "4.8.1"}}}, "only the second half"),

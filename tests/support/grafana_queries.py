@@ -53,7 +53,9 @@ def queries(dashboard, variables=None, *, range_seconds=3600, scrape_interval=15
             text = variable["query"]["query"] if isinstance(variable["query"], dict) else variable["query"]
             found.append(query("variable", variable["name"], _as_promql(text), instant=True))
             options = _Options(variable, text, found[-1], server) if server else None
-        values[variable["name"]] = _value(variable, (variables or {}).get(variable["name"]), options)
+        chosen = (variables or {}).get(variable["name"])
+        values[variable["name"]] = _value(variable, chosen, options)
+        values[f"{variable['name']}:pipe"] = _value(variable, chosen, options, pipe=True)
     for annotation in dashboard.get("annotations", {}).get("list", []):
         if text := annotation.get("expr") or annotation.get("target", {}).get("expr"):
             step = {"interval": annotation.get("step", "")}
@@ -88,7 +90,12 @@ def _macros(range_seconds, step, scrape):
 
 def _fill(text, values):
     """An unknown variable stays as written, as in Grafana."""
-    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2] or found[4], found[0]), text)
+
+    def value(found):
+        name = found[1] or found[2] or found[4]
+        return values.get(f"{name}:pipe" if found[3] == "pipe" else name, found[0])
+
+    return _VARIABLE.sub(value, text)
 
 
 def _as_promql(text):
@@ -121,7 +128,7 @@ class _Options:
         return iter(sorted(options))
 
 
-def _value(variable, chosen, options):
+def _value(variable, chosen, options, pipe=False):
     if chosen is None:
         chosen = variable.get("current", {}).get("value") or (ALL if variable.get("includeAll") else None)
     if chosen is None:
@@ -132,6 +139,8 @@ def _value(variable, chosen, options):
         if variable.get("allValue") or options is None:
             return variable.get("allValue") or ".*"
         chosen = list(options)
+    if pipe:
+        return "|".join(chosen)
     if not (variable.get("multi") or variable.get("includeAll")):
         return chosen[0].replace("\\", "\\\\")
     escaped = [re.sub(r"[$^*{}\[\]'+?.()|]", r"\\\\\g<0>", value.replace("\\", "\\" * 4)) for value in chosen]
