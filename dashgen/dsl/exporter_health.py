@@ -69,7 +69,11 @@ def _with_selected(failing: Query, catalog: str) -> Query:
     return failing.depending(choose)
 
 
-def frozen(name: str, changes: Query) -> Query:
-    """The keys whose readings used to move and now stand still. `changes` counts how often they have lately moved."""
+def frozen(name: str, changes: Query, more_than: int = 0) -> Query:
+    """The keys whose readings used to move and now stand still. `changes` counts how often they have lately moved.
+
+    Readings used to move if that count was once above `more_than`.
+    """
     counted = recorded(f"{name}:changes", changes, "How often readings that never rest have changed lately.")
-    return counted.equals(0).only(last_seen(f"{name}:last_changed", counted > 0, "When those readings last changed."))
+    moved = last_seen(f"{name}:last_changed", counted > more_than, "When those readings last changed.")
+    return counted.equals(0).only(moved)

@@ -1,5 +1,7 @@
 """Codes in hexadecimal, which neither PromQL nor alert templates can print."""
 
+from collections.abc import Callable
+
 from dashgen.dsl.lowered import Context, Lowered
 from dashgen.dsl.query import Labels, Query
 from dashgen.expr.tree import Binary, Call, Expr, Named, Number, label_join, label_replace
@@ -13,9 +15,16 @@ def hex_text(code: int) -> str:
     return f"0x{code:0{_PLACES}X}"
 
 
-def value_as_hex(codes: Query, label: str, replacing: Labels = ()) -> Query:
-    """As Query.value_as, for 32-bit codes other than 0, spelt as by hex_text. It prints `codes` eight times."""
+def value_as_hex(
+    codes: Query, label: str, replacing: Labels = (), between: Callable[[Query], Query] | None = None
+) -> Query:
+    """As Query.value_as, for 32-bit codes other than 0, spelt as by hex_text. It prints `codes` eight times.
+
+    It has two long halves. `between` can record the first as a helper series, so that each fits in one rule.
+    """
     paired = codes.derive(lambda context, wanted: _in_pairs(codes.lower(context, wanted))).value_as(label, replacing)
+    if between:
+        paired = between(paired)
 
     def lowering(context: Context, wanted: Labels) -> Lowered:
         inner = paired.lower(context, wanted)

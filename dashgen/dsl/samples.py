@@ -11,9 +11,14 @@ from dashgen.dsl.units import SECONDS, Unit
 from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace, union
 
 
-def by_name(label: str, *metrics: MetricFacts) -> Query:
+def by_name(label: str, *metrics: MetricFacts, more: Labels = (), offset: str = "") -> Query:
     """Each device's values of metrics that share labels and unit, with the name in `label`. It prints one selector."""
-    return _read(metrics, (label,), metrics[0].unit, lambda read: label_replace(read, label, "$1", "__name__", "(.+)"))
+
+    def named(read: Selector) -> Expr:
+        return label_replace(Selector(read.names, read.matchers, "", offset), label, "$1", "__name__", "(.+)")
+
+    first = metrics[0]
+    return _read(metrics, (*more, label), first.unit, named) * (first.exposed[0].unit.factor / first.unit.factor)
 
 
 def sample_time(metric: MetricFacts, *more: str) -> Query:
@@ -24,7 +29,7 @@ def sample_time(metric: MetricFacts, *more: str) -> Query:
     return _read((metric,), more, SECONDS, lambda read: Call("timestamp", (read,)))
 
 
-def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callable[[Expr], Expr]) -> Query:
+def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callable[[Selector], Expr]) -> Query:
     first, exporter = metrics[0], metrics[0].exporter
     key = (*exporter.device_key, *more)
 

@@ -1,7 +1,7 @@
 """Huawei's Ascend NPU-Exporter."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.ascend import a5, chip, codes, derived, interconnect, memory, port, scraping, workload
+from dashgen.metrics.ascend import a5, chip, codes, derived, devices, interconnect, memory, port, scraping, workload
 from dashgen.metrics.ascend.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "a5", "chip", "codes", "derived", "interconnect", "memory", "port", "workload"]
@@ -13,4 +13,5 @@ CATALOG = Catalog(
     signals=derived.SIGNALS,
     targets=(scraping.TARGET,),
     advice=scraping.ADVICE,
+    inventory=devices.INVENTORY,
 )

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
-from dashgen import LOOKBACK, Metric, Query, Signals, by_name, first_of, lost_devices, sample_time, value_as_hex
-from dashgen.metrics.ascend import chip, codes, memory, port, workload
+from dashgen import Metric, Query, Signals, by_name, first_of, sample_time, value_as_hex
+from dashgen.metrics.ascend import chip, codes, devices, history, memory, port, workload
 from dashgen.metrics.ascend.exporter import EXPORTER, PORT_LABELS
 from dashgen.units import COUNT
 
 CHIP = EXPORTER.device_key
-POD = ("namespace", "pod")
+POD = devices.POD
 
-# Chip samples carry timestamps, so they outlive their exporter by 5 minutes. The chip count has none, and ends with it.
 _JUST_GONE = chip.CHIP_COUNT.over_time("present", "10m").per("node").unless(chip.CHIP_COUNT.per("node"))
 
 
@@ -22,9 +21,8 @@ def live(query: Query) -> Query:
 DEVICES = live(chip.HEALTH.per_device()).as_unit(COUNT)
 UTILIZATION = live(chip.UTILIZATION.per_device())
 
-# The exporter still counts chips, but their samples are too old or too far ahead to be seen.
-STALE_NODES = (chip.CHIP_COUNT.per("node") > 0).unless(chip.HEALTH.per("node")).ignoring_variables("model")
-LOST = lost_devices(chip.HEALTH).unless(STALE_NODES)
+STALE_NODES = devices.STALE_NODES
+LOST = devices.INVENTORY.lost.max(*CHIP)
 
 # A 910A has both kinds of memory, and only its HBM counts, also while that cannot be read.
 _HBM_SIZE, _HBM_USED = memory.HBM_SIZE.per_device(), memory.HBM_USED.per_device()
@@ -61,11 +59,8 @@ FAULTS = {
     "uncorrected ECC": memory.UNCORRECTED.per_device() > 0,
 }
 
-# A port that was never up is not cabled. The link-up counter covers this boot, and past samples cover a reboot.
-_UP_LATELY = port.LINK.over_time("max", LOOKBACK).per_device(*PORT_LABELS).equals(1)
+LINKS_DOWN = history.LINKS_DOWN.max(*CHIP, *PORT_LABELS)
 _UP_SINCE_BOOT = port.LINK_UPS.per_device() > 0
-_DOWN = port.LINK.per_device(*PORT_LABELS).equals(0)
-LINKS_DOWN = live(_DOWN.only(_UP_SINCE_BOOT).otherwise(_DOWN.only(_UP_LATELY)))
 _LINK_UP = port.LINK.per_device().equals(1)
 PROBES_FAILING = port.PROBE.per_device().equals(0).only(_LINK_UP)
 
@@ -75,10 +70,14 @@ def traffic(rate: Metric) -> Query:
     return rate.per_device(*PORT_LABELS).sum(*CHIP)
 
 
+def in_use(optics: Query) -> Query:
+    """Of the modules that are in use. An uncabled module receives no light, which is no fault."""
+    return optics.only(port.MODULE.per_device().equals(1)).only(_UP_SINCE_BOOT.otherwise(_LINK_UP))
+
+
 def lanes(light: Metric) -> Query:
-    """Each lane of the modules that are in use. An uncabled module receives no light, which is no fault."""
-    fitted = light.per_device("lane").only(port.MODULE.per_device().equals(1))
-    return fitted.only(_UP_SINCE_BOOT.otherwise(_LINK_UP))
+    """Each lane of the modules that are in use."""
+    return in_use(light.per_device("lane"))
 
 
 def highest_increase(counters: Iterable[Metric], window: str) -> Query:

@@ -2,6 +2,8 @@
 
 from dashgen import Exporter, label, workload_label
 
+_ON_THE_NODE = "Run `hccn_tool` as root on the node. It comes with the driver, in `/usr/local/Ascend/driver/tools`."
+
 EXPORTER = Exporter(
     name="ascend",
     title="Ascend NPUs",
@@ -17,6 +19,7 @@ EXPORTER = Exporter(
     versions=("6.0.0", "7.0", "7.1", "7.3", "26.0", "26.1"),
     prefixes=("npu_chip_", "npu_container_", "npu_exporter_", "container_npu_", "vnpu_pod_", "machine_npu_"),
     repeats="a chip has two series for 5 minutes after its pod changes, and on 6.0 one for each vNPU",
+    runbook_notes={"hccn_tool": _ON_THE_NODE},
     version_label="exporterVersion",
 )
 

@@ -12,376 +12,186 @@ spec:
   groups:
   - name: dashgen-ascend
     rules:
-    - alert: NPUFaultCodeFatal
+    - record: dashgen:ascend_chip:code_slots
       expr: |-
-        max by (cluster, node, device, model, code) (
-          label_replace(label_replace(label_replace(
-            label_replace(label_replace(
-              # The code in hexadecimal.
-              max by (cluster, instance, id, model_name, code) (
-                label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
-                  label_replace(label_replace(label_replace(
-                    count_values by (cluster, instance, id, model_name) ("code",
-                      (
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) > 0
-                      )
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 16
-                      ) * 84
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 256
-                      ) * 8400
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 4096
-                      ) * 840000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 65536
-                      ) * 84000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 1048576
-                      ) * 8400000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 16777216
-                      ) * 840000000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 268435456
-                      ) * 84000000000000 + 2020202020202020
-                    ),
-                    "code", "$1 ABCDEF", "code", "(.+)"),
-                    "hex0", "0x$1$2$3$4$5$6$7", "code",
-                    ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                    "hex1", "$1$2$3$4$5$6$7", "code",
-                    ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"
-                  ),
-                  "hex2", "$1$2$3$4$5$6$7", "code",
-                  ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex3", "$1$2$3$4$5$6$7", "code",
-                  ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex4", "$1$2$3$4$5$6$7", "code",
-                  ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex5", "$1$2$3$4$5$6$7", "code",
-                  ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex6", "$1$2$3$4$5$6$7", "code",
-                  ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex7", "$1$2$3$4$5$6$7", "code",
-                  ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7"
-                )
-              ),
-              "unmatched_code", "1", "", ""),
-              "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402"
-            )
-            and on (unmatched_code) vector(1),
+        # The driver's fault codes.
+        max by (cluster, node, device, vdie_id, slot) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id, slot) (
+              label_replace(
+                {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                "slot", "$1", "__name__", "(.+)"
+              )
+            ) > 0,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "1m"
-      labels:
-        severity: critical
-        catalog: ascend
-      annotations:
-        summary: >-
-          NPU {{ $labels.device }} of {{ $labels.node }} has failed with code {{ $labels.code }}
-          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
-          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
-          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
-          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
-          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
-          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
-          {{- else if eq $labels.code "0x81078603" }}port went down
-          {{- else }}not catalogued{{ end }}).
-        description: The chip must be reset or taken out of service. Drain the node.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCodeFatal', cluster=%q, node=%q, device=%q} or vector(time()))
-          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUFaultCode
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            max by (cluster, instance) (npu_chip_info_health_status) and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - record: dashgen:ascend_chip:code_digits
       expr: |-
-        max by (cluster, node, device, model, code) (
-          label_replace(label_replace(label_replace(
-            label_replace(label_replace(
-              # The code in hexadecimal.
-              max by (cluster, instance, id, model_name, code) (
-                label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
-                  label_replace(label_replace(label_replace(
-                    count_values by (cluster, instance, id, model_name) ("code",
-                      (
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) > 0
-                      )
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 16
-                      ) * 84
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 256
-                      ) * 8400
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 4096
-                      ) * 840000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 65536
-                      ) * 84000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 1048576
-                      ) * 8400000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 16777216
-                      ) * 840000000000
-                      + floor(
-                        max by (cluster, instance, id, slot, model_name) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) / 268435456
-                      ) * 84000000000000 + 2020202020202020
-                    ),
-                    "code", "$1 ABCDEF", "code", "(.+)"),
-                    "hex0", "0x$1$2$3$4$5$6$7", "code",
-                    ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                    "hex1", "$1$2$3$4$5$6$7", "code",
-                    ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"
-                  ),
-                  "hex2", "$1$2$3$4$5$6$7", "code",
-                  ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex3", "$1$2$3$4$5$6$7", "code",
-                  ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex4", "$1$2$3$4$5$6$7", "code",
-                  ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex5", "$1$2$3$4$5$6$7", "code",
-                  ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex6", "$1$2$3$4$5$6$7", "code",
-                  ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "hex7", "$1$2$3$4$5$6$7", "code",
-                  ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
-                  "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7"
-                )
-              ),
-              "unmatched_code", "1", "", ""),
-              "unmatched_code", "", "code", "0x40F84E00|0x80E0020B|0x80E18402|0x80E18401|0x81078603"
-            )
-            unless on (unmatched_code) vector(1),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+        # Two decimal digits for each hex digit.
+        count_values by (cluster, node, device, vdie_id) ("code",
+          (
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m])) > -Inf
+            > 0
+          )
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 16
+          ) * 84
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 256
+          ) * 8400
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 4096
+          ) * 840000
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 65536
+          ) * 84000000
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 1048576
+          ) * 8400000000
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 16777216
+          ) * 840000000000
+          + floor(
+            (
+              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
+              > -Inf
+            ) / 268435456
+          ) * 84000000000000 + 2020202020202020
+        )
+    - record: dashgen:ascend_chip:codes
+      expr: |-
+        # A series for each fault code.
+        # The code in hexadecimal.
+        max by (cluster, node, device, vdie_id, code) (
+          label_join(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_replace(label_replace(
+              max by (cluster, node, device, vdie_id, code) (dashgen:ascend_chip:code_digits),
+              "code", "$1 ABCDEF", "code", "(.+)"),
+              "hex0", "0x$1$2$3$4$5$6$7", "code", ".{0}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+              "hex1", "$1$2$3$4$5$6$7", "code", ".{2}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"
+            ),
+            "hex2", "$1$2$3$4$5$6$7", "code", ".{4}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "hex3", "$1$2$3$4$5$6$7", "code", ".{6}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "hex4", "$1$2$3$4$5$6$7", "code", ".{8}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "hex5", "$1$2$3$4$5$6$7", "code", ".{10}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "hex6", "$1$2$3$4$5$6$7", "code", ".{12}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "hex7", "$1$2$3$4$5$6$7", "code", ".{14}(?:2(.)|30.*(A)|31.*(B)|32.*(C)|33.*(D)|34.*(E)|35.*(F)).*"),
+            "code", "", "hex0", "hex1", "hex2", "hex3", "hex4", "hex5", "hex6", "hex7"
           )
         )
-      for: "10m"
-      labels:
-        severity: warning
-        catalog: ascend
-      annotations:
-        summary: >-
-          NPU {{ $labels.device }} of {{ $labels.node }} has fault code {{ $labels.code }}
-          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
-          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
-          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
-          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
-          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
-          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
-          {{- else if eq $labels.code "0x81078603" }}port went down
-          {{- else }}not catalogued{{ end }}).
-        description: The code has stood for some minutes. Read its level and text with npu-smi info -t health.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCode', cluster=%q, node=%q, device=%q} or vector(time())) -
-          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUUnhealthy
-      expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == 0,
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        )
-      for: "6m"
-      labels:
-        severity: warning
-        catalog: ascend
-      annotations:
-        summary: The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
-        description: The alarm may be minor or critical. Read its level and code with npu-smi info -t health.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUUnhealthy', cluster=%q, node=%q, device=%q} or vector(time())) -
-          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUHealthUnreadable
-      expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_health_status) == -1,
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        )
-      for: "15m"
-      labels:
-        severity: warning
-        catalog: ascend
-      annotations:
-        summary: The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
-        description: A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUHealthUnreadable', cluster=%q, node=%q, device=%q} or
-          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
-          }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend_device_9215eb:seen
+    - record: dashgen:ascend_chip:seen
       expr: |-
         # The devices that report now.
-        max by (cluster, node, device, job, instance, model) (
+        max by (cluster, node, device, vdie_id, pcie_bus_info, model) (
           label_replace(label_replace(label_replace(
-            group by (cluster, instance, id, job, model_name) (npu_chip_info_health_status),
+            (
+              topk by (cluster, instance, id, vdie_id) (1,
+                max by (cluster, instance, id, vdie_id, pcie_bus_info, model_name) (
+                  timestamp(npu_chip_info_health_status)
+                )
+              )
+              > on (cluster, instance) group_left () (
+                # A chip that lags its node's newest sample only lingers.
+                max by (cluster, instance) (timestamp(npu_chip_info_health_status)) - 60
+              )
+            )
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"),
             "model", "$1", "model_name", "(.*)"
           )
         )
-    - record: dashgen:ascend_device_9215eb:last_seen
+    - record: dashgen:ascend_chip:last_seen
       expr: |-
         # When each device last reported.
-        topk by (cluster, node, device) (1,
-          max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:seen) * 0 + time()
-          or on (cluster, node, device) max by (cluster, node, device, job, instance, model) (
-            last_over_time(dashgen:ascend_device_9215eb:last_seen[30m])
+        topk by (cluster, node, device, vdie_id) (1,
+          max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:seen) * 0 + time()
+          or on (cluster, node, device, vdie_id) max by (cluster, node, device, vdie_id, pcie_bus_info, model) (
+            last_over_time(dashgen:ascend_chip:last_seen[30m])
           ) > time() - 90000
         )
-    - record: dashgen:ascend_exporter_60bfbe:last_served
+    - record: dashgen:ascend_chip:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0
+          + max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:first_seen[30m]))
+        )
+        or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0 + time()
+    - record: dashgen:ascend_exporter:last_served
       expr: |-
         # When each target last served metrics.
         topk by (cluster, job, instance, namespace, pod, container) (1,
           (
             (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
             * on (cluster, job, instance) group_left (node) label_replace(
-              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (npu_chip_info_health_status)),
+              topk by (cluster, job, instance) (1, max by (cluster, job, instance) (machine_npu_nums > 0)),
               "node", "$1", "instance", "(.*)"
             ) * 0
           ) + time()
           or on (cluster, job, instance, namespace, pod, container) (
             max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_60bfbe:last_served[30m])
+              last_over_time(dashgen:ascend_exporter:last_served[30m])
             ) > time() - 90000
             or on (cluster, job, instance, namespace, pod, container) (
               max by (cluster, job, instance, namespace, pod, container, node) (
-                last_over_time(dashgen:ascend_exporter_60bfbe:last_served[30m])
+                last_over_time(dashgen:ascend_exporter:last_served[30m])
               )
               and on (cluster, job, instance, namespace, pod, container) up
             )
           )
         )
-    - record: dashgen:ascend_exporter_60bfbe:targets
+    - record: dashgen:ascend_exporter:targets
       expr: |-
         # The exporter's present targets, and when each last served.
         (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            dashgen:ascend_exporter_60bfbe:last_served
-          )
+          max by (cluster, job, instance, namespace, pod, container, node) (dashgen:ascend_exporter:last_served)
           and on (cluster, job, instance, namespace, pod, container) up
         )
         or on (cluster, job, instance, namespace, pod, container) (
           # A target that has never served, but is of their kind.
           (
             max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
-            and on (cluster, job, namespace, container) dashgen:ascend_exporter_60bfbe:last_served
-            unless on (cluster, namespace, pod) (
-              dashgen:ascend_exporter_60bfbe:last_served and on (cluster, job, instance, namespace, pod, container) up
-            )
+            and on (cluster, job, namespace, container) dashgen:ascend_exporter:last_served
+            unless on (cluster, namespace, pod)
+              (dashgen:ascend_exporter:last_served and on (cluster, job, instance, namespace, pod, container) up)
           ) * 0
         )
-    - record: dashgen:ascend_exporter_60bfbe:empty
+    - record: dashgen:ascend_exporter:empty
       expr: |-
         # Targets that answer, but without the metrics.
         topk by (cluster, instance) (1,
           topk by (cluster, job, instance, namespace, pod, container) (1,
             max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_60bfbe:targets[15m])
+              last_over_time(dashgen:ascend_exporter:targets[15m])
             )
           ) <= time() - 480
           and on (cluster, job, instance, namespace, pod, container) up
@@ -391,237 +201,69 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])
+            last_over_time(dashgen:ascend_exporter:empty[15m])
           ) > -Inf
           and on (cluster) up
         ) - Inf
-    - record: dashgen:ascend_exporter_60bfbe:dead
+    - record: dashgen:ascend_exporter:dead
       expr: |-
         # Targets that do not answer.
         topk by (cluster, instance) (1,
           topk by (cluster, job, instance, namespace, pod, container) (1,
             max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_60bfbe:targets[15m])
+              last_over_time(dashgen:ascend_exporter:targets[15m])
             )
           )
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])
+              last_over_time(dashgen:ascend_exporter:empty[15m])
             ) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter_60bfbe:dead[15m])
+            last_over_time(dashgen:ascend_exporter:dead[15m])
           ) > -Inf
           and on (cluster) up
         ) - Inf
-    - record: dashgen:ascend_device_9215eb:node_seen
+    - record: dashgen:ascend_chip:node_seen
       expr: |-
         # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:ascend_device_9215eb:last_seen) > time() - 900
+        max by (cluster, node) (dashgen:ascend_chip:last_seen) > time() - 900
         or (
-          max by (cluster, node) (dashgen:ascend_device_9215eb:last_seen)
+          max by (cluster, node) (dashgen:ascend_chip:last_seen)
           and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_60bfbe:dead[15m])) > -Inf
+            max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m])) > -Inf
             or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])) > -Inf
+              max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
           )
         )
-    - record: dashgen:ascend_device_9215eb:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen) * 0
-          + max by (cluster, node, device) (min_over_time(dashgen:ascend_device_9215eb:first_seen[30m]))
-        )
-        or max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen) * 0 + time()
-    - record: dashgen:ascend_device_9215eb:info
+    - record: dashgen:ascend_chip:info
       expr: |-
         # The devices that the site has, lost ones included.
         (
           (
-            max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:last_seen)
+            max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
             # A device that reports now was there already.
             >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, node, device) (dashgen:ascend_device_9215eb:first_seen)
+              max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:first_seen)
               and (
-                max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_device_9215eb:node_seen)
+                max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen)
+                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen)
               )
             )
           )
           # A newer device has taken its place.
-          unless on (cluster, node, device) (
-            max by (cluster, node, device) (dashgen:ascend_device_9215eb:last_seen)
-            < max by (cluster, node, device) (dashgen:ascend_device_9215eb:first_seen)
+          unless on (cluster, node, device, vdie_id) (
+            max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen)
+            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:ascend_chip:first_seen)
           )
         ) * 0 + 1
-    - record: dashgen:ascend_device_9215eb:lost
+    - record: dashgen:ascend_chip:holders
       expr: |-
-        # Devices that have gone from a node that reports.
-        (
-          max by (cluster, node, device, job, instance, model) (dashgen:ascend_device_9215eb:last_seen)
-          < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_device_9215eb:node_seen) - 180
-        )
-        and on (cluster, node, device) dashgen:ascend_device_9215eb:info
-    - alert: NPULost
-      expr: |-
-        (
-          max by (cluster, node, device, model) (dashgen:ascend_device_9215eb:lost)
-          or on (cluster, node, device) (
-            max by (cluster, node, device, model) (dashgen:ascend_device_9215eb:info)
-            and on (cluster, node)
-              max by (cluster, node) (last_over_time(dashgen:ascend_exporter_60bfbe:empty[15m])) > -Inf
-          )
-        )
-        unless on (cluster, node) label_replace(
-          max by (cluster, instance) (machine_npu_nums) > 0 unless on (cluster, instance) npu_chip_info_health_status,
-          "node", "$1", "instance", "(.*)"
-        )
-      for: "5m"
-      labels:
-        severity: critical
-        catalog: ascend
-      annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
-        description: The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
-          $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend_exporter_3f999b:last_served
-      expr: |-
-        # When each target last served metrics.
-        topk by (cluster, job, instance, namespace, pod, container) (1,
-          (
-            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
-            * on (cluster, job, instance) group_left (node) label_replace(
-              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (machine_npu_nums)),
-              "node", "$1", "instance", "(.*)"
-            ) * 0
-          ) + time()
-          or on (cluster, job, instance, namespace, pod, container) (
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_3f999b:last_served[30m])
-            ) > time() - 90000
-            or on (cluster, job, instance, namespace, pod, container) (
-              max by (cluster, job, instance, namespace, pod, container, node) (
-                last_over_time(dashgen:ascend_exporter_3f999b:last_served[30m])
-              )
-              and on (cluster, job, instance, namespace, pod, container) up
-            )
-          )
-        )
-    - record: dashgen:ascend_exporter_3f999b:targets
-      expr: |-
-        # The exporter's present targets, and when each last served.
-        (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            dashgen:ascend_exporter_3f999b:last_served
-          )
-          and on (cluster, job, instance, namespace, pod, container) up
-        )
-        or on (cluster, job, instance, namespace, pod, container) (
-          # A target that has never served, but is of their kind.
-          (
-            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
-            and on (cluster, job, namespace, container) dashgen:ascend_exporter_3f999b:last_served
-            unless on (cluster, namespace, pod) (
-              dashgen:ascend_exporter_3f999b:last_served and on (cluster, job, instance, namespace, pod, container) up
-            )
-          ) * 0
-        )
-    - record: dashgen:ascend_exporter_3f999b:empty
-      expr: |-
-        # Targets that answer, but without the metrics.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_3f999b:targets[15m])
-            )
-          ) <= time() - 480
-          and on (cluster, job, instance, namespace, pod, container) up
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter_3f999b:empty[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
-    - record: dashgen:ascend_exporter_3f999b:dead
-      expr: |-
-        # Targets that do not answer.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:ascend_exporter_3f999b:targets[15m])
-            )
-          )
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:ascend_exporter_3f999b:empty[15m])
-            ) > -Inf
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter_3f999b:dead[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
-    - alert: NPUExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter_3f999b:dead[15m])) > -Inf
-      for: "10m"
-      labels:
-        severity: warning
-        catalog: ascend
-      annotations:
-        summary: NPU-Exporter at {{ $labels.instance }} is not answering.
-        description: No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.
-        dashboard_path: >-
-          /d/{{ if $labels.node -}} dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
-          dashgen-ascend?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUExporterDown', cluster=%q, node=%q, instance=%q} or vector(time()))
-          - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-2
-    rules:
-    - alert: NPUReadingsStale
-      expr: |-
-        max by (cluster, node) (
-          label_replace(
-            max by (cluster, instance) (machine_npu_nums) > 0
-            unless on (cluster, instance) npu_chip_info_health_status,
-            "node", "$1", "instance", "(.*)"
-          )
-        )
-      for: "10m"
-      labels:
-        severity: warning
-        catalog: ascend
-      annotations:
-        summary: No chip of {{ $labels.node }} has a current reading.
-        description: >-
-          The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi
-          hangs.
-        dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
-          $externalLabels.cluster "All" | urlquery }}
-          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
-          printf "min(ALERTS_FOR_STATE{alertname='NPUReadingsStale', cluster=%q, node=%q} or vector(time())) - 3600"
-          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUAllocatedButIdle
-      expr: |-
+        # The pods on each device.
         max by (cluster, node, device, namespace, pod, model) (
           label_replace(label_replace(label_replace(label_replace(
             (
@@ -644,13 +286,372 @@ spec:
                     "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
                   )
                 )
-            ) < 5,
+            ) * 0 + 1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "pod", "$1", "pod_name", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
+    - alert: NPUFaultCodeFatal
+      expr: |-
+        max by (cluster, node, device, vdie_id, code) (
+          dashgen:ascend_chip:codes{code=~"0x40F84E00|0x80E0020B|0x80E18402"}
+        )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "1m"
+      labels:
+        severity: critical
+        catalog: ascend
+      annotations:
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has failed with code {{ $labels.code }}
+          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
+          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
+          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
+          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
+          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
+          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
+          {{- else if eq $labels.code "0x81078603" }}port went down
+          {{- else }}not catalogued{{ end }}).
+        description: >-
+          The chip must be reset or taken out of service. Drain the node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCodeFatal', cluster=%q, node=%q, device=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: NPUFaultCode
+      expr: |-
+        max by (cluster, node, device, vdie_id, code) (
+          dashgen:ascend_chip:codes{code!~"0x40F84E00|0x80E0020B|0x80E18402|0x80E18401|0x81078603"}
+        )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has fault code {{ $labels.code }}
+          ({{ if eq $labels.code "0x40F84E00" }}device heartbeat lost
+          {{- else if eq $labels.code "0x80E00209" }}HBM above 95 °C
+          {{- else if eq $labels.code "0x80E0020B" }}HBM fatally hot
+          {{- else if eq $labels.code "0x80E01801" }}uncorrectable HBM error
+          {{- else if eq $labels.code "0x80E18401" }}16 or more HBM rows retired
+          {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
+          {{- else if eq $labels.code "0x81078603" }}port went down
+          {{- else }}not catalogued{{ end }}).
+        description: >-
+          The code has stood for some minutes. Read its level and text with npu-smi info -t health.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCode', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_chip:unhealthy
+      expr: |-
+        # Chips with a driver alarm.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_health_status[5m])) == 0
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_health_status)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUUnhealthy
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "5m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
+        description: >-
+          The alarm may be minor or critical. Read its level and code with npu-smi info -t health.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUUnhealthy', cluster=%q, node=%q, device=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: NPUHealthUnreadable
+      expr: |-
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_health_status[15m])) == -1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
+        description: >-
+          A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHealthUnreadable', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_chip:lost
+      expr: |-
+        # Devices that have gone from a node that reports.
+        (
+          max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
+          < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen) - 180
+        )
+        and on (cluster, node, device, vdie_id) dashgen:ascend_chip:info
+    - alert: NPULost
+      expr: max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
+      for: "5m"
+      labels:
+        severity: critical
+        catalog: ascend
+      annotations:
+        summary: NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
+        description: >-
+          The exporter reports the node's other devices, but no longer this one. Drain the node and run npu-smi info.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-2
+    rules:
+    - alert: NPUsAllLost
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
+      for: "10m"
+      labels:
+        severity: critical
+        catalog: ascend
+      annotations:
+        summary: NPU-Exporter at {{ $labels.instance }} answers, but lists no device.
+        description: >-
+          The node has lost all its devices, or the exporter cannot reach the driver. Run npu-smi info there, and drain
+          the node if it fails.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/{{ if $labels.node -}} dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-ascend?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: NPUExporterDown
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m])) > -Inf
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: NPU-Exporter at {{ $labels.instance }} is not answering.
+        description: >-
+          No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/{{ if $labels.node -}} dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-ascend?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUExporterDown', cluster=%q, node=%q, instance=%q} or vector(time()))
+          - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_exporter:stale
+      expr: |-
+        # Nodes that count chips and have no reading of any.
+        max by (cluster, node) (
+          label_replace(
+            max by (cluster, instance) (machine_npu_nums) > 0
+            unless on (cluster, instance) npu_chip_info_health_status,
+            "node", "$1", "instance", "(.*)"
+          )
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m])) > -Inf
+          and on (cluster, node)
+            label_replace(max by (cluster, instance) (machine_npu_nums), "node", "$1", "instance", "(.*)")
+        ) - Inf
+    - alert: NPUReadingsStale
+      expr: max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m])) > -Inf
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: No chip of {{ $labels.node }} has a current reading.
+        description: >-
+          The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi
+          hangs.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUReadingsStale', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_power:changes
+      expr: |-
+        # How often readings that never rest have changed lately.
+        max by (cluster, node, model) (
+          label_replace(label_replace(
+            max by (cluster, instance, model_name) (changes(npu_chip_info_power[15m]))
+            and on (cluster, instance) last_over_time(npu_chip_info_utilization[15m]) > 0,
+            "node", "$1", "instance", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
+    - record: dashgen:ascend_power:last_changed
+      expr: |-
+        # When those readings last changed.
+        topk by (cluster, node, model) (1,
+          (max by (cluster, node, model) (dashgen:ascend_power:changes) > 5) * 0 + time()
+          or max by (cluster, node, model) (last_over_time(dashgen:ascend_power:last_changed[30m])) > time() - 90000
+        )
+    - alert: NPUExporterFrozen
+      expr: |-
+        max by (cluster, node, model) (dashgen:ascend_power:changes) == 0
+        and on (cluster, node, model) dashgen:ascend_power:last_changed
+      for: "5m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: NPU-Exporter on {{ $labels.node }} repeats old readings.
+        description: >-
+          Its numbers look healthy but have stopped changing. Restart the exporter.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
+        dashboard_path: >-
+          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUExporterFrozen', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: NPUHelperSeriesMissing
+      expr: |-
+        count by (cluster) (max by (cluster, instance) (npu_chip_info_health_status))
+        unless on (cluster) dashgen:ascend_chip:info
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: ascend
+      annotations:
+        summary: The helper series of the Ascend alerts are not being recorded.
+        description: >-
+          Most of those alerts cannot fire. Check that the recording rules beside them load and are stored.
+        dashboard_path: >-
+          /d/dashgen-ascend?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NPUHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
+          $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_chip:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, node, device, namespace, pod, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, namespace, pod_name, model_name) (
+              label_replace(label_join(
+                max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                  vnpu_pod_aicore_utilization
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+            or on (cluster, instance, id, namespace, pod_name)
+              max by (cluster, instance, id, namespace, pod_name, model_name) (
+                label_replace(label_join(
+                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                    container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              ),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"),
             "pod", "$1", "pod_name", "(.*)"),
             "model", "$1", "model_name", "(.*)"
           )
         ) / 100
+    - record: dashgen:ascend_chip:idle
+      expr: |-
+        # Pods that hold a device without using it.
+        max by (cluster, node, device, namespace, pod, model) (
+          last_over_time(dashgen:ascend_chip:holder_utilization[3m])
+        ) < 0.05
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, device, namespace, pod) (
+          max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m])) > -Inf
+          and on (cluster, node, device) dashgen:ascend_chip:seen
+        ) - Inf
+    - alert: NPUAllocatedButIdle
+      expr: max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m])) > -Inf
       for: "25m"
       labels:
         severity: info
@@ -669,16 +670,45 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUUncorrectedECC
+    - record: dashgen:ascend_chip:ecc_count
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0,
+        # Uncorrected errors.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt > 0)
+            # A 0 counts once it has lasted.
+            or (
+              max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_hbm_ecc_double_bit_error_cnt[3m]))
+              == 0
+              and max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt offset 3m) == 0
+            ),
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
+    - record: dashgen:ascend_chip:ecc_unrepaired
+      expr: |-
+        # Counts that were seen to rise.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_hbm_ecc_double_bit_error_cnt[15m]))
+            > 0,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+        and on (cluster, node, device, vdie_id) (
+          (
+            max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:ecc_count[15m])) > 0
+            and max by (cluster, node, device, vdie_id) (changes(dashgen:ascend_chip:ecc_count[15m])) > 0
+          )
+          or last_over_time(dashgen:ascend_chip:ecc_unrepaired[30m])
+        )
+    - alert: NPUUncorrectedECC
+      expr: |-
+        max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:ecc_unrepaired)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "1m"
       labels:
         severity: critical
@@ -688,69 +718,80 @@ spec:
         description: >-
           The count since boot is {{ $value | humanize }}. Restart the job from a checkpoint, and drain and reboot the
           node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUUncorrectedECC', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMWornOut
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 64,
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (
+              last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m])
+            ) >= 64,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "5m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is worn out.
-        description: It has retired {{ $value | humanize }} pages, and the limit is 64. Have the chip replaced.
+        description: >-
+          It has retired {{ $value | humanize }} pages, and the limit is 64. Have the chip replaced.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMWornOut', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMPagesRetired
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt) >= 16
-            or on (cluster, instance, id) max by (cluster, instance, id, model_name) (
-              label_replace(label_replace(
-                count_values by (cluster, instance, id, model_name) ("code",
-                  max by (cluster, instance, id, slot, model_name) (
-                    label_replace(
-                      {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                      "slot", "$1", "__name__", "(.+)"
-                    )
-                  ) > 0
-                ),
-                "unmatched_code", "1", "", ""),
-                "unmatched_code", "", "code", "2162263041"
-              )
-              and on (unmatched_code) vector(1)
-            ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+        (
+          max by (cluster, node, device, vdie_id) (
+            label_replace(label_replace(
+              max by (cluster, instance, id, vdie_id) (
+                last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m])
+              ) >= 16,
+              "node", "$1", "instance", "(.*)"),
+              "device", "$1", "id", "(.*)"
+            )
           )
+          or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:codes{code="0x80E18401"})
         )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: info
         catalog: ascend
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is wearing.
-        description: It has retired 16 or more pages, or the driver says so. Have a spare ready.
+        description: >-
+          It has retired 16 or more pages, or the driver says so. Have a spare ready.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMPagesRetired', cluster=%q, node=%q, device=%q} or
@@ -758,21 +799,31 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUTemperatureHigh
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_temperature) > 90,
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            (
+              max by (cluster, instance, id, vdie_id) (npu_chip_info_temperature)
+              or min by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_temperature[15m]))
+            ) > 90,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "6m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} is too hot.
-        description: It is at {{ $value | humanize }} °C, above 90 °C. Check the node's fans and airflow.
+        description: >-
+          It is at {{ $value | humanize }} °C, above 90 °C. Check the node's fans and airflow.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -782,50 +833,110 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUHBMTemperatureHigh
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_hbm_temperature) > 95,
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            (
+              max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_temperature)
+              or min by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_hbm_temperature[15m]))
+            ) > 95,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "6m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is too hot.
-        description: It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
+        description: >-
+          It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPULinkDown
+    - record: dashgen:ascend_chip:last_up
       expr: |-
-        max by (cluster, node, device, udie, port, model) (
-          label_replace(label_replace(label_replace(
-            (
+        # When ports that stopped being up last were.
+        topk by (cluster, node, device, vdie_id, udie, port) (1,
+          max by (cluster, node, device, vdie_id, udie, port, model) (
+            label_replace(label_replace(label_replace(
               (
-                max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0
-                and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_link_up_num) > 0
-              )
-              or on (cluster, instance, id, udie, port) (
-                max by (cluster, instance, id, udie, port, model_name) (npu_chip_info_link_status) == 0
-                and on (cluster, instance, id, udie, port)
-                  max by (cluster, instance, id, udie, port) (max_over_time(npu_chip_info_link_status[25h])) == 1
+                max by (cluster, instance, id, vdie_id, udie, port, model_name) (npu_chip_info_link_status offset 5m)
+                == 1
+                unless on (cluster, instance, id, vdie_id, udie, port)
+                  max by (cluster, instance, id, vdie_id, udie, port) (npu_chip_info_link_status) == 1
+              ) * 0 + time(),
+              "node", "$1", "instance", "(.*)"),
+              "device", "$1", "id", "(.*)"),
+              "model", "$1", "model_name", "(.*)"
+            )
+          )
+          or on (cluster, node, device, vdie_id, udie, port)
+            max by (cluster, node, device, vdie_id, udie, port, model) (
+              last_over_time(dashgen:ascend_chip:last_up[30m])
+            ) > time() - 90000
+        )
+    - record: dashgen:ascend_chip:link_down
+      expr: |-
+        # Ports that are down and were up before.
+        (
+          (
+            max by (cluster, node, device, vdie_id, udie, port) (
+              label_replace(label_replace(
+                max by (cluster, instance, id, vdie_id, udie, port) (max_over_time(npu_chip_info_link_status[5m]))
+                == 0
+                and on (cluster, instance, id, vdie_id) npu_chip_link_up_num > 0,
+                "node", "$1", "instance", "(.*)"),
+                "device", "$1", "id", "(.*)"
               )
             )
-            unless on (cluster, instance)
-              (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            or (
+              max by (cluster, node, device, vdie_id, udie, port) (
+                label_replace(label_replace(
+                  max by (cluster, instance, id, vdie_id, udie, port) (max_over_time(npu_chip_info_link_status[5m]))
+                  == 0,
+                  "node", "$1", "instance", "(.*)"),
+                  "device", "$1", "id", "(.*)"
+                )
+              )
+              and on (cluster, node, device, vdie_id, udie, port) dashgen:ascend_chip:last_up
+            )
           )
+          and on (cluster, node)
+            label_replace(max by (cluster, instance) (machine_npu_nums), "node", "$1", "instance", "(.*)")
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id, udie, port) (last_over_time(dashgen:ascend_chip:link_down[15m]))
+          > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_link_status)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+  - name: dashgen-ascend-3
+    rules:
+    - alert: NPULinkDown
+      expr: |-
+        (
+          max by (cluster, node, device, vdie_id, udie, port) (last_over_time(dashgen:ascend_chip:link_down[15m]))
+          > -Inf
+        )
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "5m"
       labels:
         severity: critical
@@ -834,133 +945,226 @@ spec:
         summary: A port of NPU {{ $labels.device }} on {{ $labels.node }} is down.
         description: >-
           It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPULinkDown', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPULinkFlapping
+    - record: dashgen:ascend_chip:link_ups_before
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            (
-              max by (cluster, instance, id, model_name) (npu_chip_link_up_num)
-              - on (cluster, instance, id) group_left ()
-                min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[24h]))
-            ) >= 5
-            and on (cluster, instance, id) (
-              max by (cluster, instance, id) (npu_chip_link_up_num)
-              - min by (cluster, instance, id) (min_over_time(npu_chip_link_up_num[25m]))
-            ) > 0,
+        # The earlier count of ports that have just come up again.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_link_up_num offset 10m > 0)
+            < max by (cluster, instance, id, vdie_id) (npu_chip_link_up_num),
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+    - record: dashgen:ascend_chip:flaps
+      expr: |-
+        # How often those ports have come up within a day.
+        max by (cluster, node, device, vdie_id, model) (
+          label_replace(
+            (
+              max by (cluster, node, device, vdie_id, model_name) (
+                label_replace(label_replace(
+                  max by (cluster, instance, id, vdie_id, model_name) (npu_chip_link_up_num),
+                  "node", "$1", "instance", "(.*)"),
+                  "device", "$1", "id", "(.*)"
+                )
+              )
+              - on (cluster, node, device, vdie_id) group_left ()
+                max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:link_ups_before[24h]))
+            )
+            and on (cluster, node, device, vdie_id) dashgen:ascend_chip:link_ups_before,
             "model", "$1", "model_name", "(.*)"
           )
         )
-      for: "6m"
+    - alert: NPULinkFlapping
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:flaps[15m])) >= 5)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "5m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} is flapping.
-        description: It has come up {{ $value | humanize }} times in 24 hours. Check its fibre and optical module.
+        description: >-
+          It has come up {{ $value | humanize }} times in 24 hours. Check its fibre and optical module.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPULinkFlapping', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUNetworkProbeFailing
+    - record: dashgen:ascend_chip:probe_failing
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_info_network_status) == 0
-            and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_info_link_status) == 1,
+        # Ports that are up and fail their probe.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_network_status[5m])) == 0
+            and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_info_link_status) == 1
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "10m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_network_status)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUNetworkProbeFailing
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "5m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} cannot reach its RoCE network.
-        description: The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.
+        description: >-
+          The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUNetworkProbeFailing', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUPortErrors
+    - record: dashgen:ascend_chip:port_errors
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (
-              label_replace(
-                max by (cluster, instance, id, model_name) (increase(npu_chip_info_rx_fcs_num[10m])),
-                "counter", "0", "", ""
+        # Damaged packets in 10 minutes.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (
+              (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {
+                      __name__=~"npu_chip_(info_rx_fcs_num|mac_rx_bad_pkt_num|mac_tx_bad_pkt_num|roce_rx_err_pkt_num|roce_tx_err_pkt_num|roce_verification_err_num)"
+                    },
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-              or on (cluster, instance, id, counter) (
-                label_replace(
-                  max by (cluster, instance, id, model_name) (increase(npu_chip_mac_rx_bad_pkt_num[10m])),
-                  "counter", "1", "", ""
-                )
-                or on (cluster, instance, id, counter) label_replace(
-                  max by (cluster, instance, id, model_name) (increase(npu_chip_mac_tx_bad_pkt_num[10m])),
-                  "counter", "2", "", ""
-                )
-                or on (cluster, instance, id, counter) label_replace(
-                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_rx_err_pkt_num[10m])),
-                  "counter", "3", "", ""
-                )
-                or on (cluster, instance, id, counter) label_replace(
-                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_tx_err_pkt_num[10m])),
-                  "counter", "4", "", ""
-                )
-                or on (cluster, instance, id, counter) label_replace(
-                  max by (cluster, instance, id, model_name) (increase(npu_chip_roce_verification_err_num[10m])),
-                  "counter", "5", "", ""
-                )
+              - (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {
+                      __name__=~"npu_chip_(info_rx_fcs_num|mac_rx_bad_pkt_num|mac_tx_bad_pkt_num|roce_rx_err_pkt_num|roce_tx_err_pkt_num|roce_verification_err_num)"
+                    } offset 10m,
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-            ) > 10,
+            ) > 10
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "15m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_mac_rx_bad_pkt_num)
+            and on (cluster, instance, id, vdie_id) npu_chip_mac_rx_bad_pkt_num offset 10m
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUPortErrors
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "20m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing damaged packets.
-        description: About {{ $value | humanize }} in 10 minutes, above 10. Check its fibre and optical module.
+        description: >-
+          {{ $value | humanize }} in 10 minutes, above 10. Check its fibre and optical module.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUPortErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPURetransmissionsHigh
+    - record: dashgen:ascend_chip:retransmitted
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
+        # The share of packets sent twice.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
             (
-              max by (cluster, instance, id, model_name) (rate(npu_chip_roce_new_pkt_rty_num[5m]))
-              / on (cluster, instance, id) group_left ()
-                (max by (cluster, instance, id) (rate(npu_chip_roce_tx_all_pkt_num[5m])) > 0)
-            ) > 0.001,
+              (
+                max by (cluster, instance, id, vdie_id) (npu_chip_roce_new_pkt_rty_num)
+                - max by (cluster, instance, id, vdie_id) (npu_chip_roce_new_pkt_rty_num offset 10m)
+              )
+              / (
+                (
+                  max by (cluster, instance, id, vdie_id) (npu_chip_roce_tx_all_pkt_num)
+                  - max by (cluster, instance, id, vdie_id) (npu_chip_roce_tx_all_pkt_num offset 10m)
+                ) > 0
+              )
+            ) > 0.001
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "15m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_roce_tx_all_pkt_num)
+            and on (cluster, instance, id, vdie_id) npu_chip_roce_tx_all_pkt_num offset 10m
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPURetransmissionsHigh
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "20m"
       labels:
         severity: info
         catalog: ascend
@@ -968,150 +1172,283 @@ spec:
         summary: NPU {{ $labels.device }} of {{ $labels.node }} sends many RoCE packets twice.
         description: >-
           It repeats {{ $value | humanizePercentage }} of its packets, above 0.1%. Look for drops in the fabric.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPURetransmissionsHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUHCCSErrors
+    - record: dashgen:ascend_chip:hccs_errors
       expr: |-
-        max by (cluster, node, device, link, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, link, model_name) (
-              label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_0 >= 0)[10m:1m]),
-                "link", "0", "", ""
+        # CRC errors of HCCS links in 10 minutes.
+        max by (cluster, node, device, vdie_id, kind) (
+          label_replace(label_replace(
+            (
+              (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {__name__=~"npu_chip_info_hccs_statistic_info_crc_err_cnt_(0|1|2|3|4|5|6|7)"},
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_1 >= 0)[10m:1m]),
-                "link", "1", "", ""
+              - (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {__name__=~"npu_chip_info_hccs_statistic_info_crc_err_cnt_(0|1|2|3|4|5|6|7)"} offset 10m,
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_2 >= 0)[10m:1m]),
-                "link", "2", "", ""
-              )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_3 >= 0)[10m:1m]),
-                "link", "3", "", ""
-              )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_4 >= 0)[10m:1m]),
-                "link", "4", "", ""
-              )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_5 >= 0)[10m:1m]),
-                "link", "5", "", ""
-              )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_6 >= 0)[10m:1m]),
-                "link", "6", "", ""
-              )
-              or label_replace(
-                increase((npu_chip_info_hccs_statistic_info_crc_err_cnt_7 >= 0)[10m:1m]),
-                "link", "7", "", ""
-              )
-            ) > 10,
+            ) > 10
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "15m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id, kind) (last_over_time(dashgen:ascend_chip:hccs_errors[15m])) > -Inf
+          and on (cluster, node, device, vdie_id, kind) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id, kind) (
+              label_replace(
+                {__name__=~"npu_chip_info_hccs_statistic_info_crc_err_cnt_(0|1|2|3|4|5|6|7)"},
+                "kind", "$1", "__name__", "(.+)"
+              )
+            ) >= 0
+            and max by (cluster, instance, id, vdie_id, kind) (
+              label_replace(
+                {__name__=~"npu_chip_info_hccs_statistic_info_crc_err_cnt_(0|1|2|3|4|5|6|7)"} offset 10m,
+                "kind", "$1", "__name__", "(.+)"
+              )
+            ) >= 0
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUHCCSErrors
+      expr: |-
+        max by (cluster, node, device, vdie_id, link, model) (
+          label_replace(
+            (
+              max by (cluster, node, device, vdie_id, kind) (last_over_time(dashgen:ascend_chip:hccs_errors[15m]))
+              > -Inf
+            )
+            * on (cluster, node, device, vdie_id) group_left (model)
+              topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info),
+            "link", "$1", "kind", ".*_(.)"
+          )
+        )
+      for: "20m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: >-
           HCCS link {{ $labels.link }} of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
-        description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
+        description: >-
+          {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHCCSErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUSIOErrors
+    - record: dashgen:ascend_chip:sio_errors
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (
-              label_replace(
-                max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_rx_err_cnt[10m])),
-                "counter", "0", "", ""
+        # Die-to-die CRC errors in 10 minutes.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (
+              (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-              or on (cluster, instance, id, counter) label_replace(
-                max by (cluster, instance, id, model_name) (increase(npu_chip_info_sio_crc_tx_err_cnt[10m])),
-                "counter", "1", "", ""
+              - (
+                max by (cluster, instance, id, vdie_id, kind) (
+                  label_replace(
+                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
+                    "kind", "$1", "__name__", "(.+)"
+                  )
+                ) >= 0
               )
-            ) > 10,
+            ) > 10
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
         )
-      for: "15m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (
+              max by (cluster, instance, id, vdie_id, kind) (
+                label_replace(
+                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
+                  "kind", "$1", "__name__", "(.+)"
+                )
+              ) >= 0
+              and max by (cluster, instance, id, vdie_id, kind) (
+                label_replace(
+                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
+                  "kind", "$1", "__name__", "(.+)"
+                )
+              ) >= 0
+            )
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUSIOErrors
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
+      for: "20m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The die-to-die link of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
-        description: About {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
+        description: >-
+          {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-hardware-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUSIOErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend_chip:last_fitted
+      expr: |-
+        # When optical modules that went were last there.
+        topk by (cluster, node, device, vdie_id) (1,
+          max by (cluster, node, device, vdie_id, model) (
+            label_replace(label_replace(label_replace(
+              (
+                max by (cluster, instance, id, vdie_id, model_name) (npu_chip_optical_state offset 5m) == 1
+                unless on (cluster, instance, id, vdie_id)
+                  max by (cluster, instance, id, vdie_id) (npu_chip_optical_state) == 1
+              ) * 0 + time(),
+              "node", "$1", "instance", "(.*)"),
+              "device", "$1", "id", "(.*)"),
+              "model", "$1", "model_name", "(.*)"
+            )
+          )
+          or on (cluster, node, device, vdie_id)
+            max by (cluster, node, device, vdie_id, model) (last_over_time(dashgen:ascend_chip:last_fitted[30m]))
+            > time() - 90000
+        )
+    - record: dashgen:ascend_chip:module_gone
+      expr: |-
+        # Ports that had an optical module and have none.
+        (
+          max by (cluster, node, device, vdie_id) (
+            label_replace(label_replace(
+              max by (cluster, instance, id, vdie_id) (npu_chip_optical_state) == 0,
+              "node", "$1", "instance", "(.*)"),
+              "device", "$1", "id", "(.*)"
+            )
+          )
+          and on (cluster, node, device, vdie_id) dashgen:ascend_chip:last_fitted
+          and on (cluster, node)
+            label_replace(max by (cluster, instance) (machine_npu_nums), "node", "$1", "instance", "(.*)")
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
     - alert: NPUOpticalModuleMissing
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, model_name) (npu_chip_optical_state) == 0
-            and on (cluster, instance, id)
-              max by (cluster, instance, id) (max_over_time(npu_chip_optical_state[25h])) == 1,
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        )
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
         catalog: ascend
       annotations:
         summary: The optical module of NPU {{ $labels.device }} on {{ $labels.node }} has gone.
-        description: It was pulled or has failed. Reseat or replace it.
+        description: >-
+          It was pulled or has failed. Reseat or replace it.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalModuleMissing', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUOpticalReceiveLow
+    - record: dashgen:ascend_chip:light_in_low
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            min by (cluster, instance, id, model_name) (
-              max by (cluster, instance, id, lane, model_name) (
-                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
-                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
-                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
-                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
-              )
+        # The worst lane of each port that receives little light.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            (
+              min by (cluster, instance, id, vdie_id) (
+                max by (cluster, instance, id, vdie_id, lane) (
+                  label_replace({__name__=~"npu_chip_optical_rx_power_(0|1|2|3)"}, "lane", "$1", "__name__", "(.+)")
+                )
+              ) < 0.6
               and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
               and on (cluster, instance, id) (
                 max by (cluster, instance, id) (npu_chip_link_up_num) > 0
                 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
               )
-            ) < 0.6,
+              and on (cluster, instance) machine_npu_nums
+            ) / 1000,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
-        ) / 1000
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUOpticalReceiveLow
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
@@ -1121,35 +1458,58 @@ spec:
         description: >-
           A lane is past the limit of 0.6 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveLow', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUOpticalReceiveVeryLow
+    - record: dashgen:ascend_chip:light_in_very_low
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            min by (cluster, instance, id, model_name) (
-              max by (cluster, instance, id, lane, model_name) (
-                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
-                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
-                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
-                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
-              )
+        # The worst lane of each port that receives almost no light.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            (
+              min by (cluster, instance, id, vdie_id) (
+                max by (cluster, instance, id, vdie_id, lane) (
+                  label_replace({__name__=~"npu_chip_optical_rx_power_(0|1|2|3)"}, "lane", "$1", "__name__", "(.+)")
+                )
+              ) < 0.1445
               and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
               and on (cluster, instance, id) (
                 max by (cluster, instance, id) (npu_chip_link_up_num) > 0
                 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
               )
-            ) < 0.1445,
+              and on (cluster, instance) machine_npu_nums
+            ) / 1000,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
-        ) / 1000
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+  - name: dashgen-ascend-4
+    rules:
+    - alert: NPUOpticalReceiveVeryLow
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
@@ -1159,35 +1519,52 @@ spec:
         description: >-
           A lane is past the limit of 0.1445 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveVeryLow', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUOpticalReceiveHigh
+    - record: dashgen:ascend_chip:light_in_high
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
+        # The worst lane of each port that receives too much light.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
             (
-              max by (cluster, instance, id, model_name) (
-                label_replace(npu_chip_optical_rx_power_0, "lane", "0", "", "")
-                or label_replace(npu_chip_optical_rx_power_1, "lane", "1", "", "")
-                or label_replace(npu_chip_optical_rx_power_2, "lane", "2", "", "")
-                or label_replace(npu_chip_optical_rx_power_3, "lane", "3", "", "")
-              )
+              max by (cluster, instance, id, vdie_id) ({__name__=~"npu_chip_optical_rx_power_(0|1|2|3)"}) > 2.3
               and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
               and on (cluster, instance, id) (
                 max by (cluster, instance, id) (npu_chip_link_up_num) > 0
                 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
               )
-            ) > 2.3,
+              and on (cluster, instance) machine_npu_nums
+            ) / 1000,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
-        ) / 1000
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUOpticalReceiveHigh
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
@@ -1197,35 +1574,56 @@ spec:
         description: >-
           A lane is past the limit of 2.3 mW; the node's ports page shows which. Check that the modules at both ends are
           of one type, and replace the far one if it sends too much.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalReceiveHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUOpticalSendLow
+    - record: dashgen:ascend_chip:light_out_low
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
-            min by (cluster, instance, id, model_name) (
-              max by (cluster, instance, id, lane, model_name) (
-                label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "")
-                or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "")
-                or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "")
-                or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")
-              )
+        # The worst lane of each port that sends too little light.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
+            (
+              min by (cluster, instance, id, vdie_id) (
+                max by (cluster, instance, id, vdie_id, lane) (
+                  label_replace({__name__=~"npu_chip_optical_tx_power_(0|1|2|3)"}, "lane", "$1", "__name__", "(.+)")
+                )
+              ) < 0.2
               and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
               and on (cluster, instance, id) (
                 max by (cluster, instance, id) (npu_chip_link_up_num) > 0
                 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
               )
-            ) < 0.2,
+              and on (cluster, instance) machine_npu_nums
+            ) / 1000,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
-        ) / 1000
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUOpticalSendLow
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
@@ -1235,34 +1633,51 @@ spec:
         description: >-
           A lane is past the limit of 0.2 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendLow', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUOpticalSendHigh
+    - record: dashgen:ascend_chip:light_out_high
       expr: |-
-        max by (cluster, node, device, model) (
-          label_replace(label_replace(label_replace(
+        # The worst lane of each port that sends too much light.
+        max by (cluster, node, device, vdie_id) (
+          label_replace(label_replace(
             (
-              max by (cluster, instance, id, model_name) (
-                label_replace(npu_chip_optical_tx_power_0, "lane", "0", "", "")
-                or label_replace(npu_chip_optical_tx_power_1, "lane", "1", "", "")
-                or label_replace(npu_chip_optical_tx_power_2, "lane", "2", "", "")
-                or label_replace(npu_chip_optical_tx_power_3, "lane", "3", "", "")
-              )
+              max by (cluster, instance, id, vdie_id) ({__name__=~"npu_chip_optical_tx_power_(0|1|2|3)"}) > 2.5
               and on (cluster, instance, id) max by (cluster, instance, id) (npu_chip_optical_state) == 1
               and on (cluster, instance, id) (
                 max by (cluster, instance, id) (npu_chip_link_up_num) > 0
                 or max by (cluster, instance, id) (npu_chip_info_link_status) == 1
               )
-            ) > 2.5,
+              and on (cluster, instance) machine_npu_nums
+            ) / 1000,
             "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
+            "device", "$1", "id", "(.*)"
           )
-        ) / 1000
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
+            and on (cluster, instance, id) npu_chip_info_link_status
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUOpticalSendHigh
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m])) > -Inf)
+        * on (cluster, node, device, vdie_id) group_left (model)
+          topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
       labels:
         severity: warning
@@ -1272,15 +1687,18 @@ spec:
         description: >-
           A lane is past the limit of 2.5 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
+          device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
-          /d/dashgen-ascend-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          /d/dashgen-ascend-ports-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-3
-    rules:
     - record: dashgen:ascend:flagged
       expr: |-
         # Devices whose own metrics show a fault.
@@ -1318,67 +1736,24 @@ spec:
     - record: dashgen:ascend:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        max by (cluster, node, device, model) (
-          label_replace(
-            group by (cluster, node, device, model_name) (
-              (
-                max by (cluster, node, device, model_name) (
-                  label_replace(label_replace(
-                    max by (cluster, instance, id, model_name) (npu_chip_info_health_status)
-                    unless on (cluster, instance)
-                      (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
-                    "node", "$1", "instance", "(.*)"),
-                    "device", "$1", "id", "(.*)"
-                  )
-                )
-                and on (cluster, node, device) (
-                  ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
-                  or dashgen:ascend:flagged
-                )
-              )
-              or on (cluster, node, device) max by (cluster, node, device, model_name) (
-                label_replace(
-                  # An alert on a node's hardware counts for all its devices.
-                  max by (cluster, node, id, model_name) (
-                    label_replace(
-                      max by (cluster, instance, id, model_name) (npu_chip_info_health_status)
-                      unless on (cluster, instance)
-                        (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
-                      "node", "$1", "instance", "(.*)"
-                    )
-                  )
-                  and on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info", device=""},
-                  "device", "$1", "id", "(.*)"
-                )
-              )
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
+              or (dashgen:ascend_chip:lost or dashgen:ascend:flagged)
             )
-            or (
-              (
-                max by (cluster, node, device) (
-                  ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
-                )
-                unless on (cluster, node, device) label_replace(label_replace(
-                  max by (cluster, instance, id) (npu_chip_info_health_status)
-                  unless on (cluster, instance)
-                    (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
-                  "node", "$1", "instance", "(.*)"),
-                  "device", "$1", "id", "(.*)"
-                )
-              )
-              or (
-                max by (cluster, node, model_name) (
-                  label_replace(
-                    group by (cluster, instance, model_name) (
-                      max by (cluster, instance, model_name) (npu_chip_info_health_status)
-                      unless on (cluster, instance)
-                        (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
-                    ),
-                    "node", "$1", "instance", "(.*)"
-                  )
-                )
-                unless on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info"}
-              ) * 0
-            ),
-            "model", "$1", "model_name", "(.*)"
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, node, device, vdie_id) (
+            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="ascend", severity!="info", device="",
+              alertname!~"NPUExporterDown|NPUReadingsStale|NPUExporterFrozen"
+            }
           )
         )
+        or (
+          group by (cluster, node, model) (dashgen:ascend_chip:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info"}
+        ) * 0

@@ -4,7 +4,8 @@ from dashgen.rules.ascend import availability, faults, links, memory, optics, th
 
 ALERTS = (
     *(faults.FATAL_CODE, faults.FAULT_CODE, faults.UNHEALTHY, faults.UNREADABLE),
-    *(availability.LOST, availability.EXPORTER_DOWN, availability.STALE, availability.ALLOCATED_BUT_IDLE),
+    *(availability.LOST, availability.ALL_LOST, availability.EXPORTER_DOWN, availability.STALE),
+    *(availability.FROZEN, availability.HELPERS_MISSING, availability.ALLOCATED_BUT_IDLE),
     *(memory.UNCORRECTED_ECC, memory.WORN_OUT, memory.PAGES_RETIRED),
     *(thermal.TEMPERATURE, thermal.HBM_TEMPERATURE),
     *(links.LINK_DOWN, links.FLAPPING, links.PROBE_FAILING, links.PORT_ERRORS, links.RETRANSMISSIONS),

@@ -1,59 +1,65 @@
 """Chips and exporters that have gone, and chips that are held for nothing."""
 
-from dashgen import LOOKBACK, Alert, Runbook, Threshold, dead_targets
-from dashgen.metrics.ascend import chip, derived, workload
-from dashgen.metrics.ascend.exporter import SEVERAL_PODS
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.ascend import chip, devices
+from dashgen.metrics.ascend.devices import HEALTH, INVENTORY
+from dashgen.rules import common
 from dashgen.rules.ascend import steps
 
 IDLE_BELOW = 0.05
 
-LOST = Alert(
+_ON_THE_BUS = ("timeout 30 npu-smi info", "lspci -d 19e5:", "journalctl -k --since -2h | grep -i ascend")
+_EXPORTER = (steps.FIND_NODE, steps.EXPORTER_LOG, "curl -sS http://<instance>/metrics | head")
+
+LOST = common.device_lost(
     "NPULost",
-    derived.LOST,
-    severity="critical",
-    summary="NPU {device} of {node} has disappeared.",
-    description="The exporter answers but no longer reports this chip. Drain the node and run npu-smi info.",
-    runbook=Runbook(
-        meaning=f"The chip was reported within the last {LOOKBACK} and is not now, though its exporter answers. The "
-        f"alert ends when the chip or a replacement appears, or {LOOKBACK} after it was last seen. Without a "
-        "`node_label` it also ends if the exporter restarts under a new address.",
-        impact="Jobs on this chip have failed, and the node cannot run one that needs all its chips.",
-        diagnose=(steps.FIND_NODE, "npu-smi info", "lspci -d 19e5:", "journalctl -k --since -2h | grep -i ascend"),
-        remedy=f"{steps.DRAIN} and power-cycle it. If the chip stays away, have it reseated or replaced. If `npu-smi` "
-        "lists every chip, restart the exporter. After removing a card on purpose, silence the alert.",
-        source="No threshold. Chips are followed one by one because on 6.0 `machine_npu_nums` also falls when a vNPU "
-        "is removed. The durations are this project's choice.",
-    ),
+    INVENTORY,
+    "NPU",
+    "Drain the node and run npu-smi info.",
+    (steps.FIND_NODE, *_ON_THE_BUS),
+    f"{steps.DRAIN} and power-cycle it. If the chip stays away, have it reseated; if it is lost again, {steps.RETURN}. "
+    "If `npu-smi` lists every chip, restart the exporter.",
 )
 
-EXPORTER_DOWN = Alert(
+ALL_LOST = common.no_devices(
+    "NPUsAllLost",
+    HEALTH,
+    "NPU-Exporter",
+    "Run npu-smi info there, and drain the node if it fails.",
+    (*_EXPORTER, *_ON_THE_BUS),
+    f"If `npu-smi` hangs or lists nothing: {steps.DRAIN} and power-cycle it, and return the board to the vendor if "
+    "`lspci` still shows no chip. Otherwise restart the exporter, and check the driver folder that it mounts.",
+)
+
+EXPORTER_DOWN = common.exporter_down(
     "NPUExporterDown",
-    dead_targets(chip.CHIP_COUNT, carry=("node",)),
-    severity="warning",
-    for_="10m",
-    summary="NPU-Exporter at {instance} is not answering.",
-    description="No NPU alert can fire for this node. Check that it is up, then the exporter's pod and log.",
-    runbook=Runbook(
-        meaning=f"Scrapes of a target that served NPU metrics within the last {LOOKBACK} are failing. The alert lasts "
-        "that long, or for good if the catalog's `selector` names the exporter's job.",
-        impact="The node's chips are missing from all totals and alerts. The node itself may be down.",
-        diagnose=(
-            steps.FIND_NODE,
-            "kubectl logs -n npu-exporter <exporter pod> --previous",
-            "kubectl get networkpolicy -n npu-exporter",
-            "curl -sS http://<instance>/metrics | head",
-        ),
-        remedy="Bring the node back, or restart the exporter. If all targets fail at once, look at the NetworkPolicy: "
-        "the one that Huawei ships admits only pods labelled `app=prometheus`.",
-        source="No threshold. Ten minutes, which let a node reboot, are this project's choice.",
-    ),
+    HEALTH,
+    "NPU-Exporter",
+    (*_EXPORTER, "kubectl get networkpolicy -n <namespace>"),
+    "Bring the node back, or restart the exporter. If all targets fail at once, look at the NetworkPolicy: "
+    "the one that Huawei ships admits only pods labelled `app=prometheus`.",
+)
+
+FROZEN = common.readings_frozen(
+    "NPUExporterFrozen",
+    devices.FROZEN,
+    "NPU-Exporter",
+    "The power readings of all the node's chips "
+    "used to move and have stood still for 15 minutes, though some chip claims to be busy.",
+    (steps.FIND_NODE, *_ON_THE_BUS),
+    f"Restart the exporter. If `npu-smi` hangs: {steps.DRAIN} and reboot it.",
+)
+
+HELPERS_MISSING = common.helper_series_missing(
+    "NPUHelperSeriesMissing", "Ascend", chip.HEALTH.per("node"), INVENTORY.info
 )
 
 STALE = Alert(
     "NPUReadingsStale",
-    derived.STALE_NODES,
+    devices.STALE,
     severity="warning",
     for_="10m",
+    hardware=False,
     summary="No chip of {node} has a current reading.",
     description="The exporter answers and counts {value} chips. Check the node's clock, then whether npu-smi hangs.",
     runbook=Runbook(
@@ -62,7 +68,7 @@ STALE = Alert(
         impact="The node's chips are missing from all totals, and no alert about them can fire.",
         diagnose=(
             steps.FIND_NODE,
-            "curl -sS http://<instance>/metrics | grep health_status; date +%s000  # the last numbers should agree",
+            "curl -sS http://<ip>:8082/metrics | grep health_status; date +%s000  # the last numbers should agree",
             "timedatectl  # on the node",
             "timeout 30 npu-smi info",
         ),
@@ -71,11 +77,9 @@ STALE = Alert(
     ),
 )
 
-_VIRTUAL = workload.VNPU_UTILIZATION.per_device(*derived.POD)
 ALLOCATED_BUT_IDLE = Alert(
     "NPUAllocatedButIdle",
-    _VIRTUAL.otherwise(workload.HELD_UTILIZATION.excluding(pod=f"{SEVERAL_PODS}|").per_device(*derived.POD))
-    < Threshold(IDLE_BELOW, maximum=1),
+    INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1)),
     severity="info",
     for_="25m",
     summary="Pod {namespace}/{pod} holds NPU {device} of {node} without using it.",

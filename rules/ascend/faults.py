@@ -1,7 +1,8 @@
 """What the driver itself reports: health and fault codes."""
 
 from dashgen import Alert, Runbook
-from dashgen.metrics.ascend import chip, codes, derived
+from dashgen.metrics.ascend import chip, codes, history
+from dashgen.metrics.ascend.devices import INVENTORY, SERIAL, lasting
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.HEALTH)
@@ -22,9 +23,8 @@ def _table(chosen: tuple[codes.FaultCode, ...]) -> str:
 
 UNHEALTHY = Alert(
     "NPUUnhealthy",
-    derived.FAULTS["unhealthy"],
+    lasting("unhealthy", history.stays_off(chip.HEALTH), chip.HEALTH.per_device(SERIAL), "Chips with a driver alarm."),
     severity="warning",
-    for_="6m",
     summary="The driver reports NPU {device} of {node} as unhealthy.",
     description="The alarm may be minor or critical. Read its level and code with npu-smi info -t health.",
     runbook=Runbook(
@@ -32,24 +32,24 @@ UNHEALTHY = Alert(
         "a failed read too. So this only warns; NPUFaultCodeFatal pages for the codes known to cost the chip.",
         impact="From none to a chip that the device plugin has taken out of service.",
         diagnose=_DIAGNOSE,
-        remedy=f"Act on the code. For a major or critical alarm: {steps.DRAIN} and reboot it, and have the chip "
-        "replaced if the alarm returns.",
-        source="No threshold. Six minutes outlast the five for which a single sample can linger.",
+        remedy=f"Act on the code. For a major or critical alarm: {steps.DRAIN} and reboot it, and if the alarm "
+        f"comes back on this chip, {steps.RETURN}.",
+        source="No threshold. The alarm must last ten minutes, since reads also fail while a node boots or stops.",
     ),
 )
 
 UNREADABLE = Alert(
     "NPUHealthUnreadable",
-    chip.HEALTH.per_device().equals(-1),
+    INVENTORY.described(chip.HEALTH.latest().per_device(SERIAL).equals(-1)),
     severity="warning",
-    for_="15m",
+    for_="10m",
     summary="The health of NPU {device} on {node} cannot be read.",
     description="A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.",
     runbook=Runbook(
         meaning="The exporter's health query to the driver keeps failing. Versions before 26.1 report this as "
         "unhealthy.",
         impact="The chip may work, but its other readings are probably missing too.",
-        diagnose=(*_DIAGNOSE, "kubectl logs -n npu-exporter <exporter pod> --tail 100"),
+        diagnose=(*_DIAGNOSE, steps.EXPORTER_LOG),
         remedy="If `npu-smi` can read the chip, restart the exporter. If it cannot, drain and reboot the node.",
         source="No threshold. The duration is this project's choice.",
     ),
@@ -57,7 +57,7 @@ UNREADABLE = Alert(
 
 FAULT_CODE = Alert(
     "NPUFaultCode",
-    derived.ACTIVE_CODES.having("code", _any_of(*codes.FATAL, *_ALERTED_ELSEWHERE), negate=True),
+    INVENTORY.described(history.CODES.having("code", _any_of(*codes.FATAL, *_ALERTED_ELSEWHERE), negate=True)),
     severity="warning",
     for_="10m",
     summary="NPU {device} of {node} has fault code {code} ({code:words}).",
@@ -76,7 +76,7 @@ FAULT_CODE = Alert(
 
 FATAL_CODE = Alert(
     "NPUFaultCodeFatal",
-    derived.ACTIVE_CODES.having("code", _any_of(*codes.FATAL)),
+    INVENTORY.described(history.CODES.having("code", _any_of(*codes.FATAL))),
     severity="critical",
     for_="1m",
     summary="NPU {device} of {node} has failed with code {code} ({code:words}).",
@@ -87,7 +87,8 @@ FATAL_CODE = Alert(
         meaning=f"The driver holds a code on which Huawei resets or isolates the chip.\n\n{_table(codes.FATAL)}",
         impact="Jobs on this chip have failed or will, and with them every job that they are part of.",
         diagnose=_DIAGNOSE,
-        remedy=f"{steps.DRAIN}, then act as the table says. A reboot resets the chip.",
+        remedy=f"{steps.DRAIN}, then act as the table says. A reboot resets the chip. If the code comes back, "
+        f"{steps.RETURN}.",
         source=f"{steps.FAULT_KNOWLEDGE} and {steps.FAULT_HANDLING}.",
     ),
 )

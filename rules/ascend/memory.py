@@ -1,25 +1,30 @@
 """HBM errors and wear."""
 
 from dashgen import Alert, Runbook, Threshold
-from dashgen.metrics.ascend import codes, derived, memory
+from dashgen.metrics.ascend import codes, history, memory
+from dashgen.metrics.ascend.devices import INVENTORY, KEY, SERIAL
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.ECC, steps.HEALTH)
-_RETIRED = memory.RETIRED_UNCORRECTED.per_device()
+_RETIRED = memory.RETIRED_UNCORRECTED.latest().per_device(SERIAL)
+_DRIVER_SAYS = history.CODES.having("code", codes.ROWS_RETIRED.hex).max(*KEY)
 _ROWS = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
 
 UNCORRECTED_ECC = Alert(
     "NPUUncorrectedECC",
-    derived.FAULTS["uncorrected ECC"],
+    history.UNCORRECTED,
     severity="critical",
     for_="1m",
+    page=steps.HARDWARE_PAGE,
     summary="NPU {device} of {node} has had an uncorrectable memory error.",
     description="The count since boot is {value}. Restart the job from a checkpoint, and drain and reboot the node.",
     runbook=Runbook(
-        meaning="HBM returned data that ECC could not repair. The count, and so the alert, stays until a reboot.",
+        meaning="HBM returned data that ECC could not repair. The alert stays until 15 minutes after a reboot "
+        "has cleared the count. A count that was there when the chip was first seen on its node raises nothing.",
         impact="The job that read the data has failed, or its results cannot be trusted.",
         diagnose=_DIAGNOSE,
-        remedy=f"{steps.DRAIN} and reboot it. After a second error within 24 hours, keep the chip out of service.",
+        remedy=f"{steps.DRAIN} and reboot it. After a second error within 24 hours, keep the chip out of service and "
+        f"{steps.RETURN}.",
         source=f"Huawei's DCMI reference asks that any such error be looked into. {steps.FAULT_HANDLING} restarts "
         "the job, and isolates the chip on the second error in 24 hours.",
     ),
@@ -27,9 +32,10 @@ UNCORRECTED_ECC = Alert(
 
 PAGES_RETIRED = Alert(
     "NPUHBMPagesRetired",
-    (_RETIRED >= Threshold(16)).otherwise(derived.with_code([codes.ROWS_RETIRED])),
+    INVENTORY.described((_RETIRED >= Threshold(16)).otherwise(_DRIVER_SAYS)),
     severity="info",
     for_="10m",
+    page=steps.HARDWARE_PAGE,
     summary="The HBM of NPU {device} on {node} is wearing.",
     description="It has retired {threshold} or more pages, or the driver says so. Have a spare ready.",
     runbook=Runbook(
@@ -43,8 +49,9 @@ PAGES_RETIRED = Alert(
 
 WORN_OUT = Alert(
     "NPUHBMWornOut",
-    _RETIRED >= Threshold(64),
+    INVENTORY.described(_RETIRED >= Threshold(64)),
     severity="warning",
+    page=steps.HARDWARE_PAGE,
     summary="The HBM of NPU {device} on {node} is worn out.",
     description="It has retired {value} pages, and the limit is {threshold}. Have the chip replaced.",
     explains=(PAGES_RETIRED,),
@@ -53,7 +60,7 @@ WORN_OUT = Alert(
         "and NPUFaultCodeFatal pages.",
         impact="The device plugin takes the chip out of service.",
         diagnose=_DIAGNOSE,
-        remedy=f"{steps.DRAIN} and have the chip replaced.",
+        remedy=f"{steps.DRAIN}, take the chip out and {steps.RETURN}.",
         source=f"{steps.FAULT_HANDLING} isolates the chip at 64. {_ROWS}",
     ),
 )

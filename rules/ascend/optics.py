@@ -1,11 +1,12 @@
 """Optical modules. One alert stands for all four lanes of a port."""
 
-from dashgen import LOOKBACK, Alert, Query, Runbook, Threshold, units
-from dashgen.metrics.ascend import derived, port
+from dashgen import LOOKBACK, Alert, Metric, Query, Runbook, Threshold, by_name, units
+from dashgen.metrics.ascend import derived, history, port
+from dashgen.metrics.ascend.devices import KEY, SERIAL, lasting
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.OPTICS, steps.LINK_HISTORY)
-_RECEIVED, _SENT = derived.lanes(port.LIGHT_IN), derived.lanes(port.LIGHT_OUT)
+_READING = port.MODULE.per_device(SERIAL).only(port.LINK.per_device())
 _REPLACE = "Reseat the module, and replace it if the reading stays."
 
 
@@ -13,12 +14,17 @@ def _milliwatts(value: float) -> Threshold:
     return Threshold(value, units.MILLIWATTS)
 
 
-def _light(name: str, when: Query, problem: str, meaning: str, remedy: str, *symptoms: Alert) -> Alert:
+def _lanes(light: Metric) -> Query:
+    return by_name("lane", light, more=(SERIAL,))
+
+
+def _light(name: str, helper: str, when: Query, problem: str, meaning: str, remedy: str, *symptoms: Alert) -> Alert:
     return Alert(
         name,
-        when,
+        lasting(helper, derived.in_use(when), _READING, f"The worst lane of each port that {problem}."),
         severity="warning",
         for_="10m",
+        page=steps.PORTS_PAGE,
         summary=f"The port of NPU {{device}} on {{node}} {problem}.",
         description=f"A lane is past the limit of {{threshold}}; the node's ports page shows which. {remedy}",
         explains=symptoms,
@@ -34,14 +40,16 @@ def _light(name: str, when: Query, problem: str, meaning: str, remedy: str, *sym
 
 RECEIVE_LOW = _light(
     "NPUOpticalReceiveLow",
-    _RECEIVED.min(*derived.CHIP) < _milliwatts(0.6),
+    "light_in_low",
+    _lanes(port.LIGHT_IN).min(*KEY) < _milliwatts(0.6),
     "receives little light",
     "A lane is below Huawei's warning level, most often for a dirty connector or a bent fibre.",
     steps.RECABLE,
 )
 RECEIVE_VERY_LOW = _light(
     "NPUOpticalReceiveVeryLow",
-    _RECEIVED.min(*derived.CHIP) < _milliwatts(0.1445),
+    "light_in_very_low",
+    _lanes(port.LIGHT_IN).min(*KEY) < _milliwatts(0.1445),
     "receives almost no light",
     "A lane is below Huawei's alarm level: the fibre is broken or loose, or the far end's laser is failing.",
     steps.RECABLE,
@@ -49,21 +57,24 @@ RECEIVE_VERY_LOW = _light(
 )
 RECEIVE_HIGH = _light(
     "NPUOpticalReceiveHigh",
-    _RECEIVED.max(*derived.CHIP) > _milliwatts(2.3),
+    "light_in_high",
+    _lanes(port.LIGHT_IN).max(*KEY) > _milliwatts(2.3),
     "receives too much light",
     "A lane's receiver is overloaded.",
     "Check that the modules at both ends are of one type, and replace the far one if it sends too much.",
 )
 SEND_LOW = _light(
     "NPUOpticalSendLow",
-    _SENT.min(*derived.CHIP) < _milliwatts(0.2),
+    "light_out_low",
+    _lanes(port.LIGHT_OUT).min(*KEY) < _milliwatts(0.2),
     "sends too little light",
     "One of the module's lasers is failing or switched off.",
     _REPLACE,
 )
 SEND_HIGH = _light(
     "NPUOpticalSendHigh",
-    _SENT.max(*derived.CHIP) > _milliwatts(2.5),
+    "light_out_high",
+    _lanes(port.LIGHT_OUT).max(*KEY) > _milliwatts(2.5),
     "sends too much light",
     "One of the module's lasers is driven too hard.",
     _REPLACE,
@@ -71,9 +82,10 @@ SEND_HIGH = _light(
 
 MODULE_MISSING = Alert(
     "NPUOpticalModuleMissing",
-    port.MODULE.per_device().equals(0).only(port.MODULE.over_time("max", LOOKBACK).per_device().equals(1)),
+    history.MODULES_GONE,
     severity="warning",
     for_="10m",
+    page=steps.PORTS_PAGE,
     summary="The optical module of NPU {device} on {node} has gone.",
     description="It was pulled or has failed. Reseat or replace it.",
     runbook=Runbook(

@@ -2,6 +2,7 @@
 
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.ascend import chip, memory
+from dashgen.metrics.ascend.devices import INVENTORY, SERIAL
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (
@@ -11,14 +12,15 @@ _DIAGNOSE = (
 )
 _COOL = (
     "If the whole node or rack is hot, see to its fans, airflow or coolant. If just one chip is, drain the node and "
-    "have its heat sink checked."
+    f"have its heat sink checked; if it stays hot, {steps.RETURN}."
 )
 
 HBM_TEMPERATURE = Alert(
     "NPUHBMTemperatureHigh",
-    memory.HBM_TEMPERATURE.per_device() > Threshold(95),
+    INVENTORY.described(memory.HBM_TEMPERATURE.current_reading(SERIAL) > Threshold(95)),
     severity="warning",
     for_="6m",
+    page=steps.HARDWARE_PAGE,
     summary="The HBM of NPU {device} on {node} is too hot.",
     description="It is at {value}, above {threshold}. Check the node's fans and airflow.",
     runbook=Runbook(
@@ -33,7 +35,7 @@ HBM_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "NPUTemperatureHigh",
-    chip.TEMPERATURE.per_device() > Threshold(90),
+    INVENTORY.described(chip.TEMPERATURE.current_reading(SERIAL) > Threshold(90)),
     severity="warning",
     for_="6m",
     summary="NPU {device} of {node} is too hot.",

@@ -148,17 +148,12 @@ def test_a_chip_belongs_only_to_its_newest_pod(show, cluster):
 
 def test_any_code_in_any_slot_is_shown_in_hex(show):
     expected = {(str(number // 10), f"0x{code:08X}") for number, code in enumerate(CODES)}
-    assert show("ascend-health", "Fault codes", "codes", by=("device", "code")).keys() == expected
+    assert show("ascend-node", "Fault codes", "codes", by=("device", "code")).keys() == expected
 
 
-def test_chips_with_a_fatal_code_lead_the_table(show):
-    ranks = show("ascend-health", "Fault codes", "health", by=("device", "code"))
-    assert ranks["3", "0x80E0020B"] > ranks["0", "0x80E18401"]
-
-
-def test_an_unreadable_chip_or_a_harmless_code_is_no_fault(show):
+def test_an_unreadable_chip_still_counts(show):
     assert show("ascend", "Devices", "health") == 4
-    assert (show("ascend-health", "Faulty", "health"), show("ascend-health", "Unreadable", "health")) == (2, 1)
+    assert show("ascend-health", "Unreadable", "health") == 1
 
 
 def test_quiet_chips_do_not_crowd_out_those_with_a_count_in_a_later_column(show):

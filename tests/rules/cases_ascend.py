@@ -1,7 +1,10 @@
 """NPU-Exporter stamps its chip samples, so their series end without a stale marker and linger for 5 minutes."""
 
+from dataclasses import replace
+
 from dashgen.dsl.site import AlertSettings, Matcher, Site
 from dashgen.rules.ascend import availability, faults, links, memory, optics, thermal
+from tests.rules.outages import through_outages
 from tests.support.alert_cases import Case, fires, quiet, series
 from tests.support.site import only
 
@@ -10,8 +13,9 @@ TARGET = {"job": "npu-1", "instance": NODE}
 CHIP_1 = {"node": NODE, "device": "1"}
 
 
-def chip(name, *steps, device=1, **more):
+def chip(name, *steps, device=1, machine="A", **more):
     labels = {**TARGET, "namespace": "npu-exporter", "pod": "exporter", "id": str(device), "model_name": "910B3"}
+    labels["vdie_id"] = "" if "vnpu" in name else f"{machine}-{device}"
     return series(name if "npu_" in name else f"npu_chip_{name}", labels | more, *steps, stale=False)
 
 
@@ -41,21 +45,69 @@ def busy(*steps, **labels):
     return chip("container_npu_utilization", *steps, **{"pod_name": "train", **labels})
 
 
+def on_a_node(case):
+    """With an exporter that answers and the health of chips 0 to 3, unless the case has its own."""
+    selectors = " ".join(each.selector for each in case.series)
+    exporter = [] if "machine_npu_nums" in selectors else target()
+    chips = [] if "health_status" in selectors else [health(1, device=n) for n in range(4)]
+    return replace(case, series=[*case.series, *exporter, *chips])
+
+
+def jitter(minute):
+    return 300 + minute % 3
+
+
+def taken_over(*old):
+    """Machine A, of three chips, leaves at minute 20. Two minutes later B, of two, has its address."""
+    leaving = [health(1, (20, None), device=n) for n in range(3)]
+    return [*old, *leaving, *(health((22, 1), device=n, machine="B") for n in range(2)), *target(*BRIEFLY_GONE)]
+
+
+BRIEFLY_GONE = (1, (20, None), (22, 1)), (3, (20, None), (22, 2))
 DEAD = [*target((1, (10, 0)), (2, (10, None))), health(1, (10, None))]
 FROZEN = [*target(), health(1, (10, None), device=0), health(1, (10, None))]
+EMPTY = [*target(chips=(2, (10, 0))), health(1, (10, None), device=0), health(1, (10, None))]
+BARE = {"model_name": "", "vdie_id": ""}
 MOVED = {"instance": "10.0.0.2:8082"}
 HOLDER = {**CHIP_1, "namespace": "team", "pod": "train"}
 CRC_3 = "info_hccs_statistic_info_crc_err_cnt_3"
 RETIRED = "info_hbm_ecc_double_bit_isolated_pages_cnt"
+UNCORRECTED = "info_hbm_ecc_double_bit_error_cnt"
 
 _AVAILABILITY = [
     Case(
         availability.LOST,
-        "one chip goes, and is missed for 6 hours",
+        "one chip goes, and is missed for a day",
         [*target(chips=(2, (10, 1))), health(1, device=0), health(1, (10, None))],
-        {25: [CHIP_1], 380: [CHIP_1]},
+        {28: [{**CHIP_1, "vdie_id": "A-1"}], 1440: [CHIP_1]},
+        every=4,
     ),
-    fires(availability.LOST, "the last chip goes", [*target(chips=(1, (10, 0))), health(1, (10, None))], CHIP_1),
+    quiet(availability.LOST, "a smaller node takes the address while the old chips linger", taken_over(), until=60),
+    quiet(availability.LOST, "all chips go, which is one alert", EMPTY),
+    Case(availability.ALL_LOST, "all chips go", EMPTY, {35: [{"node": NODE}], 60: [{"node": NODE}]}),
+    quiet(availability.ALL_LOST, "the exporter dies", DEAD),
+    quiet(availability.ALL_LOST, "the samples are stale", FROZEN),
+    quiet(availability.STALE, "all chips go", EMPTY),
+    Case(
+        availability.FROZEN,
+        "a busy chip's power stops moving",
+        [*target(), chip("info_power", jitter, (20, 300)), chip("info_utilization", 70)],
+        {30: [], 45: [{"node": NODE}]},
+    ),
+    quiet(
+        availability.FROZEN,
+        "the node goes idle",
+        [*target(), chip("info_power", jitter, (20, 90)), chip("info_utilization", 70, (20, 0))],
+        until=60,
+    ),
+    quiet(availability.FROZEN, "a fixed figure", [chip("info_power", 12, (5, 13)), chip("info_utilization", 70)]),
+    quiet(
+        availability.FROZEN,
+        "the samples are stale, which has its own alert",
+        [*FROZEN, chip("info_power", jitter, (10, None)), chip("info_utilization", 70, (10, None))],
+    ),
+    fires(availability.HELPERS_MISSING, "no recording rules", [*target(), health(1)], {}, helpers=False),
+    quiet(availability.HELPERS_MISSING, "they are recorded", [*target(), health(1)]),
     quiet(availability.LOST, "the exporter dies", DEAD),
     quiet(availability.LOST, "the node's clock falls behind", FROZEN),
     quiet(
@@ -94,6 +146,9 @@ _AVAILABILITY = [
     fires(availability.STALE, "samples stop while the exporter answers", FROZEN, {"node": NODE}, at=30, says="2 chips"),
     quiet(availability.STALE, "the exporter dies", DEAD),
     quiet(availability.STALE, "a node has no chips", target(chips=(0,))),
+]
+
+_IDLE = [
     fires(availability.ALLOCATED_BUT_IDLE, "with honorLabels", [busy(2, namespace="team")], HOLDER, says="2%"),
     fires(availability.ALLOCATED_BUT_IDLE, "without honorLabels", [busy(0, exported_namespace="team")], HOLDER),
     fires(
@@ -117,10 +172,14 @@ _FAULTS = [
         faults.UNHEALTHY,
         "stays through a pod change, and resolves",
         [health(1, device=0), health(1, (5, 0), (20, None), pod_name="a"), health((20, 0), (30, 1))],
-        {15: [CHIP_1], 22: [CHIP_1], 32: []},
+        {16: [CHIP_1], 22: [CHIP_1], 32: []},
     ),
     quiet(faults.UNHEALTHY, "unreadable", [health(1, (10, -1))]),
-    quiet(faults.UNHEALTHY, "one failed read lingers after the exporter dies", [health(1, (10, 0), (11, None))]),
+    quiet(
+        faults.UNHEALTHY,
+        "one failed read lingers after the exporter dies",
+        [*target((1, (11, 0)), (2, (11, None))), health(1, (10, 0), (11, None))],
+    ),
     fires(faults.UNREADABLE, "reads keep failing", [health(1, (10, -1))], CHIP_1),
     quiet(faults.UNREADABLE, "one read fails", [health(1, (10, -1), (11, 1))]),
     fires(
@@ -156,7 +215,7 @@ _FAULTS = [
     fires(
         faults.FATAL_CODE,
         "the node comes from the site's label",
-        [code(0x40F84E00, host="npu-a")],
+        [code(0x40F84E00, host="npu-a"), health(1, host="npu-a"), *target(host="npu-a")],
         {"node": "npu-a", "device": "1", "code": "0x40F84E00"},
         site=only("ascend", node_label="host"),
     ),
@@ -168,7 +227,18 @@ _MEMORY_AND_HEAT = [
         memory.UNCORRECTED_ECC,
         "until the reboot",
         [chip("info_hbm_ecc_double_bit_error_cnt", 0, (10, 1), (40, 0))],
-        {12: [CHIP_1], 39: [CHIP_1], 41: []},
+        {12: [CHIP_1], 39: [CHIP_1], 56: []},
+    ),
+    quiet(
+        memory.UNCORRECTED_ECC,
+        "an old count under the exporter's new address",
+        [*target([(10, 1)], [(10, 2)], **MOVED), health((10, 1), **MOVED), chip(UNCORRECTED, (10, 2), **MOVED)],
+    ),
+    Case(
+        memory.UNCORRECTED_ECC,
+        "other chips under the address inherit nothing",
+        taken_over(chip(UNCORRECTED, 0, (10, 1), (20, None))),
+        {19: [CHIP_1], 23: []},
     ),
     quiet(
         memory.UNCORRECTED_ECC,
@@ -182,7 +252,12 @@ _MEMORY_AND_HEAT = [
     quiet(memory.WORN_OUT, "63 pages", [chip(RETIRED, 63)]),
     fires(thermal.HBM_TEMPERATURE, "96 degrees", [chip("info_hbm_temperature", 96)], CHIP_1, says="96 °C"),
     quiet(thermal.HBM_TEMPERATURE, "95 degrees", [chip("info_hbm_temperature", 95)]),
-    fires(thermal.TEMPERATURE, "only an id label, as in 3.0", [chip("info_temperature", 91, model_name="")], CHIP_1),
+    fires(
+        thermal.TEMPERATURE,
+        "only an id label, as in 3.0",
+        [chip("info_temperature", 91, **BARE), health(1, **BARE)],
+        CHIP_1,
+    ),
     fires(
         thermal.TEMPERATURE,
         "a model's own limit",
@@ -216,6 +291,12 @@ _LINKS = [
         [chip("info_link_status", *steps, udie="0", port=str(n)) for n, steps in enumerate([(1,), (1, (10, 0)), (0,)])],
         {**CHIP_1, "port": "1"},
     ),
+    quiet(
+        links.LINK_DOWN,
+        "an uncabled chip takes the address of a cabled one",
+        taken_over(chip("info_link_status", 1, (20, None)), chip("info_link_status", (22, 0), machine="B")),
+        until=60,
+    ),
     quiet(links.LINK_DOWN, "never cabled", [chip("info_link_status", 0), chip("link_up_num", 0)]),
     quiet(links.LINK_DOWN, "unreadable", [chip("info_link_status", 1, (10, -1)), chip("link_up_num", 1)]),
     quiet(links.LINK_DOWN, "the node shuts down", [*DEAD, chip("info_link_status", 1, (8, 0), (10, None))]),
@@ -240,7 +321,7 @@ _LINKS = [
         "two counters grow, in one alert",
         [chip("info_rx_fcs_num", growing(5, stop=40)), chip("mac_rx_bad_pkt_num", growing(5, stop=40))],
         {35: [CHIP_1], 55: []},
-        says="About 50 in",
+        says="50 in",
     ),
     fires(
         links.PORT_ERRORS,
@@ -250,9 +331,9 @@ _LINKS = [
             chip("roce_verification_err_num", (20, growing(5)), pod_name="b"),
         ],
         CHIP_1,
-        at=30,
+        at=35,
     ),
-    quiet(links.PORT_ERRORS, "one burst, and a reset", [chip("info_rx_fcs_num", 900, (10, 5000), (30, 0))]),
+    quiet(links.PORT_ERRORS, "one burst, and a reset", [chip("mac_rx_bad_pkt_num", 900, (10, 5000), (30, 0))]),
     fires(
         links.RETRANSMISSIONS,
         "one in a hundred",
@@ -296,4 +377,30 @@ _OPTICS = [
     quiet(optics.MODULE_MISSING, "a copper cable", [chip("optical_state", 0)]),
 ]
 
-CASES = [*_AVAILABILITY, *_FAULTS, *_MEMORY_AND_HEAT, *_LINKS, *_OPTICS]
+# Each lasts from minute 10 on.
+_LASTING = {
+    faults.UNHEALTHY: [health(1, (10, 0))],
+    faults.UNREADABLE: [health(1, (10, -1))],
+    faults.FAULT_CODE: [code((10, 0x80E00209))],
+    faults.FATAL_CODE: [code((10, 0x40F84E00))],
+    memory.UNCORRECTED_ECC: [chip(UNCORRECTED, 0, (10, 1))],
+    memory.WORN_OUT: [chip(RETIRED, 63, (10, 64))],
+    thermal.TEMPERATURE: [chip("info_temperature", 60, (10, 95))],
+    links.LINK_DOWN: [chip("info_link_status", 1, (10, 0))],
+    links.PROBE_FAILING: [chip("info_network_status", 1, (10, 0)), chip("info_link_status", 1)],
+    links.FLAPPING: [chip("link_up_num", growing(1, base=1))],
+    links.PORT_ERRORS: [chip("mac_rx_bad_pkt_num", growing(2))],
+    links.RETRANSMISSIONS: [chip("roce_new_pkt_rty_num", growing(100)), chip("roce_tx_all_pkt_num", growing(10_000))],
+    links.HCCS_ERRORS: [chip(CRC_3, growing(2))],
+    links.SIO_ERRORS: [chip("info_sio_crc_rx_err_cnt", growing(2))],
+    optics.RECEIVE_LOW: light("rx", 1.1, (10, 0.5)),
+    optics.MODULE_MISSING: [chip("optical_state", 1, (10, 0))],
+    availability.ALLOCATED_BUT_IDLE: [busy(70, (10, 0), namespace="team")],
+}
+
+CASES = [
+    *_AVAILABILITY,
+    *map(on_a_node, (*_IDLE, *_FAULTS, *_MEMORY_AND_HEAT, *_LINKS, *_OPTICS)),
+    *(through_outages(on_a_node(fires(alert, "", inputs, CHIP_1))) for alert, inputs in _LASTING.items()),
+    through_outages(fires(availability.STALE, "", FROZEN, {"node": NODE})),
+]

@@ -4,39 +4,37 @@ from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Row, Stat, Tabl
 from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import MODEL, NPU, NPUS, tally, worst
-from dashgen.metrics.ascend import chip, derived, memory
-from dashgen.rules.ascend import availability, faults, thermal
+from dashgen.metrics.ascend import chip, codes, derived, history, memory
+from dashgen.metrics.ascend.devices import HEALTH, INVENTORY
+from dashgen.rules.ascend import thermal
 
 _HOT = common.hot_levels(thermal.TEMPERATURE)
 _NODES = chip.CHIP_COUNT.per("node")
-_TROUBLES = {**derived.FAULTS, "unreadable": faults.UNREADABLE.when, "lost": derived.LOST}
+_UNREADABLE = derived.live(chip.HEALTH.per_device().equals(-1))
+_TROUBLES = {**derived.FAULTS, "unreadable": _UNREADABLE, "lost": derived.LOST}
+_CODES = INVENTORY.described(history.CODES)
+_FATAL = INVENTORY.described(history.CODES.having("code", "|".join(code.hex for code in codes.FATAL)))
 
 _HEADLINE = (
-    Stat(
-        "Faulty",
-        "Chips that the driver calls unhealthy, or with a fatal code or an uncorrected memory error since boot.",
-        NPUS.faulty(),
-        color="green",
-        levels=common.BAD,
-    ),
+    common.faulty_count(NPUS),
     tally(
         "Lost",
-        "Chips that were reported in the last 7 hours and are gone, though their exporter answers.",
+        "Chips that have gone within the last day from a node whose other chips report.",
         derived.LOST,
-        _NODES,
+        INVENTORY.info,
         "red",
     ),
     tally(
         "Unreadable",
         "Chips whose health the exporter cannot read. Before 26.1 they count as unhealthy.",
-        derived.live(faults.UNREADABLE.when),
+        _UNREADABLE,
         derived.DEVICES,
     ),
     tally(
         "Exporters down",
-        "Targets of any model that served NPU metrics in the last 7 hours and fail now.",
-        availability.EXPORTER_DOWN.when,
-        _NODES,
+        "Exporters of any model that do not answer, or that answer and list no chip.",
+        HEALTH.dead.otherwise(HEALTH.empty),
+        HEALTH.targets,
         "red",
     ),
     tally(
@@ -52,13 +50,13 @@ _NOW = (
     common.alerts_table("ascend"),
     Table(
         "Faulty and lost chips",
-        "From the chips' own metrics, a row for each fault. Unhealthy is a driver alarm of any level.",
+        "A row for each fault. Unhealthy is a driver alarm of any level. Heat and ports show among the alerts above.",
         ("node", NPU, "model", LabelColumn("fault", width=140)),
         (Column("Faults", first_of([q.with_label("fault", name) for name, q in _TROUBLES.items()]), hidden=True),),
         limit=100,
         no_value="No chip reports a fault",
     ),
-    parts.codes_table(),
+    parts.codes_table((_FATAL + 1).otherwise(_CODES)),
 )
 
 _TRENDS = (
@@ -70,7 +68,7 @@ _TRENDS = (
     Graph(
         "Chips with a fault code",
         "Chips by code; one can have several. Many at once point to a shared cause.",
-        (Line(derived.live(derived.ACTIVE_CODES).count("code", across_clusters=True), "{code}"),),
+        (Line(_CODES.count("code", across_clusters=True), "{code}"),),
         stacked=True,
         no_value="No fault code reported",
     ),

@@ -1,20 +1,26 @@
 """The fleet's RoCE ports, optics and links between chips."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Table, first_of
+from dashgen import Alert, Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Stat, Table, first_of
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import MODEL, NPU, tally, worst
-from dashgen.metrics.ascend import derived, interconnect, port
+from dashgen.metrics.ascend import derived, history, interconnect, port
+from dashgen.metrics.ascend.devices import INVENTORY
 from dashgen.rules.ascend import links, optics
+from dashgen.rules.ascend.steps import HARDWARE_PAGE, PORTS_PAGE
 
-_PORTS = port.LINK.per_device()
-_PORTS_PAGE = "ascend-ports-node"
 _NO_PORTS = "No ports"
 _TROUBLES = {
-    "link down": derived.LINKS_DOWN.max(*derived.CHIP),
-    "probe fails": derived.PROBES_FAILING,
-    "flapping": links.FLAPPING.when,
-    "module gone": optics.MODULE_MISSING.when,
+    "link down": links.LINK_DOWN,
+    "probe fails": links.PROBE_FAILING,
+    "flapping": links.FLAPPING,
+    "damaged packets": links.PORT_ERRORS,
+    "module gone": optics.MODULE_MISSING,
+    "little light in": optics.RECEIVE_LOW,
+    "too much light in": optics.RECEIVE_HIGH,
+    "little light out": optics.SEND_LOW,
+    "too much light out": optics.SEND_HIGH,
 }
+_TROUBLED = first_of([alert.when.max(*derived.CHIP).with_label("trouble", name) for name, alert in _TROUBLES.items()])
 _RECEIVED = derived.lanes(port.LIGHT_IN)
 _SENT_TWICE = Column(
     "Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3
@@ -34,40 +40,41 @@ def _errors(title: str, query: Query) -> Column:
     return Column(title, query.apply("round"), levels=parts.ANY)
 
 
+def _ports(title: str, about: str, alert: Alert, among: Query, color: str = "orange", none: str = _NO_PORTS) -> Stat:
+    """The ports that meet the alert's condition. Without the helper series there is no 0."""
+    return tally(title, about, alert.when, among.only(INVENTORY.info.max(*derived.CHIP)), color, none)
+
+
 _HEADLINE = (
-    tally(
+    _ports(
         "Links down",
-        "Ports that are down and were up before. Uncabled ones do not count.",
-        derived.LINKS_DOWN,
-        _PORTS,
+        "Ports that have been down for 5 minutes and were up before. Uncabled ones do not count.",
+        links.LINK_DOWN,
+        port.LINK.per_device(),
         "red",
-        _NO_PORTS,
     ),
-    tally(
+    _ports(
         "Probes failing",
         "Ports that are up but cannot reach the address that they probe.",
-        derived.live(derived.PROBES_FAILING),
+        links.PROBE_FAILING,
         port.PROBE.per_device(),
-        none=_NO_PORTS,
     ),
-    tally(
+    _ports(
         "Flapping",
         "Ports that came up again in the last 25 minutes, and often within a day.",
-        derived.live(links.FLAPPING.when),
+        links.FLAPPING,
         port.LINK_UPS.per_device(),
-        none=_NO_PORTS,
     ),
-    tally(
+    _ports(
         "Damaging packets",
         "Ports with more errors in the last 10 minutes than the alert allows.",
-        derived.live(links.PORT_ERRORS.when),
+        links.PORT_ERRORS,
         port.FCS_ERRORS.per_device(),
-        none=_NO_PORTS,
     ),
-    tally(
+    _ports(
         "Dim ports",
         "Ports in use with a lane that receives less light than the alert allows.",
-        derived.live(optics.RECEIVE_LOW.when),
+        optics.RECEIVE_LOW,
         port.MODULE.per_device().equals(1),
         none="No optics",
     ),
@@ -77,19 +84,19 @@ _HEADLINE = (
 _NOW = (
     Table(
         "Ports in trouble",
-        "From the ports' own metrics. Many on one node or switch point to the switch.",
+        "What the alerts see, before their wait. Many on one node or switch point to the switch.",
         ("node", NPU, "trouble"),
-        (Column("Troubles", first_of([q.with_label("trouble", name) for name, q in _TROUBLES.items()]), hidden=True),),
+        (Column("Troubles", _TROUBLED, hidden=True),),
         limit=100,
         no_value="No port reports trouble",
-        link=_PORTS_PAGE,
+        link=PORTS_PAGE,
     ),
     worst(
         "Port errors",
         "Damaged packets in the last 10 minutes, by the highest of six counters, and the share of packets sent twice.",
-        _errors("Damaged", derived.highest_increase(derived.PORT_ERRORS, links.WINDOW)),
+        _errors("Damaged", derived.highest_increase(derived.PORT_ERRORS, history.WINDOW)),
         _SENT_TWICE,
-        link=_PORTS_PAGE,
+        link=PORTS_PAGE,
     ),
 )
 
@@ -119,7 +126,7 @@ _PORTS_IN_DETAIL = (
         parts.light_out(port.LIGHT_OUT.per_device("lane").min(*derived.CHIP)),
         Column("Module", port.MODULE_TEMPERATURE.per_device(), decimals=0),
         lowest=True,
-        link=_PORTS_PAGE,
+        link=PORTS_PAGE,
     ),
     worst(
         "Most paused ports",
@@ -127,13 +134,13 @@ _PORTS_IN_DETAIL = (
         Column("Both", _PAUSED + _PAUSING, hidden=True),
         Column("Received", _PAUSED, decimals=1),
         Column("Sent", _PAUSING, decimals=1),
-        link=_PORTS_PAGE,
+        link=PORTS_PAGE,
     ),
     worst(
         "Most retransmissions",
         "The share of packets sent twice. With no port errors at either end, the fabric is dropping them.",
         _SENT_TWICE,
-        link=_PORTS_PAGE,
+        link=PORTS_PAGE,
     ),
 )
 
@@ -146,9 +153,9 @@ _INSIDE = (
     worst(
         "HCCS errors",
         "Flits with a CRC error in the last 10 minutes. Any steady count is a marginal link.",
-        _errors("Errors", interconnect.HCCS_ERRORS.increase(links.WINDOW).per_device("link")),
+        _errors("Errors", interconnect.HCCS_ERRORS.increase(history.WINDOW).per_device("link")),
         by=("link",),
-        link="ascend-hardware-node",
+        link=HARDWARE_PAGE,
     ),
 )
 

@@ -1,6 +1,6 @@
 """One node, chip by chip. The open rows hold only what every kind of chip reports."""
 
-from dashgen import Column, LabelColumn, Line, Row, Table, Timeline
+from dashgen import Column, LabelColumn, Line, Row, State, Table, Timeline
 from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import CHIP_LEGEND, NPU, NPUS, by_chip, chip_table, colored, node_page
@@ -9,6 +9,7 @@ from dashgen.metrics.ascend.derived import POD
 from dashgen.rules.ascend import thermal
 
 _HOT = common.hot_levels(thermal.TEMPERATURE)
+_FAULTY = {0: State("no", "green"), 1: State("yes", "red")}
 
 _NOW = (
     common.alerts_table("ascend", height=6),
@@ -16,7 +17,8 @@ _NOW = (
         "Chips",
         "Compare the rows: on a node that runs one job they should look alike. Memory is HBM, or else DDR. On 310P "
         "both chips of a card show the whole card's power.",
-        Column("Health", chip.HEALTH.per_device(), states=colored(chip.HEALTH), width=110),
+        parts.health_column(),
+        Column("Faulty", NPUS.faulty(*derived.CHIP, "model"), states=_FAULTY, width=80),
         Column("Utilization", chip.UTILIZATION.per_device(), bar=True, decimals=0),
         Column("Memory used", derived.MEMORY_SHARE, bar=True, decimals=0),
         Column("Power", chip.POWER.per_device(), decimals=0, width=90),
@@ -24,7 +26,7 @@ _NOW = (
         Column("Clock", chip.CLOCK.per_device(), width=110),
         labels=(LabelColumn("model", width=200),),
     ),
-    parts.codes_table(),
+    parts.codes_table(derived.ACTIVE_CODES),
     Timeline(
         "Health over time",
         "When each chip's driver alarm began and ended. A gap is a chip or an exporter that was away.",

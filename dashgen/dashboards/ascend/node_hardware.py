@@ -23,12 +23,13 @@ _IDENTITY = ("vdie_id", "pcie_bus_info")
 _INVENTORY = (
     Table(
         "Exporter",
-        "What the exporter itself counts. 6.0 counts vNPUs as chips, and cards are counted from 26.1.",
+        "Physical chips that report now: one that is divided into vNPUs counts once. Cards are counted from 26.1.",
         ("node", LabelColumn("exporterVersion", "Version")),
         (
             Column(
                 "Chips",
-                chip.CHIP_COUNT.per("node") * chip.VERSION.per("node", carry=("exporterVersion",)),
+                derived.DEVICES.count("node").or_zero(chip.CHIP_COUNT.per("node"))
+                * chip.VERSION.per("node", carry=("exporterVersion",)),
                 unit=units.COUNT,
             ),
             Column("Cards", chip.CARD_COUNT.per("node")),
@@ -38,7 +39,8 @@ _INVENTORY = (
     ),
     chip_table(
         "Identity",
-        "What a support ticket asks for. The chips of a 310P card share one address.",
+        "What a support ticket asks for, also of a chip that is lost. The chips of a 310P card share one address.",
+        parts.health_column(*_IDENTITY),
         Column("Present", chip.NAME.per_device(carry=_IDENTITY), hidden=True),
         Column("HBM", memory.HBM_SIZE.per_device(carry=_IDENTITY), width=100),
         Column("DDR", memory.DDR_SIZE.per_device(carry=_IDENTITY), width=100),

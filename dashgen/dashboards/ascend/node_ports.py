@@ -14,8 +14,10 @@ def _rate(title: str, counter: Metric) -> Column:
 _ROCE = (
     chip_table(
         "Ports",
-        "A port that never came up is not cabled. Of an A5 chip's ports, the link shows the best.",
-        Column("Link", port.LINK.per_device(), states=colored(port.LINK)),
+        "A port that never came up is not cabled. An A5 chip's link is down if any port that was up is down.",
+        Column(
+            "Link", derived.LINKS_DOWN.max(*derived.CHIP).otherwise(port.LINK.per_device()), states=colored(port.LINK)
+        ),
         Column("Probe", port.PROBE.per_device(), states=colored(port.PROBE)),
         Column("Speed", port.SPEED.per_device()),
         Column("Times up", port.LINK_UPS.per_device()),

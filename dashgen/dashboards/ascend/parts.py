@@ -21,7 +21,9 @@ from dashgen import (
     units,
 )
 from dashgen.dashboards import common
-from dashgen.metrics.ascend import CATALOG, chip, codes, derived, memory
+from dashgen.metrics.ascend import CATALOG, chip, codes, memory
+from dashgen.metrics.ascend.derived import CHIP
+from dashgen.metrics.ascend.devices import INVENTORY
 from dashgen.rules.ascend import memory as memory_alerts
 from dashgen.rules.ascend import optics
 
@@ -31,6 +33,7 @@ NPU = LabelColumn("device", "NPU", width=70)
 CHIP_LEGEND = "{node} NPU {device}"
 RANGE = "$__range"
 LIGHT = replace(units.MILLIWATTS, grafana="suffix:mW")  # Grafana's own would mix mW and µW in one column
+_LOST = -2  # beside the states of the health metric
 ANY = (Level(1, "orange"),)
 
 
@@ -59,18 +62,31 @@ def gravest(title: str, about: str, *columns: Column, none: str) -> Table:
     return replace(worst(title, about, Column("Rank", first_of(tiers), hidden=True), *columns), no_value=none)
 
 
-def codes_table(width: int = 12, height: int = 8) -> Table:
+def codes_table(found: Query) -> Table:
+    """`found` has a series for each chip and code, and orders the rows."""
     words = {code.hex: State(code.text, "red" if code.fatal else "orange") for code in codes.CODES}
     return Table(
         "Fault codes",
-        "Every code that the driver holds now, up to ten a chip. Chips with a fatal one, in red, come first. "
+        "Every code that the driver holds now, up to ten a chip. Fatal ones are red. "
         "For one with no words, run npu-smi info -t health. A cleared code stays here for 5 minutes.",
         ("node", NPU, LabelColumn("code", states=words, width=330)),
-        (Column("Rank", derived.ACTIVE_CODES * 0 + derived.CODE_RANK, hidden=True),),
+        (Column("Rank", found, hidden=True),),
         limit=100,
         no_value="No fault code reported",
-        width=width,
-        height=height,
+        width=12,
+        height=8,
+    )
+
+
+def health_column(*carry: str) -> Column:
+    """The driver's verdict. A lost chip keeps its row."""
+    lost = INVENTORY.lost.max(*CHIP, carry=carry) * 0 + _LOST
+    health = lost.otherwise(chip.HEALTH.per_device(carry=carry))
+    return Column(
+        "Driver",
+        health,
+        states=colored(chip.HEALTH) | {_LOST: State("lost", "red"), 1: State("no alarm", "text")},
+        width=110,
     )
 
 
