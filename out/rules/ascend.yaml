@@ -300,7 +300,6 @@ spec:
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "1m"
       labels:
         severity: critical
         catalog: ascend
@@ -389,7 +388,7 @@ spec:
         (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: ascend
@@ -709,7 +708,6 @@ spec:
         max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:ecc_unrepaired)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "1m"
       labels:
         severity: critical
         catalog: ascend
@@ -742,7 +740,6 @@ spec:
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: ascend
@@ -811,7 +808,7 @@ spec:
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "6m"
+      for: "10m"
       labels:
         severity: warning
         catalog: ascend
@@ -845,7 +842,7 @@ spec:
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "6m"
+      for: "10m"
       labels:
         severity: warning
         catalog: ascend
@@ -937,7 +934,7 @@ spec:
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: critical
         catalog: ascend
@@ -992,7 +989,6 @@ spec:
         (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:flaps[15m])) >= 5)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: ascend
@@ -1039,7 +1035,7 @@ spec:
         (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m])) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: ascend

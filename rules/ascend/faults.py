@@ -25,6 +25,7 @@ UNHEALTHY = Alert(
     "NPUUnhealthy",
     lasting("unhealthy", history.stays_off(chip.HEALTH), chip.HEALTH.per_device(SERIAL), "Chips with a driver alarm."),
     severity="warning",
+    for_="10m",
     summary="The driver reports NPU {device} of {node} as unhealthy.",
     description="The alarm may be minor or critical. Read its level and code with npu-smi info -t health.",
     runbook=Runbook(
@@ -34,7 +35,7 @@ UNHEALTHY = Alert(
         diagnose=_DIAGNOSE,
         remedy=f"Act on the code. For a major or critical alarm: {steps.DRAIN} and reboot it, and if the alarm "
         f"comes back on this chip, {steps.RETURN}.",
-        source="No threshold. The alarm must last ten minutes, since reads also fail while a node boots or stops.",
+        source="No threshold. The alarm must last 15 minutes, since reads also fail while a node boots or stops.",
     ),
 )
 
@@ -78,7 +79,7 @@ FATAL_CODE = Alert(
     "NPUFaultCodeFatal",
     INVENTORY.described(history.CODES.having("code", _any_of(*codes.FATAL))),
     severity="critical",
-    for_="1m",
+    for_="0s",
     summary="NPU {device} of {node} has failed with code {code} ({code:words}).",
     description="The chip must be reset or taken out of service. Drain the node.",
     words=_WORDS,

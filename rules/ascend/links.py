@@ -70,6 +70,7 @@ PROBE_FAILING = Alert(
         "Ports that are up and fail their probe.",
     ),
     severity="warning",
+    for_="10m",
     page=steps.PORTS_PAGE,
     summary="NPU {device} of {node} cannot reach its RoCE network.",
     description="The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.",
@@ -90,6 +91,7 @@ FLAPPING = Alert(
     "NPULinkFlapping",
     INVENTORY.described(history.FLAPS.latest() >= Threshold(5)),
     severity="warning",
+    for_="0s",
     page=steps.PORTS_PAGE,
     summary="The port of NPU {device} on {node} is flapping.",
     description="It has come up {value} times in 24 hours. Check its fibre and optical module.",
@@ -106,6 +108,7 @@ LINK_DOWN = Alert(
     "NPULinkDown",
     history.LINKS_DOWN,
     severity="critical",
+    for_="10m",
     page=steps.PORTS_PAGE,
     summary="A port of NPU {device} on {node} is down.",
     description="It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.",
@@ -116,7 +119,7 @@ LINK_DOWN = Alert(
         impact="Jobs that span nodes fail on this chip, and the device plugin stops offering it.",
         diagnose=(steps.FIND_NODE, steps.LINK, steps.LINK_HISTORY, steps.OPTICS, *steps.A5_LINK),
         remedy=f"If many ports went down together, look at their switch. Otherwise: {steps.RECABLE_OR_RETURN}",
-        source=f"{steps.FAULT_HANDLING} pre-isolates the chip after 20 seconds. This waits 10 minutes, since from 26.1 "
+        source=f"{steps.FAULT_HANDLING} pre-isolates the chip after 20 seconds. This waits 15 minutes, since from 26.1 "
         "the state is read once a minute, and ports are down while a node boots.",
     ),
 )

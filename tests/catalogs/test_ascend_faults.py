@@ -20,8 +20,8 @@ def show():
     add_ascend(fleet, fleet.machine("npu-1", 6))
     add_ascend(fleet, fleet.machine("split", 2, job_size=1, shares=2, busy=1, hardware=A310P), version="6.0.0")
     for device, kind in enumerate(FAULTS):
-        fleet.fault(15, kind, "ascend", "npu-1", device)
-    simulated = SimulatedFleet(tuple(fleet.targets), END, span=1320, step=60).with_faults(*fleet.faults)
+        fleet.fault(18, kind, "ascend", "npu-1", device)
+    simulated = SimulatedFleet(tuple(fleet.targets), END, span=1500, step=60).with_faults(*fleet.faults)
     with prometheus(simulated, rules=rule_groups(documents)) as server:
 
         def show(page, title, node=NODE, **more):

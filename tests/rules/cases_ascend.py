@@ -171,8 +171,8 @@ _FAULTS = [
     Case(
         faults.UNHEALTHY,
         "stays through a pod change, and resolves",
-        [health(1, device=0), health(1, (5, 0), (20, None), pod_name="a"), health((20, 0), (30, 1))],
-        {16: [CHIP_1], 22: [CHIP_1], 32: []},
+        [health(1, device=0), health(1, (2, 0), (20, None), pod_name="a"), health((20, 0), (30, 1))],
+        {18: [CHIP_1], 22: [CHIP_1], 32: []},
     ),
     quiet(faults.UNHEALTHY, "unreadable", [health(1, (10, -1))]),
     quiet(
@@ -277,7 +277,7 @@ _LINKS = [
         links.LINK_DOWN,
         "down since before the history began",
         [chip("info_link_status", 0, (20, 1)), chip("link_up_num", 1, (20, 2))],
-        {10: [CHIP_1], 21: []},
+        {15: [CHIP_1], 21: []},
     ),
     fires(
         links.LINK_DOWN,

@@ -6,10 +6,12 @@ from dashgen.dashboards.ascend import parts
 from dashgen.dashboards.ascend.parts import CHIP_LEGEND, NPU, NPUS, by_chip, chip_table, colored, node_page
 from dashgen.metrics.ascend import chip, derived, workload
 from dashgen.metrics.ascend.derived import POD
+from dashgen.metrics.ascend.devices import INVENTORY
 from dashgen.rules.ascend import thermal
 
 _HOT = common.hot_levels(thermal.TEMPERATURE)
-_FAULTY = {0: State("no", "green"), 1: State("yes", "red")}
+_FAULTY = NPUS.faulty(*derived.CHIP, "model", zeros=False).or_zero(INVENTORY.seen.max(*derived.CHIP))
+_YES_OR_NO = {0: State("no", "text"), 1: State("yes", "red")}
 
 _NOW = (
     common.alerts_table("ascend", height=6),
@@ -18,7 +20,7 @@ _NOW = (
         "Compare the rows: on a node that runs one job they should look alike. Memory is HBM, or else DDR. On 310P "
         "both chips of a card show the whole card's power.",
         parts.health_column(),
-        Column("Faulty", NPUS.faulty(*derived.CHIP, "model"), states=_FAULTY, width=80),
+        Column("Faulty", _FAULTY, states=_YES_OR_NO, width=80),
         Column("Utilization", chip.UTILIZATION.per_device(), bar=True, decimals=0),
         Column("Memory used", derived.MEMORY_SHARE, bar=True, decimals=0),
         Column("Power", chip.POWER.per_device(), decimals=0, width=90),
