@@ -447,8 +447,10 @@ spec:
         )
         and on (cluster, node, device, vdie_id) dashgen:ascend_chip:info
     - alert: NPULost
-      expr: max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
-      for: "5m"
+      expr: |-
+        max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
+        # It was missing before, too.
+        and on (cluster, node, device, vdie_id) last_over_time(dashgen:ascend_chip:lost[15m] offset 2m)
       labels:
         severity: critical
         catalog: ascend
@@ -572,7 +574,7 @@ spec:
       expr: |-
         max by (cluster, node, model) (dashgen:ascend_power:changes) == 0
         and on (cluster, node, model) dashgen:ascend_power:last_changed
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: ascend
