@@ -47,7 +47,7 @@ def headline(fleet: Fleet, too_hot: Alert | None = None) -> tuple[Panel, ...]:
 def faulty_count(fleet: Fleet) -> Stat:
     """One count for each vendor, so that one vendor's 0 does not stand for another whose rules are not loaded."""
     query, legend = (fleet.faulty("vendor"), "{vendor}") if len(fleet.catalogs) > 1 else (fleet.faulty(), "")
-    return Stat("Faulty", _FAULTY, query, legend, color="green", levels=BAD, width=6 if legend else None)
+    return Stat("Faulty", _FAULTY, query, legend, color="green", levels=BAD, width=4 if legend else None)
 
 
 def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
@@ -74,11 +74,22 @@ def _totals(fleet: Fleet) -> tuple[Panel, ...]:
         panels.append(Stat("Utilization", about, fleet.utilization(), decimals=1))
     if fleet.having(signals.MEMORY_USED):
         about = "Device memory in use, as a share of all of it. Frameworks often claim more than they need."
-        panels.append(Stat("Memory used", about, fleet.memory_share(), decimals=1))
+        if len(fleet.having(signals.MEMORY_USED)) == 1:
+            panels.append(Stat("Memory used", about, fleet.memory_share(), decimals=1))
+        else:
+            first, *more = _memory_shares(fleet, "vendor")
+            panels.append(Stat("Memory used", about, first, "{vendor}", more=tuple(more), decimals=1, width=4))
     if fleet.having(signals.POWER):
         about = "Draw of the boards, each counted once. Hosts, and devices that report no power, are not included."
         panels.append(Stat("Power", about, fleet.power()))
     return tuple(panels)
+
+
+def _memory_shares(fleet: Fleet, *by: str) -> list[Query]:
+    """A query for each vendor. One for all of them would not fit in a URL."""
+    catalogs = fleet.having(signals.MEMORY_USED)
+    vendors = dict.fromkeys(catalog.vendor for catalog in catalogs)
+    return [Fleet(tuple(c for c in catalogs if c.vendor == vendor)).memory_share(*by) for vendor in vendors]
 
 
 def trends(fleet: Fleet, too_hot: Alert | None = None, by_vendor: bool = False) -> tuple[Panel, ...]:
@@ -185,7 +196,8 @@ def breakdown(title: str, fleet: Fleet, *by: str, height: int = 8) -> Table:
     if fleet.having(signals.UTILIZATION):
         columns.append(Column("Utilization", fleet.utilization(*by), bar=True, decimals=0))
     if fleet.having(signals.MEMORY_USED):
-        columns.append(Column("Memory used", fleet.memory_share(*by), bar=True, decimals=0))
+        first, *more = _memory_shares(fleet, *by) if "vendor" in by else [fleet.memory_share(*by)]
+        columns.append(Column("Memory used", first, more=tuple(more), bar=True, decimals=0))
     if fleet.having(signals.POWER):
         columns.append(Column("Power", fleet.power(*by), width=110))
     if fleet.having(signals.TEMPERATURE):

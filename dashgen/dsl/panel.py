@@ -77,10 +77,12 @@ class Stat(Panel, Display):
 
     query: Query
     legend: str = ""
+    _: KW_ONLY
+    more: tuple[Query, ...] = ()  # further series, where one query for all would be too long
 
     @property
     def queries(self) -> tuple[Query, ...]:
-        return (self.query,)
+        return (self.query, *self.more)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,9 +129,14 @@ class Column(Display):
     bar: bool = False  # for shares
     hidden: bool = False  # the rows' labels are the point, and the value only orders them
     width: int | None = None  # pixels
+    more: tuple[Query, ...] = ()  # further rows, where one query for all would be too long
 
     def __post_init__(self) -> None:
         check_fields(self)
+
+    @property
+    def queries(self) -> tuple[Query, ...]:
+        return (self.query, *self.more)
 
 
 @dataclass(frozen=True)
@@ -162,10 +169,13 @@ class Table(Panel):
         super().__post_init__()
         if self.limit is not None and self.limit < 1:
             raise DeclarationError(f"panel {self.title!r}: limit starts at 1. Leave it out for all rows.", self.origin)
+        if self.limit is not None and self.columns[0].more:
+            reason = f"panel {self.title!r}: one query must choose the rows. Give `more` to a later column."
+            raise DeclarationError(reason, self.origin)
 
     @property
     def queries(self) -> tuple[Query, ...]:
-        return tuple(column.query for column in self.columns)
+        return tuple(query for column in self.columns for query in column.queries)
 
 
 @dataclass(frozen=True, eq=False)

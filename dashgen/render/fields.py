@@ -14,6 +14,7 @@ from dashgen.dsl.site import Site
 from dashgen.dsl.units import Unit
 
 NEUTRAL = "text"
+_ABOVE_ZERO = 1e-9  # a level includes its own start, and a healthy 0 must stay uncoloured
 
 
 def field_config(display: Display, query: Query, site: Site, missing: str = "") -> Json:
@@ -114,4 +115,5 @@ def _start(level: Level, unit: Unit, site: Site) -> float | None:
         )
     if not site.alert(alert.name).enabled:
         return None
-    return float(f"{bound.value(site, alert.name) * bound.unit.factor / unit.factor:.12g}")
+    start = float(f"{bound.value(site, alert.name) * bound.unit.factor / unit.factor:.12g}")
+    return _ABOVE_ZERO if start == 0 and bound.op == ">" else start

@@ -65,7 +65,8 @@ def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults = field_config(panel, panel.query, page.site)
     defaults["color"] = {"mode": "thresholds"}
     options = {"graphMode": "none", "textMode": "value_and_name" if panel.legend else "value"}
-    return [_target(panel.query, panel.legend, page, True)], {"fieldConfig": {"defaults": defaults}, "options": options}
+    targets = [_target(query, panel.legend, page, True) for query in panel.queries]
+    return targets, {"fieldConfig": {"defaults": defaults}, "options": options}
 
 
 def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:

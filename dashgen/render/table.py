@@ -34,8 +34,8 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
         targets.append(PanelQuery(expr, instant=True, table=True))
         unwanted |= lowered.stored_as.keys() - {CLUSTER, *names, *hidden}
 
-    single = len(table.columns) == 1
-    values = {"Value" if single else f"Value #{grafana.ref_id(i)}": column for i, column in enumerate(table.columns)}
+    values, gathering = _value_fields(table)
+    unwanted |= {name for step in gathering for name in step["options"]["reduce"]["include"]}
     unwanted |= {name for name, column in values.items() if column.hidden}
     titles = {CLUSTER: "Cluster", **{column.label: _title(column) for column in shown}}
     titles |= {name: column.title for name, column in values.items()}
@@ -59,10 +59,25 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
         "options": {"cellHeight": "sm", "sortBy": natural},
         "transformations": [
             {"id": "merge", "options": {}},
+            *gathering,
             {"id": "sortBy", "options": {"sort": [order]}},
             {"id": "organize", "options": organize},
         ],
     }
+
+
+def _value_fields(table: Table) -> tuple[dict[str, Column], list[Json]]:
+    """Each column by the name of its field, and the steps that make one field of a column's several queries."""
+    count = len(table.queries)
+    names = iter(["Value"] if count == 1 else [f"Value #{grafana.ref_id(index)}" for index in range(count)])
+    fields, steps = {}, []
+    for column in table.columns:
+        own = [next(names) for _ in column.queries]
+        fields[column.title if column.more else own[0]] = column
+        if column.more:
+            options = {"mode": "reduceRow", "reduce": {"include": own, "reducer": "lastNotNull"}, "alias": column.title}
+            steps.append({"id": "calculateField", "options": options})
+    return fields, steps
 
 
 def _ranked(table: Table) -> list[Query]:

@@ -26,6 +26,16 @@ HOLDERS = usage.MEMORY_USED.per_holder()
 _SHARERS = HOLDERS.count(*PART).ignoring_variables("namespace")
 _PARTS = usage.MEMORY_USED.per_part().count(*GPU).ignoring_variables("namespace")
 HOLDER_SHARE = ((HOLDERS * 0 + 1).as_unit(COUNT) / _SHARERS / _PARTS).as_unit(RATIO)
+# The same from helper series, for panels that open with their page. Most pods hold whole GPUs, which need no series.
+assert INVENTORY.holders is not None and INVENTORY.utilization is not None
+RECORDED_HOLDERS, RECORDED_UTILIZATION = INVENTORY.holders, INVENTORY.utilization
+_FRACTIONS = recorded(
+    "dcgm_gpu:holder_fraction",
+    RECORDED_HOLDERS.as_unit(COUNT) / RECORDED_HOLDERS.count(*PART) / _PARTS < 1,
+    "The part of a divided or shared GPU that each pod holds.",
+    carry=("model",),
+)
+RECORDED_SHARE = _FRACTIONS.otherwise(RECORDED_HOLDERS).as_unit(RATIO)
 
 XID_WINDOW = xid_history.WINDOW
 LATEST_XID = xid_history.codes(health.XID)

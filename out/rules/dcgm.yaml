@@ -1360,3 +1360,15 @@ spec:
           group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
           unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
         ) * 0
+    - record: dashgen:dcgm_gpu:holder_fraction
+      expr: |-
+        # The part of a divided or shared GPU that each pod holds.
+        (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model) (dashgen:dcgm_gpu:holders)
+          / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
+          )
+          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
+          )
+        ) < 1

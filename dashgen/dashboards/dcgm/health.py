@@ -1,16 +1,18 @@
 """Which GPUs are failing, and which are about to."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, first_of, units
+from dataclasses import replace
+
+from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, units
 from dashgen.dashboards import common
+from dashgen.dashboards.dcgm import parts
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
-from dashgen.metrics.dcgm import derived, health, inventory, usage
+from dashgen.metrics.dcgm import derived, health, inventory, usage, xid_history
 from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import availability, links, memory, thermal
 
 _WORST = 20
 _ANY = (Level(1, "orange"),)
-_LOST = INVENTORY.lost
-_FAULTS = [query.with_label("fault", name) for name, query in {**derived.FAULTS, "lost": _LOST}.items()]
+_JUDGED = GPUS.faulty()  # has a value only where the rules run
 
 
 def _count(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
@@ -19,37 +21,25 @@ def _count(title: str, about: str, found: Query, among: Query, color: str = "ora
     return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
 
-def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 12) -> Table:
+def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 8) -> Table:
     return Table(title, about, ("node", GPU), columns, limit=_WORST, no_value=none, width=width)
 
 
 _HEADLINE = (
-    Stat(
-        "Faulty",
-        "GPUs whose latest XID is fatal, or with a failed remap, uncorrected ECC or too many SRAM errors.",
-        GPUS.faulty(),
-        color="green",
-        levels=common.BAD,
-    ),
-    _count(
-        "Lost",
-        "GPUs that were reported in the last 7 hours and are gone, though their exporter answers.",
-        _LOST,
-        derived.DEVICES,
-        "red",
-    ),
+    common.faulty_count(GPUS),
+    _count("Lost", "GPUs that have gone from a node whose other GPUs report.", INVENTORY.lost, _JUDGED, "red"),
     _count(
         "Exporters down",
-        "Targets that served GPU metrics in the last 7 hours and fail now.",
+        "Targets that should serve GPU metrics and do not answer.",
         availability.EXPORTER_DOWN.when,
-        derived.DEVICES,
+        _JUDGED,
         "red",
     ),
     _count(
         "New XIDs",
-        "GPUs that reported a new XID of any kind in the last 30 minutes.",
-        derived.NEW_XIDS.max(*derived.GPU),
-        derived.DEVICES,
+        f"GPUs that reported a new XID of any kind in the last {xid_history.WINDOW}.",
+        INVENTORY.info.only(xid_history.NEW),
+        _JUDGED,
     ),
     Stat(
         "Hottest",
@@ -71,11 +61,13 @@ _NOW = (
     common.alerts_table("dcgm"),
     Table(
         "Faulty and lost GPUs",
-        "From the GPUs' own metrics. A fatal XID stays here after a reset, until the exporter restarts.",
-        ("node", GPU, "fault"),
-        (Column("Faults", first_of(_FAULTS), hidden=True),),
+        "The alerts above say why. A fatal XID stays, also behind a later code, until the exporter's record clears. "
+        "A GPU with no alert has had uncorrected errors since its driver loaded.",
+        ("node", GPU, *parts.IDENTITY, parts.FATAL_XID),
+        (parts.STATE_IF_FAULTY, parts.HAS_FATAL_XID),
         limit=100,
-        no_value="No GPU reports a fault",
+        no_value="No GPU is faulty",
+        width=16,
     ),
     Table(
         "Latest XID",
@@ -84,6 +76,7 @@ _NOW = (
         (Column("XID", health.XID.per_device() > 0, states=XID_STATES, color="orange"),),
         limit=100,
         no_value="No XID reported",
+        width=8,
     ),
 )
 
@@ -136,9 +129,14 @@ _MEMORY = (
     ),
     _worst(
         "DCGM's verdict",
-        "The worst result among DCGM's own health watches, and the recovery that the driver advises.",
+        "The worst result among DCGM's own health watches.",
         Column("Health", health.HEALTH.per_device(), color="green", levels=(Level(10, "orange"), Level(20, "red"))),
-        Column("Advice", health.RECOVERY_ACTION.per_device(), levels=_ANY),
+    ),
+    _worst(
+        "Recovery requested",
+        "GPUs with an error that the driver cannot clear by itself, and what it says will.",
+        replace(parts.ADVICE, query=parts.ADVICE.query > 0),
+        none=f"No request, or {health.RECOVERY_ACTION.name} is not collected",
     ),
 )
 
@@ -154,12 +152,23 @@ _LINKS = (
         ),
         Column("Lanes", inventory.PCIE_WIDTH.per_device()),
     ),
+    _worst("NVLink CRC errors", "Damaged packets a second. Any steady rate is a marginal link.", parts.CRC_ERRORS),
     _worst(
-        "NVLink CRC errors",
-        "Damaged packets a second. Any steady rate is a marginal link.",
-        Column(
-            "CRC errors", derived.NVLINK_CRC_RATE, levels=(Level(0.001, "orange"), Level(links.NVLINK_FAILING, "red"))
-        ),
+        "Failed NVLink recoveries",
+        "Times that an NVLink 5 link went down and did not come back, since the driver loaded.",
+        parts.FAILED_RECOVERIES,
+    ),
+    _worst(
+        "Fabric Manager not ready",
+        "CUDA cannot start on these GPUs. It is normal for a few minutes after a boot.",
+        replace(parts.FABRIC_MANAGER, query=(parts.FABRIC_MANAGER.query > 0).differs_from(3) < 5),
+        none=f"None, or {health.FABRIC_MANAGER.name} is not collected",
+    ),
+    _worst(
+        "Fabric unhealthy",
+        "GPUs whose NVLink fabric is unhealthy or has lost capacity. Many nodes of a rack point to a switch tray.",
+        replace(parts.FABRIC_HEALTH, query=parts.FABRIC_HEALTH.query >= 2),
+        none=f"None, or {health.FABRIC_HEALTH.name} is not collected",
     ),
 )
 
@@ -188,8 +197,8 @@ DASHBOARD = Dashboard(
         Row("What is wrong now", _NOW),
         Row("Trends", _TRENDS),
         Row("Heat and throttling", _HEAT, collapsed=True),
-        Row("Memory", _MEMORY, collapsed=True),
-        Row("Links", _LINKS, collapsed=True),
+        Row("Memory and recovery", _MEMORY, collapsed=True),
+        Row("Links and fabric", _LINKS, collapsed=True),
     ),
     variables=(MODEL,),
 )

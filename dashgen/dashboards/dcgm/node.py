@@ -2,8 +2,10 @@
 
 from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Metric, Query, Row, Table, Variable, units
 from dashgen.dashboards import common
+from dashgen.dashboards.dcgm import parts
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, XID_STATES
 from dashgen.metrics.dcgm import derived, health, inventory, usage
+from dashgen.metrics.dcgm.devices import INVENTORY, PRESENT
 from dashgen.rules.dcgm import links, thermal
 
 _LEGEND = "{node} GPU {device}"
@@ -20,6 +22,7 @@ _GPUS = Table(
     "Compare the rows: on a node that runs one job they should look alike. The XID is the last one, however old.",
     ("node", GPU, LabelColumn("model", width=220)),
     (
+        parts.STATE,
         Column("SM clock", usage.SM_CLOCK.per_device(), width=100),
         Column("Utilization", derived.UTILIZATION, bar=True, decimals=0),
         Column("Memory used", derived.MEMORY_SHARE, bar=True, decimals=0),
@@ -27,6 +30,20 @@ _GPUS = Table(
         Column("Core", usage.TEMPERATURE.per_device(), levels=_CORE_LEVELS, decimals=0, width=80),
         Column("Latest XID", health.XID.per_device(), states=XID_STATES, color="orange", width=240),
     ),
+    width=24,
+    height=10,
+)
+
+_HEALTH = Table(
+    "Faults and links",
+    "A fatal XID stays, also behind a later code, until the exporter's record clears. CRC errors and failed "
+    "recoveries are NVLink's. The state is unknown while the exporter is silent or frozen.",
+    (GPU, *parts.IDENTITY, parts.FATAL_XID),
+    (
+        *(parts.STATE, parts.HAS_FATAL_XID, parts.ADVICE),
+        *(parts.CRC_ERRORS, parts.FAILED_RECOVERIES, parts.FABRIC_MANAGER, parts.FABRIC_HEALTH),
+    ),
+    no_value="No data",
     width=24,
     height=10,
 )
@@ -136,15 +153,13 @@ _LINKS = (
     ),
 )
 
-_IDENTIFIED = usage.MEMORY_FREE.per_device(carry=("pci_bus_id", "driver")).label_from(
-    "serial", derived.GPU, {"(.*):(.*)": "$1$2"}
-)
 _INVENTORY = (
     Table(
         "Memory health",
         "Rows remapped after each kind of error; a few are no fault. A failed remap or an uncorrected error is.",
         ("node", GPU),
         (
+            parts.STATE,
             Column("Corrected rows", health.ROWS_REMAPPED_CORRECTED.per_device()),
             Column(
                 "Uncorrected rows",
@@ -163,9 +178,10 @@ _INVENTORY = (
     Table(
         "Inventory",
         "What a support ticket asks for. Energy counts from when the driver loaded. Only a vGPU guest needs a licence.",
-        ("node", GPU, LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address"), "driver"),
+        ("node", GPU, *parts.IDENTITY, "driver"),
         (
-            Column("Memory free", _IDENTIFIED),
+            parts.STATE,
+            Column("Memory free", parts.identified(usage.MEMORY_FREE.per_device(carry=("pci_bus_id", "driver")))),
             Column("Reserved", usage.MEMORY_RESERVED.per_device()),
             Column("Capacity", usage.MEMORY_TOTAL.per_device()),
             Column("Energy", usage.ENERGY.per_device().in_unit(units.WATT_HOURS)),
@@ -176,13 +192,15 @@ _INVENTORY = (
     ),
 )
 
+_NODES = PRESENT.per("node", merge="group").otherwise(INVENTORY.info.max("node"))  # dead ones too
+
 DASHBOARD = Dashboard(
     "dcgm-node",
     "NVIDIA GPUs: node",
     "One node, GPU by GPU.",
     (
         Row("", common.headline(GPUS, thermal.TEMPERATURE)),
-        Row("Now", (common.alerts_table("dcgm", height=6), _GPUS)),
+        Row("Now", (common.alerts_table("dcgm", height=6), _GPUS, _HEALTH)),
         Row("Trends", _TRENDS),
         Row("Pods and MIG", _PODS, collapsed=True),
         Row("Engines", _ENGINES, collapsed=True),
@@ -190,7 +208,7 @@ DASHBOARD = Dashboard(
         Row("Links", _LINKS, collapsed=True),
         Row("Memory health and inventory", _INVENTORY, collapsed=True),
     ),
-    variables=(Variable("node", usage.SM_CLOCK, include_all=False),),
+    variables=(Variable("node", _NODES, include_all=False),),
     annotations=common.alert_marks("dcgm"),
     points=300,
 )

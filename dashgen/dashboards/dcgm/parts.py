@@ -1,7 +1,10 @@
 """What the GPU dashboards share."""
 
-from dashgen import Fleet, LabelColumn, State, Variable
-from dashgen.metrics.dcgm import CATALOG, usage, xid
+from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, State, Variable, firing_alerts, first_of, units
+from dashgen.dashboards import common
+from dashgen.metrics.dcgm import CATALOG, derived, health, usage, xid, xid_history
+from dashgen.metrics.dcgm.devices import INVENTORY
+from dashgen.rules.dcgm import links
 
 GPUS = Fleet((CATALOG,))
 MODEL = Variable("model", usage.SM_CLOCK)
@@ -13,3 +16,39 @@ XID_STATES = {
     0: State("none", "green"),
     **{known.code: State(f"{known.code}: {known.name}", _COLORS.get(known, "orange")) for known in xid.XIDS},
 }
+FATAL_XID = LabelColumn("xid", "Fatal XID", states=XID_STATES, width=250)
+IDENTITY = (LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address", width=150))
+
+FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
+_WATCHED = INVENTORY.seen.unless(firing_alerts("dcgm", severity="critical|warning").having("device", "").max("node"))
+_STATES = {0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")}
+_TROUBLE = (INVENTORY.lost * 0 + 3, FAULTY * 2)
+
+
+def identified(query: Query) -> Query:
+    """With the label `serial`, however the exporter spells the UUID."""
+    return query.label_from("serial", derived.GPU, {"(.*):(.*)": "$1$2"})
+
+
+def _state(*choices: Query) -> Column:
+    return Column("State", identified(first_of(choices)).as_unit(units.NONE), states=_STATES, width=90)
+
+
+def _in_words(title: str, metric: Metric, colors: dict[int, str]) -> Column:
+    states = {code: State(text, colors.get(code, "")) for code, text in metric.states.items()}
+    return Column(title, metric.per_device(), states=states)
+
+
+# These keep a row for a lost GPU, whose own series have gone.
+STATE = _state(*_TROUBLE, _WATCHED * 0, INVENTORY.info)
+STATE_IF_FAULTY = _state(*_TROUBLE)
+HAS_FATAL_XID = Column("Has a fatal XID", INVENTORY.described(xid_history.FATAL), hidden=True)
+ADVICE = _in_words("Driver's advice", health.RECOVERY_ACTION, dict.fromkeys((1, 2, 3, 4), "red"))
+FABRIC_MANAGER = _in_words("Fabric Manager", health.FABRIC_MANAGER, {1: "red", 2: "orange", 3: "green", 4: "red"})
+FABRIC_HEALTH = _in_words("Fabric", health.FABRIC_HEALTH, {1: "green", 2: "red", 3: "orange"})
+FAILED_RECOVERIES = Column("Failed recoveries", health.NVLINK_RECOVERIES_FAILED.per_device(), levels=common.BAD)
+CRC_ERRORS = Column(
+    "CRC errors",
+    derived.NVLINK_CRC_RATE,
+    levels=(Level(links.NVLINK_CRC, "orange"), Level(links.NVLINK_FAILING, "red")),
+)

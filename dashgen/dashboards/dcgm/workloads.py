@@ -3,29 +3,34 @@
 from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, Variable, units
 from dashgen.dashboards.dcgm.parts import GPU, MODEL
 from dashgen.metrics.dcgm import derived, usage
-from dashgen.rules.dcgm.availability import ALLOCATED_BUT_IDLE, IDLE_BELOW
+from dashgen.rules.dcgm.availability import ALLOCATED_BUT_IDLE, IDLE
 
 _NONE = "No pod holds a GPU, or the exporter's Kubernetes mapping is off"
 _SHARES = "A MIG instance or a shared GPU counts as an equal share of its GPU."
 _POD = ("namespace", "pod")
 
-_HELD = derived.HOLDER_SHARE.as_unit(units.COUNT)
-_IDLE = _HELD.only(derived.HOLDER_UTILIZATION < IDLE_BELOW)
-_POWER = derived.HOLDER_SHARE * usage.POWER.per_device()
+_IDLE_BELOW = IDLE.bounds[0].threshold  # the alert's own, so that its override counts here
+
+# The open rows read helper series. GPUs held over time and energy read the exporter's, and need no rules.
+_HOLDERS, _BUSY = derived.RECORDED_HOLDERS, derived.RECORDED_UTILIZATION
+_HELD = derived.RECORDED_SHARE.as_unit(units.COUNT)
+_POWER = derived.RECORDED_SHARE * usage.POWER.per_device()
+_HELD_RAW = derived.HOLDER_SHARE.as_unit(units.COUNT)
+_IDLE = _HELD.only(_BUSY < _IDLE_BELOW).sum().or_zero(_BUSY.count())
 
 
 def _utilization(*by: str) -> Query:
     """Each GPU weighs the same, so that seven MIG instances do not outweigh six whole GPUs."""
     if "pod" in by:
-        return derived.HOLDER_UTILIZATION.avg(*derived.GPU, *by).avg(*by)
+        return _BUSY.avg(*derived.GPU, *by).avg(*by)
     # From 4.5.3 pods that share a GPU report their own parts of its load, whose mean is less than the GPU's.
-    held = (derived.HOLDERS.count(*derived.PART, *by) * 0 + 1).as_unit(units.RATIO)
+    held = _HOLDERS.max(*derived.PART, *by).as_unit(units.RATIO)
     return (held * derived.PART_UTILIZATION.ignoring_variables("namespace")).avg(*derived.GPU, *by).avg(*by)
 
 
 def _energy(title: str, *by: str) -> Table:
     about = f"Board power while the GPUs were held, sampled at each step of the time range. {_SHARES}"
-    energy = _POWER.sum(*by).integral().in_unit(units.WATT_HOURS)
+    energy = (derived.HOLDER_SHARE * usage.POWER.per_device()).sum(*by).integral().in_unit(units.WATT_HOURS)
     return Table(title, about, by, (Column("Energy", energy),), limit=25, no_value=_NONE)
 
 
@@ -34,8 +39,8 @@ _HEADLINE = (
     Stat("Utilization of held GPUs", "Mean over the GPUs that pods hold.", _utilization(), decimals=1),
     Stat(
         "Held but idle",
-        "Held GPUs below 5% utilization at this moment.",
-        _IDLE.sum().or_zero(derived.HOLDERS.count()),
+        f"Held GPUs whose utilization is below the threshold of {ALLOCATED_BUT_IDLE.name} at this moment.",
+        _IDLE,
         decimals=1,
         color="green",
         levels=(Level(0.01, "orange"),),
@@ -43,7 +48,7 @@ _HEADLINE = (
     Stat(
         "Pods",
         "Pods that hold a GPU. Without virtual GPU reporting, a shared GPU names just one of its pods.",
-        derived.HOLDERS.max(*_POD).count(),
+        _HOLDERS.max(*_POD).count(),
     ),
     Stat("Power of held GPUs", f"Board power. {_SHARES}", _POWER.sum()),
 )
@@ -55,7 +60,7 @@ _IDLE_TABLE = Table(
     (
         Column(
             "Utilization",
-            derived.HOLDER_UTILIZATION,
+            _BUSY,
             color="orange",
             levels=(Level(ALLOCATED_BUT_IDLE, "text"),),
             decimals=0,
@@ -91,7 +96,7 @@ _TRENDS = (
     Graph(
         "GPUs held by namespace",
         "The ten namespaces that held the most over the time range.",
-        (Line(_HELD.sum("namespace").steady_top(10), "{namespace}"),),
+        (Line(_HELD_RAW.sum("namespace").steady_top(10), "{namespace}"),),
         stacked=True,
         no_value=_NONE,
         width=12,
@@ -99,7 +104,7 @@ _TRENDS = (
     Graph(
         "Held and idle",
         "The gap between the lines is the part that does work.",
-        (Line(_HELD.sum(), "held"), Line(_IDLE.sum().or_zero(derived.HOLDERS.count()), "idle", "orange")),
+        (Line(_HELD_RAW.sum(), "held"), Line(_IDLE, "idle", "orange")),
         no_value=_NONE,
         width=12,
     ),
@@ -116,5 +121,5 @@ DASHBOARD = Dashboard(
         Row("Trends", _TRENDS, collapsed=True),
         Row("Energy", (_energy("Energy by namespace", "namespace"), _energy("Energy by pod", *_POD)), collapsed=True),
     ),
-    variables=(MODEL, Variable("namespace", derived.HOLDERS)),
+    variables=(MODEL, Variable("namespace", _HOLDERS)),
 )
