@@ -48,7 +48,7 @@ class Fleet:
         if len(self.having(signal)) == 1 or set(_WHOSE) & set(by):
             live = self._live(signal, by, "avg", "max")
         else:
-            live = weighted(lambda op: self._live(signal, by, op, "sum")) if by else self._mean(signal)
+            live = weighted(lambda op: self._live(signal, by, op, "sum"))
         return _either(live, by, lambda level: weighted(lambda op: self.recorded(signal, level, op, by, "sum")))
 
     def memory_used(self, *by: str) -> Query:
@@ -100,19 +100,11 @@ class Fleet:
         live = self._live(signal, by, within, merge)
         return _either(live, by, lambda level: self.recorded(signal, level, signal.rollups[0], by, merge))
 
-    def _mean(self, signal: Signal) -> Query:
-        """Over all devices at once, which reads each vendor's metrics once where a sum and a count would twice."""
-        (_, first), *others = self._queries(signal).items()
-        return first.otherwise(*(query.with_label("catalog", catalog.name) for catalog, query in others)).avg()
-
     def _live(self, signal: Signal, by: Labels, within: str, merge: str) -> Query:
-        return self._merged(self._queries(signal), by, within, merge)
-
-    def _queries(self, signal: Signal) -> dict[Catalog, Query]:
         queries = {c: query for c in self.catalogs if c.signals and (query := c.signals.get(signal)) is not None}
         if not queries:
             raise DeclarationError(f"no catalog has the signal {signal.field}. Ask Fleet.having() first.")
-        return queries
+        return self._merged(queries, by, within, merge)
 
     def _merged(self, catalogs: Mapping[Catalog, Query], by: Labels, within: str = "sum", merge: str = "sum") -> Query:
         """Aggregate inside each catalog first, so that only its few results are relabelled."""

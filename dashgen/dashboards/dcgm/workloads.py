@@ -11,11 +11,10 @@ _POD = ("namespace", "pod")
 
 _IDLE_BELOW = IDLE.bounds[0].threshold  # the alert's own, so that its override counts here
 
-# The open rows read helper series. GPUs held over time and energy read the exporter's, and need no rules.
+# Working out the holders of every GPU takes longer than a page may. Only energy does, to reach back before the rules.
 _HOLDERS, _BUSY = derived.RECORDED_HOLDERS, derived.RECORDED_UTILIZATION
 _HELD = derived.RECORDED_SHARE.as_unit(units.COUNT)
 _POWER = derived.RECORDED_SHARE * usage.POWER.per_device()
-_HELD_RAW = derived.HOLDER_SHARE.as_unit(units.COUNT)
 _IDLE = _HELD.only(_BUSY < _IDLE_BELOW).sum().or_zero(_BUSY.count())
 
 
@@ -96,7 +95,7 @@ _TRENDS = (
     Graph(
         "GPUs held by namespace",
         "The ten namespaces that held the most over the time range.",
-        (Line(_HELD_RAW.sum("namespace").steady_top(10), "{namespace}"),),
+        (Line(_HELD.sum("namespace").steady_top(10), "{namespace}"),),
         stacked=True,
         no_value=_NONE,
         width=12,
@@ -104,7 +103,7 @@ _TRENDS = (
     Graph(
         "Held and idle",
         "The gap between the lines is the part that does work.",
-        (Line(_HELD_RAW.sum(), "held"), Line(_IDLE, "idle", "orange")),
+        (Line(_HELD.sum(), "held"), Line(_IDLE, "idle", "orange")),
         no_value=_NONE,
         width=12,
     ),
