@@ -209,10 +209,10 @@ _INVENTORY = Table(
 
 _LOST = Table(
     "Lost GPUs",
-    "GPUs that have stopped reporting, under the index that they last had. Needs dashgen's rules in this Prometheus.",
+    "GPUs that have stopped reporting, under the index that they last had.",
     (GPU, SERIAL),
     (Column("State", INVENTORY.lost * 0 + 1, states={1: State("lost", "red")}, width=70),),
-    no_value="None, or rules not loaded",
+    no_value="None",
     width=7,
     height=6,
 )

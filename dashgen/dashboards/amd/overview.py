@@ -23,11 +23,11 @@ _TROUBLE = (
     ),
     Table(
         "GPUs slowed by heat",
-        "The 20 highest shares of the last 12 minutes. Needs dashgen's rules in this Prometheus.",
+        "The 20 highest shares of the last 12 minutes.",
         ("node", GPU, "cause"),
         (Column("Throttled", thermal.THROTTLED_SHARE, levels=(Level(thermal.THROTTLED, "orange"),), decimals=0),),
         limit=20,
-        no_value="None, or rules not loaded",
+        no_value="None",
     ),
 )
 
