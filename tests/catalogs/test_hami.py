@@ -8,7 +8,7 @@ from dashgen.metrics.hami import CATALOG
 from tests.catalogs.hami_series import CURRENT, GIB, INSTALLS, LEGACY, SCHEDULER, uuid
 from tests.support.prometheus import prometheus
 from tests.support.shared import shared_path
-from tests.support.site import build, dashboard, only, shown
+from tests.support.site import build, dashboard, only, rule_groups, shown
 
 EXPOSED = {exposed.name: (metric, exposed) for metric in CATALOG.metrics for exposed in metric.exposed}
 KINDS = {"constant": "gauge", "flag": "enum"}
@@ -152,7 +152,7 @@ def test_quotas(show, cluster):
 
 @each_install
 def test_the_node_page_finds_series_that_have_no_node(show, cluster):
-    assert show("hami-node", "Devices now", 3, ["device"], cluster=cluster, node="a") == {"0": 10 * GIB, "1": 2 * GIB}
+    assert show("hami-node", "Devices now", 4, ["device"], cluster=cluster, node="a") == {"0": 10 * GIB, "1": 2 * GIB}
     assert show("hami-node", "Pods", 1, ["pod"], cluster=cluster, node="a") == {"serve": 9 * GIB}
     assert show("hami-node", "Pods", 1, ["pod"], cluster=cluster, node="b") == {}
     assert show("hami-node", "GPU utilization", cluster=cluster, node="b") is None
@@ -177,3 +177,13 @@ def test_promises_under_the_names_removed_in_2_8(show):
 def test_a_container_on_a_gpu_that_the_scheduler_lacks_is_still_listed(show):
     found = show("hami-workloads", "Closest to their memory cap", 0, ["pod", "node", "device"], cluster="odd")
     assert found == {("stray", "unknown", "3"): 0.5}
+
+
+def test_a_lost_device_stays_on_its_nodes_page(documents):
+    lost = [
+        (name, labels, lambda t, v=value: v if t < -600 else None) for name, labels, value in CURRENT.listed("a", 1)
+    ]
+    with prometheus(series=CURRENT.listed("a", 0) + lost, rules=rule_groups(documents), span=900, step=60) as server:
+        page = dashboard(documents, "hami-node")
+        assert shown(server, page, "Devices now", 0, ["device"], node="a") == {"0": 0, "1": 1}
+        assert shown(server, page, "Lost devices", node="a") == 1

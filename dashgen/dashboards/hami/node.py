@@ -48,7 +48,7 @@ _DEVICES = Table(
     "Devices now",
     "Promise and use side by side. A lost device is no longer in the scheduler's list. A dash means that no "
     "monitor covers the device, or that it registers no memory.",
-    (_INDEX, LabelColumn("device_uuid", "UUID", width=330)),
+    (_INDEX, LabelColumn("device_uuid", "UUID", width=350)),
     (
         Column("State", _STATE, states={0: "listed", 1: State("lost", "red")}, width=80),
         Column("Containers", derived.SHARERS, width=100),
