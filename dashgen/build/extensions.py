@@ -18,6 +18,14 @@ from dashgen.dsl.origin import Origin
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _NOT_THE_USERS = ("<", str(Path(dashgen.__file__).parent))
+_BESIDE_SETTINGS: dict[str, ModuleType] = {}  # users' modules, which are kept out of sys.modules
+
+
+def module_at(file: str) -> ModuleType | None:
+    """The loaded module of this source file, built in or a user's."""
+    modules = (*_BESIDE_SETTINGS.values(), *sys.modules.values())
+    named = (module for module in modules if Path(getattr(module, "__file__", None) or "").name == Path(file).name)
+    return next((module for module in named if Path(str(module.__file__)).resolve() == Path(file).resolve()), None)
 
 
 class ExtensionLoader:
@@ -32,8 +40,8 @@ class ExtensionLoader:
         is_file = name.endswith(".py")
         folder = folder or self._folder
         path = folder / name
-        if is_file and not path.is_file():
-            raise UsageError(f"{place}: there is no file {str(path)!r}. Paths are relative to the settings file.")
+        if is_file:
+            _require_readable(path, place)
         no_module = UsageError(f"{place}: there is no module {name!r}. Install it, or name a .py file.")
         if name.startswith(".") and not is_file:
             raise no_module
@@ -66,6 +74,16 @@ class ExtensionLoader:
             new = set(sys.modules) - before
             beside = {name for name in new if "." not in name and _lies_in(folder, sys.modules[name])}
             self._modules[folder] = {name: sys.modules.pop(name) for name in new if name.partition(".")[0] in beside}
+            _BESIDE_SETTINGS.update(self._modules[folder])
+
+
+def _require_readable(path: Path, place: str) -> None:
+    try:
+        if not path.is_file():
+            raise UsageError(f"{place}: there is no file {str(path)!r}. Paths are relative to the settings file.")
+        path.open("rb").close()
+    except OSError as error:
+        raise UsageError(f"{place}: cannot read {str(path)!r}: {error.strerror}.") from None
 
 
 def _run(path: Path) -> Mapping[str, object]:

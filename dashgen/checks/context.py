@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from dashgen.checks.evidence import unconfirmed_markers
 from dashgen.checks.finding import Problem
 from dashgen.checks.knowledge import CataloguedMetric, Knowledge, Recorded
 from dashgen.checks.pieces import DocumentQuery, dashboard_queries, panels_of, rule_queries, variables_of
@@ -50,6 +51,8 @@ class CheckContext:
         self.queries = [query for document in documents.rules for query in rule_queries(document)]
         for dashboard, panels in zip(documents.dashboards, self.panels, strict=True):
             self.queries += dashboard_queries(dashboard, panels)
+        if linting:
+            self.knowledge.unconfirmed = unconfirmed_markers(catalogs, site, self.queries)
         self.unreadable: dict[DocumentQuery, PromqlError] = {}
         self.facts: dict[DocumentQuery, QueryFacts] = {}
         self._analyse()

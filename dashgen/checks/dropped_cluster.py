@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dashgen.checks.check import Check
+from dashgen.checks.cluster_use import cluster_labels_by_document, reads_one_cluster
 from dashgen.checks.context import CheckContext, QueryFacts, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.pieces import DocumentQuery
@@ -13,15 +14,19 @@ from dashgen.promql.tree import ANY_LABEL
 
 
 def _run(context: CheckContext) -> Iterator[Problem]:
-    cluster = context.site.cluster_label
-    cluster_labels = {cluster, "cluster"}  # results carry the site's label under the neutral name
+    used = cluster_labels_by_document(context) if context.linting else {}
     local = context.knowledge.stored_as("node")
     for query, facts in context.analysed("panel", "annotation", "alert", "record"):
         declared = query.where.declared
         if not facts.catalogued or (declared and declared.across_clusters):
             continue
-        if context.linting and not query.is_rule and not cluster_labels & context.variables_beside(query):
-            continue  # a dashboard for one cluster
+        cluster = context.site.cluster_label
+        cluster_labels = {cluster, "cluster"}  # results carry the site's label under the neutral name
+        if context.linting:
+            own = used[id(query.where.document)]
+            if not own or reads_one_cluster(query, facts, own):
+                continue
+            cluster, cluster_labels = cluster if cluster in own else min(own), cluster_labels | own
         if culprit := _culprit(query, facts, cluster_labels, local, context.linting):
             reason = f"{culprit} the label {cluster}, so series of different clusters are mixed"
             yield problem(query, reason, f"add {cluster} to each by() and on()")

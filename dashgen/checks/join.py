@@ -19,7 +19,11 @@ def _run(context: CheckContext) -> Iterator[Problem]:
                 continue  # `unless on (a) vector(1)` keeps the series that have the label a
             left, right = facts.labels[join.left], facts.labels[join.right]
             for side, mine, other in (("left", left, right), ("right", right, left)):
-                if labels := _one_sided(join, mine, other):
+                labels = _one_sided(join, mine, other)
+                if context.linting:  # the site may add a label to both sides, and on() says that it does
+                    own = () if join.matching.on else [x for _, known in facts.catalogued for x in known.exposed.labels]
+                    labels = [label for label in labels if label not in other.possible or label in own]
+                if labels:
                     reason = (
                         f"`{join.op}` cannot match a series that has {', '.join(labels[:6])}: only its {side} side can"
                     )

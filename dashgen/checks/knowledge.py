@@ -35,6 +35,7 @@ class Knowledge:
         self.exporters = [catalog.exporter for catalog in catalogs]
         self.metrics: dict[str, CataloguedMetric] = {}
         self.recorded: dict[str, list[Recorded]] = {}
+        self.unconfirmed: set[MetricFacts] = set()  # markers that nothing shows to be served; see in_doubt()
         self._shared_labels: dict[str, frozenset[str]] = {}
         self._labels: dict[tuple[tuple[str, ...], tuple[Matcher, ...]], Labels] = {}
         self._stored: dict[str, Labels] = {}
@@ -49,6 +50,10 @@ class Knowledge:
 
     def catalogued(self, selector: Selector) -> list[CataloguedMetric]:
         return [self.metrics[name] for name in selector.names if name in self.metrics]
+
+    def in_doubt(self, name: str) -> bool:
+        """Whether this catalogued name may just as well come from other software, with other labels."""
+        return self.metrics[name].metric.only_with in self.unconfirmed
 
     def record(self, name: str, series: Recorded) -> None:
         self.recorded.setdefault(name, []).append(series)
@@ -93,7 +98,7 @@ class Knowledge:
         return frozenset(("__name__", *TARGET_LABELS, *sources, *from_site, *matched)) - {""}
 
     def _labels_of(self, name: str) -> Labels:
-        if name in self.metrics:
+        if name in self.metrics and not self.in_doubt(name):
             metric, exposed = self.metrics[name]
             own = {label for spelling in metric.exposed for label in spelling.labels}
             expected = _with_exported(self._shared_labels.get(metric.exporter.name, frozenset()).union(own))

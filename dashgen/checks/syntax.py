@@ -9,6 +9,7 @@ from dashgen.checks.finding import Problem
 from dashgen.promql.metricsql import looks_like_metricsql
 from dashgen.promql.strings import VARIABLE_PATTERN
 
+_RANGE_MIX_UP = re.compile(r"type matrix .* got vector|type vector .* got matrix")
 _FORMAT = re.compile(r"%\(\w+\)[sd]")
 
 
@@ -44,7 +45,12 @@ def _lint_unreadable(context: CheckContext) -> Iterator[Problem]:
                 yield problem(query, reason, "nothing, if the server is VictoriaMetrics", doubtful=True)
         elif error.certain:
             hidden = query.model.get("hide") is True and query.role == "panel"  # Grafana never sends it
-            yield problem(query, f"the query is not valid PromQL: {error.reason}", "correct the query", doubtful=hidden)
+            reason = f"the query is not valid PromQL: {error.reason}"
+            if not _RANGE_MIX_UP.search(error.reason):
+                yield problem(query, reason, "correct the query", doubtful=hidden)
+                continue
+            fix = "add or remove the range, unless this is MetricsQL: VictoriaMetrics converts between the two"
+            yield problem(query, reason, fix, doubtful=hidden)
         elif not VARIABLE_PATTERN.search(query.text):
             yield problem(query, f"the query was not checked: {error.reason}", "split the query", doubtful=True)
 

@@ -37,6 +37,8 @@ def _judge(name: str, context: CheckContext, recorded: list[str]) -> _Verdict | 
             return None
         return _Verdict(f"{name} is a label on other metrics, and has no series", "read it as a label", context.linting)
     if meant := near_miss(name, recorded if ":" in name else metrics):
+        if context.linting and context.knowledge.in_doubt(meant) and differs_by_plural(name, meant):
+            return None  # exporters of one thing differ in just this way
         doubtful = context.linting and _may_be_real(name, meant, context)
         return _Verdict(f"there is no metric {name}", f"did you mean {meant}?", doubtful)
     vendor = next((exporter for exporter in context.knowledge.exporters if name.startswith(exporter.prefixes)), None)

@@ -8,6 +8,7 @@ from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.shapes import mappings, text
 from dashgen.dsl.document import DashboardDocument
+from dashgen.promql.selector import without_escapes
 
 _NAME = re.compile(r"(?:\$\{?|\[\[)([a-zA-Z]\w*)")  # built-in variables start with two underscores
 
@@ -18,7 +19,7 @@ def _run(context: CheckContext) -> Iterator[Problem]:
         if defined.issuperset(_NAME.findall(query.text)) or not isinstance(document, DashboardDocument):
             continue
         defined |= {text(item, "name") for item in mappings(document.model, "__inputs")}
-        values = [m.value for selector in facts.selectors for m in selector.matchers]
+        values = [without_escapes(m.value) for selector in facts.selectors for m in selector.matchers]
         for name in _NAME.findall(" ".join([*facts.tree.variables, *values])):
             if name not in defined:
                 yield problem(query, f"the dashboard has no variable ${name}", "define it, or correct the name", name)

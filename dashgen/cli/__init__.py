@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.errors import DashgenError, UsageError, printable
 
 COMMANDS = {
     "build": "Check everything, then write dashboards, rules and runbooks.",
@@ -32,17 +32,41 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # an ASCII terminal must not crash a message
     try:
-        args = _parser(arguments[0] if arguments else "").parse_args(arguments)
-        status: int = args.run(args)
-        sys.stdout.flush()
+        return _run(arguments)
     except DashgenError as error:
-        print(f"dashgen: {error}", file=sys.stderr)
-        return error.exit_status
+        return _fail(str(error), error.exit_status)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit
-        return 1
+        return _fail("")
+    except OSError as error:  # a command reports what it can explain better; this is the rest
+        place = printable(str(error.filename)) if error.filename else "cannot read the input or write the output"
+        return _fail(f"{place}: {error.strerror or error}")
+    except RecursionError:
+        return _fail("a selector, query or file is nested too deeply to read. Simplify it.")
+
+
+def _run(arguments: list[str]) -> int:
+    if sys.stdout is None:
+        raise DashgenError("standard output is closed. To discard it, redirect it to /dev/null.")
+    try:
+        args = _parser(arguments[0] if arguments else "").parse_args(arguments)
+        if sys.stdin is None and any(word == "-" or word.endswith("=-") for word in arguments):
+            raise UsageError("- means standard input, which is closed. Pipe the data in, or name a file.")
+        status: int = args.run(args)
+    finally:
+        sys.stdout.flush()
+    return status
+
+
+def _fail(message: str, status: int = 1) -> int:
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"dashgen: {message}\n" if message else "")):
+        try:
+            if stream is not None:
+                stream.write(text)
+                stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again at exit
     return status
 
 

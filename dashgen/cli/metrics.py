@@ -2,9 +2,10 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from dashgen.build.extensions import module_at
 from dashgen.build.load import load
 from dashgen.cli.options import add_config
 from dashgen.dsl.catalog import Catalog
@@ -22,11 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     catalogs = _chosen(load(args.config).catalogs, args.catalog)
+    metrics = [metric for catalog in catalogs for metric in catalog.metrics]
+    python = _python_names(metrics)
     if args.json:
-        entries = [_entry(m, exposed) for catalog in catalogs for m in catalog.metrics for exposed in m.exposed]
+        entries = [_entry(metric, exposed, python.get(metric)) for metric in metrics for exposed in metric.exposed]
         print(json.dumps(entries, indent=2))
     else:
-        print("\n\n".join(block for catalog in catalogs for block in _listing(catalog)))
+        print("\n\n".join(block for catalog in catalogs for block in _listing(catalog, python)))
     return 0
 
 
@@ -37,7 +40,25 @@ def _chosen(catalogs: Sequence[Catalog], name: str | None) -> Sequence[Catalog]:
     raise UsageError(f"there is no catalog {name!r}; {suggest(name, names)}")
 
 
-def _entry(metric: MetricFacts, exposed: Exposed) -> Json:
+def _python_names(metrics: Sequence[MetricFacts]) -> dict[MetricFacts, str]:
+    """Each metric's name in the module that declares it, or else its place in a public tuple or list there."""
+    direct: dict[MetricFacts, str] = {}
+    indexed: dict[MetricFacts, str] = {}
+    for file in sorted({metric.origin.file for metric in metrics}):
+        if not (module := module_at(file)):
+            continue
+        for name, value in vars(module).items():
+            if name.startswith("_"):
+                continue
+            if isinstance(value, MetricFacts) and value.origin.file == file:
+                direct.setdefault(value, f"{module.__name__}.{name}")
+            elif isinstance(value, tuple | list):
+                members = ((index, each) for index, each in enumerate(value) if isinstance(each, MetricFacts))
+                indexed |= {each: f"{module.__name__}.{name}[{index}]" for index, each in members}
+    return indexed | direct
+
+
+def _entry(metric: MetricFacts, exposed: Exposed, python: str | None) -> Json:
     return {
         "catalog": metric.exporter.name,
         "name": exposed.name,
@@ -45,6 +66,7 @@ def _entry(metric: MetricFacts, exposed: Exposed) -> Json:
         "unit": exposed.unit.name,
         "labels": exposed.labels,
         "family": metric.name,
+        "python": python,
         "group": metric.group,
         "since": exposed.since or None,
         "until": exposed.until or None,
@@ -56,26 +78,28 @@ def _entry(metric: MetricFacts, exposed: Exposed) -> Json:
     }
 
 
-def _listing(catalog: Catalog) -> list[str]:
+def _listing(catalog: Catalog, python: Mapping[MetricFacts, str]) -> list[str]:
     blocks = []
     for group in dict.fromkeys(metric.group for metric in catalog.metrics):
         metrics = [metric for metric in catalog.metrics if metric.group == group]
-        rows = [row for metric in metrics for row in _rows(metric)]
-        widths = [max(len(row[column]) for row in rows) for column in range(3)]
-        lines = ["  " + "  ".join([*map(str.ljust, row, widths), row[3]]).rstrip() for row in rows]
+        rows = [
+            row for metric in metrics for row in _rows(metric, python.get(metric, "").removeprefix("dashgen.metrics."))
+        ]
+        widths = [max(len(row[column]) for row in rows) for column in range(4)]
+        lines = ["  " + "  ".join([*map(str.ljust, row, widths), row[4]]).rstrip() for row in rows]
         names = sum(len(metric.exposed) for metric in metrics)
         title = f"{catalog.name}, {group}" if group else catalog.name
         blocks.append("\n".join([f"{title}: {len(metrics)} metrics under {names} names", *lines]))
     return blocks
 
 
-def _rows(metric: MetricFacts) -> list[tuple[str, str, str, str]]:
-    rows: list[tuple[str, str, str, str]] = []
+def _rows(metric: MetricFacts, python: str) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
     for spelling, members in groupby(metric.exposed, lambda exposed: exposed.spelling):
         first, *others = members
         name = spelling.format(f"<{first.member}..{others[-1].member}>") if others else first.name
         if rows:
-            rows.append((f"  {name}", "", first.unit.name, f"its name from {first.since}" if first.since else ""))
+            rows.append((f"  {name}", "", first.unit.name, "", f"its name from {first.since}" if first.since else ""))
         else:
-            rows.append((name, metric.kind, first.unit.name, metric.help))
+            rows.append((name, metric.kind, first.unit.name, python, metric.help))
     return rows

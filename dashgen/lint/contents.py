@@ -3,7 +3,7 @@
 import base64
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dashgen.checks.finding import Finding, Level
@@ -14,10 +14,12 @@ from dashgen.dsl.origin import Origin
 from dashgen.inputs.text import decode_text
 from dashgen.lint.files import MAX_BYTES, Input, has_known_ending, read_bytes
 from dashgen.lint.located import Located, ToFileLine, Unreadable, located_json, located_yaml
+from dashgen.lint.rule_format import RULE_FORMAT_CHECK, Flaw, flaws_in, repeated_keys
 
 INPUT_CHECK = "input"
 
 _MAX_WRAPPERS = 3
+_RULE_OBJECTS = ("PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules")
 _RELATED = re.compile(r'"(?:panels|targets)"\s*+:\s*+\[|\b(?:alert|record|expr)"?:|\bkind: "?PrometheusRule')
 # Helm and Jinja, as opposed to the templates that Prometheus itself fills in.
 _TEMPLATE = re.compile(r"\{\{-?\s*+(?:include|toYaml|tpl|template)\b|\.(?:Values|Release|Files|Chart)\.|\{%-? \w")
@@ -30,9 +32,14 @@ class Contents:
     dashboards: list[DashboardDocument] = field(default_factory=list)
     rules: list[RuleDocument] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    why_empty: str = "no dashboard or rule"
 
     def report(self, level: Level, line: int, reason: str, fix: str) -> None:
         self.findings.append(Finding(INPUT_CHECK, level, Origin(self.path, line), "file", reason, fix))
+
+    def refuse(self, flaws: Iterable[Flaw]) -> None:
+        for line, subject, reason, fix in flaws:
+            self.findings.append(Finding(RULE_FORMAT_CHECK, "error", Origin(self.path, line), subject, reason, fix))
 
 
 def read_contents(file: Input) -> Contents:
@@ -46,6 +53,7 @@ def read_contents(file: Input) -> Contents:
     if len(data) > MAX_BYTES:
         if file.named or _RELATED.search(text):
             contents.report("error", 1, f"it is over the limit of {MAX_BYTES >> 20} MB", "split it")
+        contents.why_empty = f"over {MAX_BYTES >> 20} MB"
         return contents
     contents.text = text
     _Unwrapper(contents).read(text, file.path, lambda line: line, 0, must_parse=file.named)
@@ -61,9 +69,11 @@ class _Unwrapper:
 
     def read(self, text: str, name: str, to_line: ToFileLine, wrappers: int, must_parse: bool = False) -> None:
         try:
-            self._search(_parse(text, name, to_line), to_line, wrappers)
+            if self._search(_parse(text, name, to_line), to_line, wrappers):
+                self._contents.refuse(repeated_keys(text, to_line))
         except Unreadable as error:
             if not must_parse and not _RELATED.search(text):
+                self._contents.why_empty = "not valid JSON or YAML"
                 return
             if _TEMPLATE.search(text):
                 fix = "lint what it renders: helm template ... | dashgen lint -"
@@ -71,16 +81,22 @@ class _Unwrapper:
             else:
                 self._contents.report("error", error.line, error.reason, error.fix)
 
-    def _search(self, root: object, to_line: ToFileLine, wrappers: int) -> None:
-        contents = self._contents
+    def _search(self, root: object, to_line: ToFileLine, wrappers: int) -> bool:
+        """Whether it holds rules that a ruler loads as they are."""
+        contents, has_rule_file = self._contents, False
+        tops = [top.get("groups") for top in (root if isinstance(root, list) else [root]) if isinstance(top, dict)]
         pending: list[tuple[str, str, object]] = [("", "", root)]  # Kubernetes kind, key, value
         while pending:
             kind, parent_key, value = pending.pop()
             if isinstance(value, list):
                 if any(_is_group(item) for item in value):
                     contents.rules.append(RuleDocument(kind, [item for item in value if _is_group(item)]))
+                    as_is = kind in _RULE_OBJECTS or any(value is top for top in tops)
+                    contents.refuse(flaws_in(contents.rules[-1].groups, kind, as_is))
+                    has_rule_file |= as_is
                 elif any(_is_rule(item) for item in value):
                     contents.rules.append(RuleDocument(kind, [{"rules": value}]))
+                    contents.refuse(flaws_in(contents.rules[-1].groups, kind, loaded_as_is=False))
                 else:
                     pending += ((kind, "", item) for item in reversed(value))
             elif isinstance(value, Located):
@@ -91,6 +107,7 @@ class _Unwrapper:
                 pending += ((str_at(value, "kind") or kind, *item) for item in reversed(value.items()))
                 for key, text in self._embedded(value, parent_key) if wrappers < _MAX_WRAPPERS else ():
                     self.read(text, key, _inside(value, key, to_line), wrappers + 1)
+        return has_rule_file
 
     def _embedded(self, holder: Located, parent_key: str) -> Iterator[tuple[str, str]]:
         for key, value in holder.items():

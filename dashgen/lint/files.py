@@ -1,6 +1,7 @@
 """Finding and reading the files to lint."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,27 +20,54 @@ class Input(NamedTuple):
     named: bool  # on the command line, not found in a folder
 
 
-def find_inputs(paths: Sequence[str]) -> list[Input]:
-    """Each file once, however many paths or links lead to it."""
+class Skipped(NamedTuple):
+    path: str
+    why: str
+
+
+def find_inputs(paths: Sequence[str]) -> tuple[list[Input], list[Skipped]]:
+    """Each file once, however many paths or links lead to it, and what was left out of the folders."""
     found: dict[str, Input] = {}
+    skipped: list[Skipped] = []
     for path in paths:
-        if path != STANDARD_INPUT and not os.path.exists(path):
-            raise UsageError(f"{path}: no such file or folder")
-        for each in _walk(path) if os.path.isdir(path) else [Input(path, named=True)]:
-            found.setdefault(os.path.realpath(each.path), each)
-    return list(found.values())
+        try:
+            is_folder = path != STANDARD_INPUT and stat.S_ISDIR(os.stat(path).st_mode)
+        except OSError as error:
+            missing = isinstance(error, FileNotFoundError)
+            raise UsageError(f"{path}: {'no such file or folder' if missing else error.strerror}") from None
+        for each in _walk(path) if is_folder else [Input(path, named=True)]:
+            if isinstance(each, Skipped):
+                skipped.append(each)
+            else:
+                found.setdefault(os.path.realpath(each.path), each)
+    return list(found.values()), [each for each in dict.fromkeys(skipped) if os.path.realpath(each.path) not in found]
 
 
-def _walk(folder: str) -> Iterator[Input]:
+def _walk(folder: str) -> Iterator[Input | Skipped]:
     def refuse(error: OSError) -> None:
         raise UsageError(f"{error.filename}: cannot list the folder: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for name in sorted(names):
+        entered = []
+        for name in sorted(names) + sorted(folders):
             path = os.path.join(parent, name).removeprefix(os.curdir + os.sep)
-            if has_known_ending(name) and not name.startswith(".") and os.path.isfile(path):
+            if why := _why_skipped(path, name):
+                yield Skipped(path, why)
+            elif os.path.isdir(path):
+                entered.append(name)
+            else:
                 yield Input(path, named=False)
+        folders[:] = entered
+
+
+def _why_skipped(path: str, name: str) -> str:
+    if name.startswith(".") or name == "node_modules":
+        return "hidden or node_modules"
+    if os.path.isdir(path):
+        return "a link to a folder, which is read only if named" if os.path.islink(path) else ""
+    if not os.path.isfile(path):
+        return "a broken link" if os.path.islink(path) and not os.path.exists(path) else "not a readable plain file"
+    return "" if has_known_ending(name) else "not .json, .yaml, .yml or .rules"
 
 
 def has_known_ending(name: str) -> bool:

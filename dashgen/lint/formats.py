@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dashgen.checks.finding import Finding
 from dashgen.dsl.errors import printable
 from dashgen.dsl.origin import Origin
+from dashgen.lint.files import Skipped
 from dashgen.lint.run import LintReport
 
 
@@ -45,6 +46,17 @@ def summary(report: LintReport) -> str:
     queries = "1 query" if report.queries == 1 else f"{report.queries} queries"
     checked = f"{_count(report.dashboards, 'dashboard')} and {_count(report.rule_sets, 'rule set')}"
     return f"Checked {queries} in {checked}: {found if report.findings else 'nothing found'}."
+
+
+def skipped_lines(skipped: Sequence[Skipped], shown: int | None) -> list[str]:
+    """A line for each reason, with the first `shown` paths."""
+    lines = []
+    for why in sorted({each.why for each in skipped}):
+        paths = [each.path for each in skipped if each.why == why]
+        more = len(paths) - len(paths[:shown])
+        rest = f" and {more} more (--list-skipped names all)" if more else ""
+        lines.append(printable(f"Skipped ({why}): {', '.join(paths[:shown])}{rest}"))
+    return lines
 
 
 def _origin(finding: Finding) -> Origin:

@@ -11,10 +11,11 @@ from dashgen.dsl.document import Documents
 from dashgen.dsl.origin import Origin
 from dashgen.dsl.site import Site
 from dashgen.lint.contents import INPUT_CHECK, Contents, read_contents
-from dashgen.lint.files import Input
+from dashgen.lint.files import Input, Skipped
 from dashgen.lint.located import Located
+from dashgen.lint.rule_format import RULE_FORMAT_CHECK
 
-CHECK_IDS = (*(check.id for check in CHECKS if check.in_lint), INPUT_CHECK)
+CHECK_IDS = (*(check.id for check in CHECKS if check.in_lint), RULE_FORMAT_CHECK, INPUT_CHECK)
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class LintReport:
     dashboards: int
     rule_sets: int
     queries: int
+    skipped: list[Skipped]  # files that held nothing to check
 
 
 def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignore: Collection[str] = ()) -> LintReport:
@@ -43,7 +45,10 @@ def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignor
         if finding.origin and finding.check not in ignore:
             by_path[finding.origin.file].append((finding.origin.line, finding))
     findings = [finding for file in files for finding in _not_silenced(file, by_path[file.path])]
-    return LintReport(findings, len(dashboards), len(rules), len(context.facts))
+    empty = [
+        Skipped(file.path, file.why_empty) for file in files if not (file.dashboards or file.rules or file.findings)
+    ]
+    return LintReport(findings, len(dashboards), len(rules), len(context.facts), empty)
 
 
 def _not_silenced(file: Contents, findings: list[tuple[int, Finding]]) -> list[Finding]:

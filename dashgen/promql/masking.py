@@ -124,6 +124,7 @@ class Masked:
         is_macro = text.lstrip("${").startswith("__")
         self.guessed |= not is_macro
         part_of_name = start > 0 and (query[start - 1].isalnum() or query[start - 1] in "_:")
+        part_of_name |= bool(VARIABLE_PATTERN.sub("", text).strip("0123456789"))  # ${prefix}_total
         if (
             part_of_name
             or _NAME_FOLLOWS.match(query, found.end())

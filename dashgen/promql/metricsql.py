@@ -18,6 +18,15 @@ _ONLY_METRICSQL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+# Series that are relabelled or reshaped between their range and the function that reads it: rate(abs(x[5m])).
+_RANGE_PASSED_ON = re.compile(
+    r"""\b(?:i?rate|increase|i?delta|deriv|changes|resets|\w{1,30}_over_time)\s*+\(\s*+
+    (?:(?:label_replace|label_join|abs|ceil|floor|round|clamp\w{0,4}|sqrt|sgn|ln|exp|log2|log10)\s*+\(\s*+){1,9}+
+    [\w:]*+\s*+(?:\{[^{}]*+\}\s*+)?\[[^\[\]:]++\]""",
+    re.VERBOSE,
+)
+
 
 def looks_like_metricsql(query: str) -> bool:
-    return bool(_ONLY_METRICSQL.search(without_strings(query)))
+    code = without_strings(query)
+    return bool(_ONLY_METRICSQL.search(code) or _RANGE_PASSED_ON.search(code))

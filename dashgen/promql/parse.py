@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from dashgen.dsl.document import Declared
-from dashgen.expr.tree import Expr, Raw, rewritten
+from dashgen.expr.tree import Binary, Expr, Number, Raw, rewritten
 from dashgen.promql import limits
 from dashgen.promql.convert import Converter, unbalanced
 from dashgen.promql.errors import PromqlError
@@ -32,13 +32,18 @@ def parse_any_version(text: str) -> Tree:
     limits.check_size(text)
     require_utf8(text)
     masked = Masked(text, lone_variable=str(VARIABLE_NUMBER))
+    tree = None
     try:
-        return Converter(masked).tree()
+        tree = Converter(masked).tree()
+        if not (masked.guessed and isinstance(tree.root, Number | Binary) and tree.root.type == "scalar"):
+            return tree  # else, as in `$metric * 100`, the variable is more likely a metric than a number
     except PromqlError:
         if not masked.guessed:
             raise
     try:
         return Converter(Masked(text, lone_variable=VARIABLE_NAME)).tree()
     except PromqlError as error:
+        if tree:
+            return tree
         # A variable can be an operator or a function's name, but hardly half of a pair of parentheses.
         raise PromqlError(error.reason, certain=error.certain and unbalanced(masked.text)) from None

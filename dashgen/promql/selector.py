@@ -16,6 +16,7 @@ _STRING = re.compile(STRING)
 _PART = re.compile(rf"""(?:{STRING}|{VARIABLE}|[^,"'`])*+""")
 _MATCHER = re.compile(rf"({LABEL_NAME.pattern}|{STRING})\s*(=~|!~|!=|=)\s*({STRING})", re.ASCII)
 _NAMES = re.compile(r"[\w:]+(?:\|[\w:]+)*", re.ASCII)
+_ESCAPE = re.compile(r"\\(.)")
 _SPACE = " \t\r\n"
 
 
@@ -80,12 +81,17 @@ def accepts_empty(matcher: Matcher) -> bool | None:
 
 def regex_matches_empty(pattern: str) -> bool | None:
     """Whether the regex matches "", or None if a Grafana variable decides. Raises PromqlError if it is invalid."""
-    plain, variables = VARIABLE_PATTERN.subn("x", pattern)
+    plain, variables = VARIABLE_PATTERN.subn("x", without_escapes(pattern))
     try:
         empty = matches_empty(plain)
     except RegexError as error:
         raise PromqlError(f"the regex {excerpt(pattern)} is invalid: {error}") from None
     return None if variables and not empty else empty
+
+
+def without_escapes(pattern: str) -> str:
+    """The same regex, in which an escaped `$` or `[` no longer looks like the start of a Grafana variable."""
+    return _ESCAPE.sub(lambda found: f"\\x{ord(found[1]):x}" if found[1] in "$[" else found[0], pattern)
 
 
 def listed_names(pattern: str) -> tuple[str, ...]:

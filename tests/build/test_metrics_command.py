@@ -1,8 +1,11 @@
 import json
+import pkgutil
+import re
 
 import pytest
 
 from dashgen.cli import main
+from tests.support.shared import ROOT
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def test_a_renamed_metric_has_each_name_with_its_own_unit(metrics):
 
 def test_the_listing_puts_a_new_name_under_the_old_one(metrics):
     rows = [line.split() for line in metrics("dcgm").splitlines()]
-    old = rows.index(["DCGM_FI_DEV_SM_CLOCK", "gauge", "MHz", "SM", "clock."])
+    old = rows.index(["DCGM_FI_DEV_SM_CLOCK", "gauge", "MHz", "dcgm.usage.SM_CLOCK", "SM", "clock."])
     assert rows[old + 1] == ["DCGM_FI_DEV_SM_CLOCK_HERTZ", "Hz", "its", "name", "from", "4.9"]
 
 
@@ -69,3 +72,18 @@ def test_a_catalog_that_the_site_does_not_run_is_listed(metrics, tmp_path):
 def test_bad_settings_are_bad_usage(metrics, tmp_path):
     (tmp_path / "site.yaml").write_text("catalog: {}")
     assert "site.yaml:1:1" in metrics("-c", "site.yaml", status=2)
+
+
+def test_each_python_name_leads_to_its_metric(capsys):
+    assert main(["metrics", "--json"]) == 0
+    for entry in json.loads(capsys.readouterr().out):
+        name, _, index = entry["python"].rstrip("]").partition("[")
+        found = pkgutil.resolve_name(name)
+        assert (found[int(index)] if index else found).name == entry["family"]
+    assert main(["metrics", "dcgm"]) == 0
+    assert re.search(r"DCGM_FI_DEV_GPU_TEMP .* dcgm\.usage\.TEMPERATURE ", capsys.readouterr().out)
+
+
+def test_a_users_metrics_have_python_names_too(capsys):
+    assert main(["metrics", "acme", "--json", "-c", str(ROOT / "examples/acme/dashgen.yaml")]) == 0
+    assert all(re.fullmatch(r"acme\.[A-Z_]+", entry["python"]) for entry in json.loads(capsys.readouterr().out))

@@ -146,6 +146,10 @@ FAULTS = {
         ),
         twins("each slice", board, "sum(acme_tx * 8)", "sum(acme_used * 8)"),
     ],
+    "code-sum": [
+        twins("neither a code nor a count", board, "sum(acme_fault)", "count(acme_fault > 0)"),
+        twins("its avg()", board, "avg(max_over_time(acme_fault[1h]))", "max(max_over_time(acme_fault[1h]))"),
+    ],
     "dropped-cluster": [
         twins("the result lacks", alert, "max(acme_busy) > 90", "max by (cluster) (acme_busy) > 90"),
         twins("max() drops", board, "count(max by (Host) (acme_busy))", f"count({PER_NODE})"),

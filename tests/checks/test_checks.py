@@ -21,7 +21,7 @@ def test_a_planted_fault_trips_its_check_and_no_other(check, fault):
     assert finding.check == check
     assert fault.says in str(finding)
     assert str(finding).startswith("declared.py:")
-    assert finding.level == ("warning" if check == "double-count" else "error")
+    assert finding.level == ("warning" if check in ("double-count", "code-sum") else "error")
 
 
 @pytest.mark.parametrize(("check", "fault"), CASES)

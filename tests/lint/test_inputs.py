@@ -56,7 +56,7 @@ def test_a_folder_is_searched_and_its_other_files_are_passed_over(run_lint):
     others = {"a/tsconfig.json": "{ // a comment\n}", "a/empty.yaml": "", "a/.git/x.yaml": RULES, "a/notes.md": RULES}
     status, printed = run_lint({"a/b/gpu.yml": RULES, **others}, "a", "a/b/gpu.yml")
     assert status == 1
-    assert printed == (
+    assert printed.startswith(
         f'a/b/gpu.yml:5: error: alert "Hot": there is no metric {MISSPELT} [unknown-metric]\n'
         f"  query: {MISSPELT} > 85\n"
         "  fix: did you mean DCGM_FI_DEV_GPU_TEMP?\n"
@@ -115,3 +115,24 @@ def test_the_hook_fails_on_a_mistake_and_not_on_unrelated_files(run_lint):
     assert run_lint({"tsconfig.json": "{ // a comment\n}"}, *options, "tsconfig.json")[0] == 0
     assert run_lint({}, "tsconfig.json")[0] == 1
     assert run_lint({"gpu.yaml": RULES}, *options, "tsconfig.json", "gpu.yaml")[0] == 1
+
+
+def test_what_is_skipped_in_a_folder_is_named(run_lint, tmp_path):
+    files = {"in/a.yaml": RULES, "in/b.txt": "", "in/c.json": "{}", "in/d.json": "{", "in/.e/f.yaml": RULES}
+    run_lint(files | {"other/g.yaml": RULES}, "in")
+    (tmp_path / "in/linked").symlink_to("../other")
+    (tmp_path / "in/gone.yaml").symlink_to("nowhere")
+    assert [line for line in run_lint({}, "in")[1].splitlines() if line.startswith("Skipped")] == [
+        "Skipped (a broken link): in/gone.yaml",
+        "Skipped (a link to a folder, which is read only if named): in/linked",
+        "Skipped (hidden or node_modules): in/.e",
+        "Skipped (no dashboard or rule): in/c.json",
+        "Skipped (not .json, .yaml, .yml or .rules): in/b.txt",
+        "Skipped (not valid JSON or YAML): in/d.json",
+    ]
+
+
+def test_a_long_list_of_skipped_files_is_cut_unless_asked_for(run_lint):
+    files = {f"{number:02}.md": "" for number in range(12)}
+    assert "09.md and 2 more" in run_lint(files, ".")[1]
+    assert "10.md, 11.md" in run_lint({}, ".", "--list-skipped")[1]

@@ -34,10 +34,10 @@ every_catalog = pytest.mark.parametrize("catalog", CATALOGS, ids=lambda catalog:
         (rules("sum(up) < 1", summary="{{ $labels.job }}"), "dropped-label", "error", "job"),
         (rules("up < 1", summary="{{ $job }}"), "alert-template", "error", "$labels.job"),
         (rules("DCGM_FI_DEV_GPU_UTIL < 0.2"), "threshold", "warning", "0 to 100"),
-        (rules(f"max by (Hostname) ({TEMPERATURE}) > 85"), "dropped-cluster", "warning", "cluster"),
-        (rules(f'{TEMPERATURE}{{rack="1"}} > 85'), "unknown-label", "warning", "rack"),
+        (rules(f'max by (Hostname) ({TEMPERATURE}{{cluster!="a"}}) > 85'), "dropped-cluster", "warning", "cluster"),
+        (rules(f'{TEMPERATURE}{{hostName="1"}} > 85'), "unknown-label", "warning", "hostName"),
         (dashboard(TEMPERATURE, "watt"), "unit", "warning", "Celsius"),
-        (dashboard("slurm_job_running"), "unknown-metric", "warning", "no metric"),
+        (dashboard("slurm_job_running + slurm_scheduler_dbd_queue"), "unknown-metric", "warning", "no metric"),
         (dashboard("with (f = {}) up{f}"), "syntax", "warning", "MetricsQL"),
     ],
 )
@@ -158,5 +158,5 @@ def test_nothing_is_found_in_our_own_output(run_lint, tmp_path, capsys, settings
     status, printed = run_lint({}, "out")
     copies = 4 if "outputs" in settings else 1  # plain, ConfigMap, GrafanaDashboard and provisioned
     assert f" in {copies * len(list(tmp_path.glob('out/dashboards/*')))} dashboards " in printed
-    assert printed.endswith(": nothing found.\n")
+    assert printed.splitlines()[0].endswith(": nothing found.")
     assert status == 0
