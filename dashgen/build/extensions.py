@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import traceback
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -21,11 +21,12 @@ _NOT_THE_USERS = ("<", str(Path(dashgen.__file__).parent))
 _BESIDE_SETTINGS: dict[str, ModuleType] = {}  # users' modules, which are kept out of sys.modules
 
 
-def module_at(file: str) -> ModuleType | None:
-    """The loaded module of this source file, built in or a user's."""
+def modules_in(folders: Collection[str]) -> list[ModuleType]:
+    """The loaded modules whose source lies in one of these folders, built in or a user's."""
+    resolved = {Path(folder).resolve() for folder in folders}
     modules = (*_BESIDE_SETTINGS.values(), *sys.modules.values())
-    named = (module for module in modules if Path(getattr(module, "__file__", None) or "").name == Path(file).name)
-    return next((module for module in named if Path(str(module.__file__)).resolve() == Path(file).resolve()), None)
+    files = {module: getattr(module, "__file__", None) for module in modules}
+    return [module for module, file in files.items() if file and Path(file).parent.resolve() in resolved]
 
 
 class ExtensionLoader:

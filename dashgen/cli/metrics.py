@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import os
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from types import ModuleType
 
-from dashgen.build.extensions import module_at
+from dashgen.build.extensions import modules_in
 from dashgen.build.load import load
 from dashgen.cli.options import add_config
 from dashgen.dsl.catalog import Catalog
@@ -41,21 +43,19 @@ def _chosen(catalogs: Sequence[Catalog], name: str | None) -> Sequence[Catalog]:
 
 
 def _python_names(metrics: Sequence[MetricFacts]) -> dict[MetricFacts, str]:
-    """Each metric's name in the module that declares it, or else its place in a public tuple or list there."""
-    direct: dict[MetricFacts, str] = {}
-    indexed: dict[MetricFacts, str] = {}
-    for file in sorted({metric.origin.file for metric in metrics}):
-        if not (module := module_at(file)):
-            continue
-        for name, value in vars(module).items():
-            if name.startswith("_"):
-                continue
-            if isinstance(value, MetricFacts) and value.origin.file == file:
-                direct.setdefault(value, f"{module.__name__}.{name}")
-            elif isinstance(value, tuple | list):
-                members = ((index, each) for index, each in enumerate(value) if isinstance(each, MetricFacts))
-                indexed |= {each: f"{module.__name__}.{name}[{index}]" for index, each in members}
-    return indexed | direct
+    """Of modules that have the same metric, the one with most metrics is taken to declare it."""
+    modules = modules_in({os.path.dirname(metric.origin.file) for metric in metrics})
+    return {metric: name for names in sorted(map(_named_in, modules), key=len) for metric, name in names.items()}
+
+
+def _named_in(module: ModuleType) -> dict[MetricFacts, str]:
+    names: dict[MetricFacts, str] = {}
+    for name, value in vars(module).items():
+        members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, tuple) else ()
+        for suffix, each in (("", value), *((f"[{key!r}]", member) for key, member in members)):
+            if isinstance(each, MetricFacts) and not name.startswith("_"):
+                names.setdefault(each, f"{module.__name__}.{name}{suffix}")
+    return names
 
 
 def _entry(metric: MetricFacts, exposed: Exposed, python: str | None) -> Json:

@@ -1,3 +1,4 @@
+import ast
 import json
 import pkgutil
 import re
@@ -79,7 +80,7 @@ def test_each_python_name_leads_to_its_metric(capsys):
     for entry in json.loads(capsys.readouterr().out):
         name, _, index = entry["python"].rstrip("]").partition("[")
         found = pkgutil.resolve_name(name)
-        assert (found[int(index)] if index else found).name == entry["family"]
+        assert (found[ast.literal_eval(index)] if index else found).name == entry["family"]
     assert main(["metrics", "dcgm"]) == 0
     assert re.search(r"DCGM_FI_DEV_GPU_TEMP .* dcgm\.usage\.TEMPERATURE ", capsys.readouterr().out)
 
