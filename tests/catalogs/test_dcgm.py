@@ -8,7 +8,7 @@ from dashgen.metrics.dcgm import CATALOG, xid
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Series, prometheus
 from tests.support.shared import shared_path
-from tests.support.site import build, dashboard, only, shown
+from tests.support.site import build, dashboard, only, rule_groups, shown
 
 EXPOSED = {exposed.name: (metric, exposed) for metric in CATALOG.metrics for exposed in metric.exposed}
 FACTORS = {
@@ -87,8 +87,13 @@ def held(namespace, pod):
     return {"exported_namespace": namespace, "exported_pod": pod}
 
 
+def holder_rules(documents):
+    rules = [rule for group in rule_groups(documents) for rule in group["rules"] if ":holder" in rule.get("record", "")]
+    return [{"name": "holders", "rules": rules}]
+
+
 @pytest.fixture(scope="module")
-def server():
+def server(documents):
     """Six GPUs: whole, free, in four MIG instances, shared by two pods, scraped twice, and under both names."""
     new = {"DEV_GPU_UTIL_RATIO": 0.9, "DEV_BOARD_POWER_WATTS": 350, "DEV_GPU_TEMP_CELSIUS": 90}
     new |= {"DEV_FB_USED_BYTES": 20 * GIB, "DEV_FB_FREE_BYTES": 20 * GIB, "DEV_SM_CLOCK_HERTZ": 1.41e9}
@@ -108,7 +113,7 @@ def server():
         *gpu("new", 0, new | whole(90, 20, 350), **honored),
     ]
     distinct = {(each.name, *sorted(each.labels.items())): each for each in series}
-    with prometheus(series=distinct.values(), span=2 * 3600) as running:
+    with prometheus(series=distinct.values(), rules=holder_rules(documents), span=2 * 3600) as running:
         yield running
 
 
@@ -149,10 +154,11 @@ def test_choosing_a_namespace_does_not_enlarge_its_share(server, documents):
 
 def test_the_open_panels_need_only_the_nine_fields(documents):
     fields = {f"DEV_{name}": 50 for name in NINE.split()} | {"DEV_XID_ERRORS": 79}
-    with prometheus(series=gpu("n", 0, fields, **held("a", "p")), span=600) as server:
+    with prometheus(series=gpu("n", 0, fields, **held("a", "p")), rules=rule_groups(documents), span=120) as server:
         asked = [q for page in documents.dashboards for q in queries(page.model, server=server) if not q.collapsed]
         assert {q.title for q in asked if q.kind == "panel" and not q.run(server)} == {
-            *("Alerts firing", "Critical alerts", "Warnings"),  # no rules are loaded here
+            "Warnings",  # the XID is critical
+            "Faults and links",  # has the state and the XID; its other columns are optional
             "Throttled",  # says which field it needs
             "Hottest core and memory",  # has its core line
         }
@@ -166,7 +172,7 @@ def test_a_held_gpu_is_as_busy_as_all_its_pods_together(documents):
         own = {**gpu, "namespace": namespace, "pod": pod}
         stored += [Series("DCGM_FI_DEV_GPU_UTIL", own, load), Series("DCGM_FI_DEV_FB_USED", own, 100)]
     model = dashboard(documents, "dcgm-workloads")
-    with prometheus(series=stored, span=600) as server:
+    with prometheus(series=stored, rules=holder_rules(documents), span=600) as server:
         assert shown(server, model, "Utilization of held GPUs") == pytest.approx(0.8)
         assert shown(server, model, "Utilization of held GPUs", namespace="a") == pytest.approx(0.8)
         assert shown(server, model, "By namespace", 1, ("namespace",)) == pytest.approx({"a": 0.8, "b": 0.8})
@@ -178,3 +184,27 @@ def test_no_panel_asks_for_a_field_that_stops_an_exporter(documents):
     asked = {name for each in documents.dashboards for name in re.findall(r"Needs (DCGM\w+)", str(each.model))}
     assert asked
     assert not asked & fatal
+
+
+def test_a_lost_gpu_stays_in_its_nodes_tables_and_a_hidden_fatal_xid_shows(documents):
+    def until(seconds, before, after):
+        return lambda time: before if time < -seconds else after
+
+    stored = [
+        *gpu("n", 0, whole(50, 10, 200), pci_bus_id="00:0A"),
+        *gpu("n", 1, dict.fromkeys(whole(50, 10, 200), until(480, 50, None)), pci_bus_id="00:0B"),
+        *gpu("n", 2, whole(50, 10, 200) | {"DEV_XID_ERRORS": until(480, 79, 31)}, pci_bus_id="00:0C"),
+    ]
+    distinct = {(each.name, *sorted(each.labels.items())): each for each in stored}
+    node, health = (dashboard(documents, f"dcgm-{name}") for name in ("node", "health"))
+    identity, faulty, lost = ("device", "serial", "pci_bus_id"), 2, 3
+    trouble = {("1", "n-1", "00:0B"): lost, ("2", "n-2", "00:0C"): faulty}
+    with prometheus(series=distinct.values(), rules=rule_groups(documents), span=720, step=60) as server:
+        for table in ("GPUs", "Memory health"):
+            assert shown(server, node, table, by=("device",), node="n") == {"0": 0, "1": lost, "2": faulty}
+        for table in ("Faults and links", "Inventory"):
+            assert shown(server, node, table, by=identity, node="n") == {("0", "n-0", "00:0A"): 0, **trouble}
+        assert shown(server, health, "Faulty and lost GPUs", by=identity) == trouble
+        assert set(shown(server, health, "Faulty and lost GPUs", 1, ("device", "xid"))) == {("2", "79")}
+        assert shown(server, health, "Latest XID", by=("device",)) == {"2": 31}
+        assert (shown(server, health, "Faulty"), shown(server, health, "Lost")) == (2, 1)

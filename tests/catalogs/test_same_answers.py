@@ -25,7 +25,7 @@ PINS = [
 
 def rule_answers(server, documents):
     rules = (rule for group in rule_groups(documents) for rule in group["rules"])
-    return {rule["alert"]: (rule["expr"], server.query(rule["expr"])) for rule in rules}
+    return {rule.get("alert") or rule["record"]: (rule["expr"], server.query(rule["expr"])) for rule in rules}
 
 
 def all_answers(server, documents):
