@@ -6,7 +6,7 @@ from dashgen.dsl.duration import seconds
 from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.lowered import Lowered
 from dashgen.dsl.query import Labels, Query
-from dashgen.dsl.series import HOLD, Selectable
+from dashgen.dsl.series import Selectable
 from dashgen.dsl.units import NONE, Unit
 from dashgen.expr.tree import Binary, Call, Number
 
@@ -59,7 +59,8 @@ def held(name: str, condition: Query, reporting: Query, about: str, carry: Label
     """The condition, whose last verdict stands for up to HOLD wherever `reporting` has no series.
 
     So a failed scrape neither restarts an alert's wait nor ends the alert. `reporting` is matched on its own key,
-    and must not come back before the data of the condition does.
+    and must have a series only while the condition has its data. Mind that in a gap in the data a sample stays
+    visible for 5 minutes, which is longer than it stays in a short window.
     """
 
     def step(own: HelperSeries) -> Query:
@@ -71,20 +72,17 @@ def held(name: str, condition: Query, reporting: Query, about: str, carry: Label
     return remembered(name, condition, step, about, carry).latest() > -inf
 
 
-def held_rate(name: str, counter: Selectable | HelperSeries, about: str, *more: str, unit: Unit | None = None) -> Query:
-    """For each device and value of `more`, the rate of a counter that is rising, held as by `held`.
+def held_rate(name: str, counter: Selectable, about: str, *more: str, unit: Unit | None = None) -> Query:
+    """For each device and value of `more`, the rate over five minutes of a counter that is rising, held as by `held`.
 
     rate() would dip whenever a new pod starts a new series, and leap after a starting exporter's false 0.
     """
-    if isinstance(counter, HelperSeries):
-        count, before = counter > 0, counter.past("max", HOLD, offset="5m")
-    else:
-        count, before = (
-            counter.nonzero().per_device(*more),
-            counter.over_time("max", HOLD).offset("5m").per_device(*more),
-        )
-    rate = ((count - before > 0) / 300).as_unit(count.unit.per_second)
-    return held(name, rate.in_unit(unit or rate.unit), count, about, carry=())
+    earlier = counter.offset("5m")
+    count, count_before = (each.nonzero().per_device(*more) for each in (counter, earlier))
+    # In a gap the last sample stays visible for a while, so the time is taken from the samples and not the clock.
+    time, time_before = (each.timestamp().per_device(*more) for each in (counter, earlier))
+    rate = ((count - count_before > 0) / (time - time_before)).as_unit(count.unit.per_second)
+    return held(name, rate.in_unit(unit or rate.unit), count.only(count_before), about, carry=())
 
 
 def new_events(name: str, counter: Selectable, window: str, about: str, *more: str) -> Query:

@@ -18,7 +18,7 @@ from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, c
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
 _NARROWING = ("node", "pod")  # picking one of these is worth a longer query that does not read the whole fleet
-UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
+UNSCALED = ("count_over_time", "present_over_time", "changes", "resets", "timestamp")
 
 
 @dataclass(frozen=True)
@@ -220,7 +220,9 @@ def _sampled(selection: Selection, exposed: Exposed, matchers: tuple[Matcher, ..
         return passing(Selector((name,), matchers, "", offset), valid)
     if window == RATE_WINDOW:
         window = "5m" if context.in_rule else "$__rate_interval"
-    if valid:  # a sentinel must go before the function sees it: inside a counter it looks like a reset and a jump
+    if (
+        valid and window
+    ):  # a sentinel must go before the function sees it: inside a counter it looks like a reset and a jump
         return Call(selection.function, (Subquery(passing(Selector((name,), matchers), valid), window, "1m", offset),))
     return Call(selection.function, (Selector((name,), matchers, window, offset),))
 
@@ -232,7 +234,7 @@ def _gated(expr: Expr, marker: MetricFacts, gated: Selection, context: Context) 
     narrowing = replace(context, filters=tuple(matcher for matcher in context.filters if matcher.label in per_target))
     matchers, _ = scope(marker.exporter, marker.exposed[0].labels, narrowing)
     # What was read over a window counts if the marker was there during it, though the target may have gone since.
-    seen = Selection(marker, (), "present_over_time" if gated.function else "", gated.window, gated.offset)
+    seen = Selection(marker, (), "present_over_time" if gated.window else "", gated.window, gated.offset)
     markers = [_sampled(seen, exposed, tuple(matchers), context) for exposed in spellings(marker, site)]
     return Binary("and", expr, union(*markers), on(site.cluster_label, "job", "instance"))
 

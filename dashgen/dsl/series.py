@@ -97,6 +97,10 @@ class Selectable:
     def changes(self, window: str) -> Series:
         return self._ranged("changes", window)
 
+    def timestamp(self) -> Series:
+        """When each series was last sampled."""
+        return self._ranged("timestamp", "")
+
     def _ranged(self, function: str, window: str) -> Series:
         require("the window", window, str)
         if self.selection.function:
@@ -121,7 +125,7 @@ class Selectable:
         if set(exporter.device_key) <= set(key):
             own = {label for exposed in metric.exposed for label in exposed.labels}
             carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
-        unit = {"rate": metric.unit.per_second, **dict.fromkeys(UNSCALED, units.COUNT)}
+        unit = {"rate": metric.unit.per_second, **dict.fromkeys(UNSCALED, units.COUNT), "timestamp": units.SECONDS}
         read = [each.metric for each in (selection, *selection.fallbacks)]
         own_unit = unit.get(selection.function, metric.unit)
         if selection.paired:

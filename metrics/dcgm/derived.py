@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dashgen import HOLD, Query, Selectable, Signals, first_of, recorded
+from dashgen import HOLD, Query, Selectable, Signals, first_of, held_rate, recorded
 from dashgen.metrics.dcgm import devices, health, usage, xid_history
 from dashgen.metrics.dcgm.devices import BUSY, INVENTORY, WHOLE_BUSY
 from dashgen.metrics.dcgm.exporter import EXPORTER
@@ -72,8 +72,13 @@ def _by_field(queries: Iterable[Query]) -> Query:
 
 
 NVLINK_CRC_RATE = _by_field(metric.device_rate() for metric in _CRC).max(*GPU)
-_CRC_ERRORS = _by_field(metric.per_device() for metric in _CRC).max(*GPU)
-NVLINK_CRC_ERRORS = recorded("dcgm_gpu:nvlink_crc_errors", _CRC_ERRORS, "NVLink CRC errors so far.", carry=())
+_HELD_CRC_RATES = (
+    held_rate(f"dcgm_gpu:nvlink_{kind}_crc_rate", metric, f"{metric.help.rstrip('.')}, a second.")
+    for kind, metric in zip(("flit", "data", "link"), _CRC, strict=True)
+)
+HELD_NVLINK_CRC_RATE = recorded(
+    "dcgm_gpu:nvlink_crc_rate", _by_field(_HELD_CRC_RATES).max(*GPU), "The highest of those rates.", carry=()
+)
 _ALL_RETRIES = _by_field(metric.per_device() for metric in _RETRIES).sum(*GPU)
 _NVLINK_RETRIES = recorded("dcgm_gpu:nvlink_retries", _ALL_RETRIES, "NVLink replays and recoveries so far.", carry=())
 

@@ -635,11 +635,18 @@ spec:
                   gpu_ecc_correct_total > 0 or amd_gpu_ecc_correct_total > 0
                 )
                 - max by (cluster, hostname, gpu_id, serial_number) (
-                  max_over_time(gpu_ecc_correct_total[15m] offset 5m)
-                  or max_over_time(amd_gpu_ecc_correct_total[15m] offset 5m)
+                  gpu_ecc_correct_total offset 5m > 0 or amd_gpu_ecc_correct_total offset 5m > 0
                 )
               ) > 0
-            ) / 5,
+            )
+            / (
+              max by (cluster, hostname, gpu_id, serial_number) (
+                timestamp(gpu_ecc_correct_total) or timestamp(amd_gpu_ecc_correct_total)
+              )
+              - max by (cluster, hostname, gpu_id, serial_number) (
+                timestamp(gpu_ecc_correct_total offset 5m) or timestamp(amd_gpu_ecc_correct_total offset 5m)
+              )
+            ) * 60,
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )
@@ -650,7 +657,9 @@ spec:
           and on (cluster, node, device, serial_number) label_replace(label_replace(
             max by (cluster, hostname, gpu_id, serial_number) (
               gpu_ecc_correct_total > 0 or amd_gpu_ecc_correct_total > 0
-            ),
+            )
+            and on (cluster, hostname, gpu_id, serial_number)
+              (gpu_ecc_correct_total offset 5m > 0 or amd_gpu_ecc_correct_total offset 5m > 0),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )

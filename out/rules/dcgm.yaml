@@ -881,48 +881,137 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURetiredPagesHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:nvlink_crc_errors
+    - record: dashgen:dcgm_gpu:nvlink_flit_crc_rate
       expr: |-
-        # NVLink CRC errors so far.
+        # Flow-control CRC errors on all links, a second.
+        (
+          (
+            (
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL > 0
+              )
+              - max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m > 0
+                or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m > 0
+              )
+            ) > 0
+          )
+          / (
+            max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL)
+              or timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL)
+            )
+            - max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m)
+              or timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m)
+            )
+          )
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (
+            (DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL > 0)
+            and on (cluster, UUID, uuid) (
+              DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m > 0
+              or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m > 0
+            )
+          )
+        ) - Inf
+    - record: dashgen:dcgm_gpu:nvlink_data_crc_rate
+      expr: |-
+        # Data CRC errors on all links, a second.
+        (
+          (
+            (
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL > 0
+              )
+              - max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m > 0
+                or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m > 0
+              )
+            ) > 0
+          )
+          / (
+            max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL)
+              or timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL)
+            )
+            - max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m)
+              or timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m)
+            )
+          )
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (
+            (DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL > 0)
+            and on (cluster, UUID, uuid) (
+              DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m > 0
+              or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m > 0
+            )
+          )
+        ) - Inf
+  - name: dashgen-dcgm-3
+    rules:
+    - record: dashgen:dcgm_gpu:nvlink_link_crc_rate
+      expr: |-
+        # Data-link CRC errors, a second.
+        (
+          (
+            (
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_ERROR_DL_CRC > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL > 0
+              )
+              - max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m > 0
+              )
+            ) > 0
+          )
+          / (
+            max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC) or timestamp(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL)
+            )
+            - max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m)
+              or timestamp(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m)
+            )
+          )
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (
+            (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL > 0)
+            and on (cluster, UUID, uuid)
+              (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m > 0)
+          )
+        ) - Inf
+    - record: dashgen:dcgm_gpu:nvlink_crc_rate
+      expr: |-
+        # The highest of those rates.
         max by (cluster, UUID, uuid) (
           label_replace(
-            max by (cluster, UUID, uuid) (
-              DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL
-            ),
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf,
             "field", "0", "", ""
           )
           or (
             label_replace(
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL
-              ),
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf,
               "field", "1", "", ""
             )
             or label_replace(
-              max by (cluster, UUID, uuid) (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL),
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf,
               "field", "2", "", ""
             )
           )
         )
-    - record: dashgen:dcgm_gpu:nvlink_crc_rate
-      expr: |-
-        # NVLink CRC errors a second.
-        (
-          (
-            (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_errors) > 0)
-            - max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_crc_errors[15m] offset 5m))
-          ) > 0
-        ) / 300
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf
-          and max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_errors) > 0
-        ) - Inf
-  - name: dashgen-dcgm-3
-    rules:
     - alert: GPUNVLinkFailing
       expr: |-
-        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf >= 100)
+        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) >= 100)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "10m"
@@ -1010,7 +1099,7 @@ spec:
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUNVLinkCRCErrors
       expr: |-
-        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_crc_rate[15m])) > -Inf > 0)
+        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
       for: "15m"
@@ -1038,17 +1127,31 @@ spec:
         # PCIe replays a minute.
         (
           (
-            max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
-            - max by (cluster, UUID, uuid) (
-              max_over_time(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[15m] offset 5m)
-              or max_over_time(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[15m] offset 5m)
+            (
+              max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
+              - max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m > 0
+              )
+            ) > 0
+          )
+          / (
+            max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_PCIE_REPLAY_COUNTER) or timestamp(DCGM_FI_DEV_PCIE_REPLAY_TOTAL)
             )
-          ) > 0
-        ) / 5
+            - max by (cluster, UUID, uuid) (
+              timestamp(DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m)
+              or timestamp(DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m)
+            )
+          ) * 60
+        )
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
+          and on (cluster, UUID, uuid) (
+            (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
+            and on (cluster, UUID, uuid)
+              (DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m > 0)
+          )
         ) - Inf
     - record: dashgen:dcgm_gpu:pcie_replay_limit
       expr: |-
@@ -1271,7 +1374,12 @@ spec:
           # -Inf marks the end, but not while the exporter is silent.
           or (
             max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
-            and on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen
+            and on (cluster, UUID, uuid) (
+              last_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[2m])
+              or last_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[2m])
+              or last_over_time(DCGM_EXP_CLOCK_EVENTS_COUNT[2m])
+              or last_over_time(DCGM_EXP_CLOCK_EVENTS_TOTAL[2m])
+            )
           ) - Inf
         )
     - alert: GPUThrottled

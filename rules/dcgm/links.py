@@ -9,7 +9,6 @@ _RESEAT = (
     f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated, and "
     "then return it to the vendor."
 )
-_CRC_RATE = held_rate("dcgm_gpu:nvlink_crc_rate", derived.NVLINK_CRC_ERRORS, "NVLink CRC errors a second.")
 _REPLAYS = held_rate("dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE)
 _GENERATION = inventory.PCIE_MAX_GENERATION.latest().per_device()
 _OLDER_LIMIT = recorded(
@@ -21,7 +20,7 @@ _OLDER_LIMIT = recorded(
 
 NVLINK_CRC = Alert(
     "GPUNVLinkCRCErrors",
-    INVENTORY.described(_CRC_RATE > Threshold(0)),
+    INVENTORY.described(derived.HELD_NVLINK_CRC_RATE > Threshold(0)),
     severity="warning",
     for_="15m",
     summary="An NVLink of GPU {device} on {node} keeps having CRC errors.",
@@ -55,7 +54,7 @@ NVLINK_RETRIES = Alert(
 
 NVLINK_FAILING = Alert(
     "GPUNVLinkFailing",
-    INVENTORY.described(_CRC_RATE >= Threshold(100)),
+    INVENTORY.described(derived.HELD_NVLINK_CRC_RATE >= Threshold(100)),
     severity="critical",
     for_="10m",
     summary="An NVLink of GPU {device} on {node} is failing.",

@@ -1,12 +1,12 @@
 """Heat and throttling."""
 
 from dashgen import Alert, Runbook, Threshold, held
-from dashgen.metrics.dcgm import derived, usage
+from dashgen.metrics.dcgm import derived, health, usage
 from dashgen.metrics.dcgm.devices import INVENTORY
 
-_SLOWED = held(
-    "dcgm_gpu:throttled", derived.LATELY_THROTTLED, INVENTORY.seen, "GPUs slowed by heat or power.", carry=()
-)
+_EVENTS = health.CLOCK_EVENTS.or_else(health.CLOCK_EVENTS_IN_WINDOW, health.CLOCK_EVENTS_TOTAL)
+_READ = _EVENTS.over_time("last", "2m").per_device(merge="group")
+_SLOWED = held("dcgm_gpu:throttled", derived.LATELY_THROTTLED, _READ, "GPUs slowed by heat or power.", carry=())
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
 _CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
 _COOL = (

@@ -20,15 +20,15 @@ from tests.support.prometheus import Prometheus
 from tests.support.site import build, only, rule_groups
 from tests.support.victoria import victoria_metrics
 
-INTERVAL = 3
+INTERVAL = 5
 GROUPS = rule_groups(build(only("dcgm")))
 FIRING = 'ALERTS{alertstate="firing"}'
 
 
-def faulty_fleet(*specs):
-    """Half an hour of history, with each fault as old as the simulator makes one that is there from the start."""
-    fleet = sized(32, ["dcgm"], fields="all", end=time.time() // 1, span=1800, step=60)
-    for spec in specs:
+def faulty_fleet(*kinds):
+    """Half an hour of one node with these faults, each over 10 minutes old, and of one whose exporter is dead."""
+    fleet = sized(16, ["dcgm"], fields="all", end=time.time() // 1, span=1800, step=60)
+    for spec in (*(f"{kind}@gpu-01" for kind in kinds), "dead-exporter@gpu-02"):
         fleet = fleet.with_faults(backdated(parse_fault(spec, fleet, fleet.end - 600)))
     return fleet
 
@@ -56,7 +56,7 @@ def identities(alerts):
 
 
 def test_a_restart_of_prometheus_pages_nobody_again(tmp_path):
-    fleet = faulty_fleet("xid-79", "row-remap-failure", "lost-device", "overheating", "dead-exporter")
+    fleet = faulty_fleet("xid-79", "row-remap-failure", "lost-device", "overheating")
     expected = ["DCGMExporterDown", "GPULost", "GPURowRemapFailure", "GPUTemperatureHigh", "GPUXidFatal"]
     folder = tmp_path / "prometheus"
     with servers.prometheus(folder) as server:  # the past, as a Prometheus that has run all along would hold it
@@ -116,7 +116,7 @@ def copy_helper_series(source, target, times):
 
 def test_vmalert_fires_and_resolves_the_same_alerts_as_prometheus(tmp_path):
     """vmalert writes remotely, so each helper series reaches the rules that read it at least one evaluation late."""
-    standing = ("xid-79", "row-remap-failure", "lost-device", "thermal-throttling", "flapping-link", "dead-exporter")
+    standing = ("xid-79", "row-remap-failure", "lost-device", "thermal-throttling", "flapping-link")
     fleets = [faulty_fleet(*standing)]
     groups = with_short_waits(GROUPS, INTERVAL, faulty_nodes(fleets[0]))
     with ExitStack() as stack:
@@ -143,7 +143,7 @@ def test_vmalert_fires_and_resolves_the_same_alerts_as_prometheus(tmp_path):
         lasting = ["GPUXidFatal", "GPURowRemapFailure", "GPULost", "GPUThrottled", "GPUNVLinkErrors"]
         eventually(lambda: both_fire([*lasting, "DCGMExporterDown"]))
         repaired = replace(fleets[0], faults=tuple(each for each in fleets[0].faults if each.kind != "dead-exporter"))
-        fleets.append(repaired.with_faults(parse_fault("uncorrected-ecc", fleets[0], time.time())))
+        fleets.append(repaired.with_faults(parse_fault("uncorrected-ecc@gpu-01", fleets[0], time.time())))
         eventually(lambda: both_fire([*lasting, "GPUUncorrectedECC"], absent=["DCGMExporterDown"]))
         rules = [
             rule for group in json.loads(request(f"{ruler}/api/v1/rules"))["data"]["groups"] for rule in group["rules"]

@@ -43,7 +43,7 @@ FROZEN_EXPORTER = FaultKind(
 )
 EXPORTER_FAULTS = (DEAD_EXPORTER, FLAKY_SCRAPE, EXPORTER_RESTART, FROZEN_EXPORTER)
 
-OVERHEATING = FaultKind("overheating", "core and memory run far too hot", backdated_by=1200)
+OVERHEATING = FaultKind("overheating", "core and memory run far too hot")
 LOST_DEVICE = FaultKind("lost-device", "a device vanishes while its exporter answers", backdated_by=600)
 FLAPPING_LINK = FaultKind("flapping-link", "a link to other devices keeps retraining")
 UNCORRECTED_ECC = FaultKind("uncorrected-ecc", "an uncorrected memory error every two minutes")
