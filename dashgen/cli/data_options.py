@@ -7,13 +7,12 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from dashgen.doctor.access import CREDENTIALS, prometheus_access
+from dashgen.doctor.access import CREDENTIALS, prometheus_access, without_query_page
 from dashgen.dsl.errors import UsageError
+from dashgen.net.access import Access
 
 if TYPE_CHECKING:
     from dashgen.doctor.source import DataSource
-
-    pass
 
 MAX_TIMEOUT = 3600
 
@@ -48,8 +47,14 @@ def data_source(args: argparse.Namespace) -> Iterator["DataSource | None"]:
 
     from dashgen.doctor.client import Client
 
+    def connected(access: Access) -> closing[Client]:
+        return closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60))
+
     access = prometheus_access(args.prometheus, os.environ)
-    with closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60)) as client:
+    if base := without_query_page(access):
+        with connected(access) as client:
+            access = access if client.finds_api() else base
+    with connected(access) as client:
         yield LiveServer(client, args.time)
 
 

@@ -59,7 +59,9 @@ def finding_lines(finding: DoctorFinding, everything: bool = False) -> Iterator[
     yield from _affected(finding, everything)
     if finding.fix:
         yield from wrapped(f"Fix: {finding.fix}", "  ")
-    yield from (f"{'  ' if line.endswith(':') else '    '}{printable(line)}" for line in finding.lines)
+    yield from (
+        f"{'  ' if line.endswith(':') and ' ' in line.strip() else '    '}{printable(line)}" for line in finding.lines
+    )
 
 
 def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
@@ -70,7 +72,7 @@ def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
         alerts, panels = [each for each in alerts if not each.partly and finding.cause == Cause.NO_HARDWARE], []
     if finding.cause == Cause.NO_HARDWARE:
         groups = {"Alerts that do not apply": alerts, "Panels that do not apply": panels}
-    elif finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD):
+    elif finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD, "rules-outdated"):
         groups = {"Alerts": alerts, "Panels": panels}
     else:
         groups = {

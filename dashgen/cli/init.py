@@ -25,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a Python file or module with your own catalogs, to look for and to list in the file; may be repeated",
     )
+    parser.add_argument(
+        "--pin-version",
+        action="store_true",
+        help="write each exporter's version, where the data proves it; queries get shorter, and miss later versions",
+    )
     add_data_options(parser, required=False)
 
 
@@ -47,13 +52,15 @@ def run(args: argparse.Namespace) -> int:
     extensions = tuple(dict.fromkeys((*BUILT_IN, *(loader.load(name, "--extension") for name in names))))
     catalogs = assemble(Site(), extensions).catalogs
     with data_source(args) as source:
+        if args.pin_version and not source:
+            raise UsageError("--pin-version reads the versions from your data: give --prometheus or --scrape too")
         for taken in () if printing else (path, *([path.with_suffix(".yml")] if path.name == "dashgen.yaml" else [])):
             if os.path.lexists(taken):
                 raise _exists(taken)
         inventory = source.read(ReadPlan(catalogs, Site())) if source else None
     for finding in reading_findings(inventory) if inventory else ():
         print("\n".join(finding_lines(finding)), file=sys.stderr)
-    fitted = fit(inventory) if inventory else None
+    fitted = fit(inventory, args.pin_version) if inventory else None
     text = settings_text(fitted, catalogs, path.parent, names)
     parse_settings(text.encode(), path).site(known_to(extensions))  # nothing is written that the build would refuse
     if printing:
@@ -62,6 +69,10 @@ def run(args: argparse.Namespace) -> int:
     _create(path, text)
     for each in fitted.catalogs if fitted else ():
         print("\n".join(wrapped(exporter_line(each.found))))
+        if args.pin_version and not each.version:
+            print("  No version is pinned, since the data proves none that fits every target.")
+    if not fitted:
+        print("Without data, every catalog is built. List the exporters that you run under `catalogs`.")
     print(f"Wrote {path}. Next: `dashgen build`, and `dashgen doctor` to see what will work.")
     return 0
 

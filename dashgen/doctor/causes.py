@@ -7,11 +7,13 @@ from functools import cached_property
 
 from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.finding import Affected, DoctorFinding, Level, severity_rank, some, which
-from dashgen.doctor.gaps import Availability, Cause, Gap
+from dashgen.doctor.gaps import Availability, Cause, Gap, changed_names
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
+from dashgen.doctor.renaming import fitted_names, setting_lines
 from dashgen.doctor.versions import milestones, serving_span, span
 from dashgen.dsl.metric import MetricFacts
+from dashgen.dsl.site import MetricNames
 from dashgen.dsl.version import dotted
 from dashgen.expr.text import matcher_list
 
@@ -120,6 +122,21 @@ class _CauseGroup:
                 lines = _field_lines(places, found)
                 details = _listed(places, found, not lines)
                 return finding("Metrics that the queries need are not collected.", advice.not_collected, details, lines)
+            case Cause.SOME_DEVICES:
+                fix = (
+                    "Read the exporter's log for these devices, and check that no relabelling rule drops their series."
+                )
+                return finding("Only some devices of a target have these metrics.", fix, _listed(places, found))
+            case Cause.NAMES_CHANGED:
+                details = [
+                    f"{read} is stored as {stored}{_on(each, found)}"
+                    for gap, each in places.items()
+                    for cohort in each
+                    for stored, read in (changed_names(gap.metric, cohort).items() if gap.metric else ())
+                ]
+                summary = "Metrics are collected, but a pipeline stores them under other names than the queries read."
+                fix, lines = _names_fix(found)
+                return finding(summary, fix, dict.fromkeys(details), lines)
             case Cause.NOT_IN_VERSION:
                 fix = "Run a version that has them. Until then, do not count on these alerts and panels."
                 seen = some(sorted(cohort.versions.text for cohort in cohorts))
@@ -160,6 +177,20 @@ class _CauseGroup:
                 return finding(f"This hardware has none{f' ({models})' if models else ''}.", "", _listed(places, found))
             case _:
                 return finding("Absent because all is healthy or idle.", "", _listed(places, found))
+
+
+def _names_fix(found: FoundExporter) -> tuple[str, list[str]]:
+    setting, names = f"catalogs.{found.name}", fitted_names(found)
+    if names is None:
+        return (
+            "The targets differ, so no one setting fits. Keep the exporter's names in the pipeline, or give these "
+            f"targets settings of their own, with {setting}.selector and {setting}.metric_names."
+        ), []
+    if names == found.site_catalog.settings.metric_names:
+        return "Write the stored names in your own PromQL, which metric_names does not change.", []
+    if names == MetricNames():
+        return f"Remove {setting}.metric_names.", []
+    return f"Keep the exporter's names in the pipeline, or set this under {setting}.", list(setting_lines(names))
 
 
 def _on(cohorts: Iterable[Cohort], found: FoundExporter) -> str:

@@ -18,6 +18,10 @@ class Refused(DashgenError):
     """The server answered, but not with what was asked for."""
 
 
+class NotTheApi(Refused):
+    """There is something else at this URL."""
+
+
 class Client:
     def __init__(self, access: Access, tenant: str = "", ca_file: str = "", timeout: float = 60) -> None:
         self.url = access.url
@@ -56,6 +60,13 @@ class Client:
         if not isinstance(data, dict) or not isinstance(data.get("result", ()), list | None):
             raise self._not_the_api("no query result")
 
+    def finds_api(self) -> bool:
+        try:
+            self.query("vector(1)", None, lambda *_: None)
+        except NotTheApi:
+            return False
+        return True
+
     def quote(self, text: object) -> str:
         return self._access.quote(text)
 
@@ -78,7 +89,7 @@ class Client:
         said = f"HTTP {status}: {words}" if words else f"HTTP {status}"
         if 300 <= status < 400:
             place = self._access.redirect_target(response.headers)
-            raise Refused(f"{self.url} redirects to {self.quote(place)}, and no redirect is followed: {_BASE_URL}")
+            raise NotTheApi(f"{self.url} redirects to {self.quote(place)}, and no redirect is followed: {_BASE_URL}")
         if status in (401, 403):
             verb = "check" if self._access.authorization else "set"
             raise Refused(f"{self.url} refused access ({said}): {verb} {CREDENTIALS}, and --tenant if it has tenants")
@@ -90,8 +101,8 @@ class Client:
             raise Refused(f"{self.url} refused a request to /api/v1/{path} ({said}): check the server's query limits")
         raise self._not_the_api("something else" if status == 200 else said)
 
-    def _not_the_api(self, answer: str) -> Refused:
-        return Refused(f"{self.url} does not answer as Prometheus's API does, but with {answer}: {_BASE_URL}")
+    def _not_the_api(self, answer: str) -> NotTheApi:
+        return NotTheApi(f"{self.url} does not answer as Prometheus's API does, but with {answer}: {_BASE_URL}")
 
     def _fetch(self, method: str, path: str, form: Mapping[str, Any]) -> Response:
         self.requests += 1

@@ -10,12 +10,14 @@ from dashgen.doctor.finding import Affected, DoctorFinding, counted
 from dashgen.doctor.gaps import Cause
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.nodes import node_findings
+from dashgen.doctor.overrides import override_findings
 from dashgen.doctor.plan import ReadPlan
 from dashgen.doctor.queries import items_of
 from dashgen.doctor.reach import Reach, Status, Verdict
 from dashgen.doctor.recording import recording_findings
+from dashgen.doctor.renaming import label_findings
 from dashgen.doctor.report import DoctorReport
-from dashgen.doctor.rules import rule_findings
+from dashgen.doctor.rules import LoadedRules
 from dashgen.doctor.scraping import scraping_findings
 from dashgen.doctor.source import DataSource, LiveServer
 from dashgen.doctor.unfold import RecordedSeries
@@ -36,12 +38,18 @@ def diagnose(project: Project, source: DataSource) -> DoctorReport:
     findings += explain(verdicts, reach.where, found, inventory)
     for each in found:
         if project.site.runs(each.name):
-            findings += [*node_findings(each, inventory), *scraping_findings(each, inventory, items)]
+            findings += [
+                *label_findings(each),
+                *node_findings(each, inventory),
+                *scraping_findings(each, inventory, items),
+            ]
+    findings += override_findings(found, inventory, items)
     if isinstance(source, LiveServer):
         wanted = [verdict.item for verdict in judged if verdict.status != Status.NO_EXPORTER]
+        loaded = LoadedRules(source.client, project, documents)
         findings[:0] = [
-            *rule_findings(source.client, [item for item in wanted if item.kind != "panel"], project.site),
-            *recording_findings(source, inventory, reach, recorded, wanted),
+            *loaded.findings(item for item in wanted if item.kind != "panel"),
+            *(() if loaded.none_loaded else recording_findings(source, inventory, reach, recorded, wanted)),
         ]
     return DoctorReport(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
 

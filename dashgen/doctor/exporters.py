@@ -25,6 +25,7 @@ class Traits(NamedTuple):
     filled: frozenset[str]  # with a value that the exporter gave, not the scrape
     stated_version: str
     raw: bool  # straight from the exporter, without a scrape's labels
+    patchy: frozenset[str]  # names that only some of its devices have
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,12 @@ class Cohort:
                 return filled[-1]
         return ""
 
+    def misses_devices(self, name: str) -> bool:
+        """Whether some devices lack this name although their model and mode should have it."""
+        metric = self.site_catalog.metrics[name]
+        excused = any(map(metric.hardware.excludes, self.traits.models)) or (self.divided and metric.absent_when)
+        return name in self.traits.patchy and not excused
+
     def lacks_hardware_for(self, metric: MetricFacts) -> bool:
         return bool(self.traits.models) and all(map(metric.hardware.excludes, self.traits.models))
 
@@ -118,8 +125,9 @@ def find_exporters(inventory: Inventory) -> list[FoundExporter]:
         marked_files = {t.address.file for cohort in cohorts if cohort.has_marker for t in cohort.targets} - {""}
         ours, others = [], []
         for cohort in cohorts:
-            own = [metric for metric in cohort.metrics if not metric.only_with]
-            foreign = cohort.failures.keys() - cohort.names
+            certain = {name for name in cohort.names if not site_catalog.is_guess(name)}
+            own = {site_catalog.metrics[name] for name in certain if not site_catalog.metrics[name].only_with}
+            foreign = cohort.failures.keys() - certain
             if cohort.has_marker:
                 ours.append(cohort)
             elif 0 < len(own) <= len(foreign) or not foreign.isdisjoint(site_catalog.catalog.exporter.lookalikes):
@@ -146,7 +154,7 @@ def find_exporters(inventory: Inventory) -> list[FoundExporter]:
 def _cohorts(site_catalog: SiteCatalog, inventory: Inventory) -> Iterator[Cohort]:
     alike: dict[Traits, list[SeenTarget]] = defaultdict(list)
     for target in inventory.targets[site_catalog].values():
-        models = (value for label in site_catalog.sources("model") for value in target.values.get(label, ()))
+        models = (value for label in site_catalog.model_labels for value in target.values.get(label, ()))
         traits = Traits(
             target.series_kinds,
             frozenset(filter(None, models)),
@@ -154,6 +162,7 @@ def _cohorts(site_catalog: SiteCatalog, inventory: Inventory) -> Iterator[Cohort
             frozenset(label for label in target.values if _filled(label, target, site_catalog, inventory)),
             target.value(site_catalog.catalog.exporter.version_label),
             target.raw,
+            target.patchy,
         )
         alike[traits].append(target)
     for traits, targets in alike.items():
@@ -181,7 +190,7 @@ def _filled(label: str, target: SeenTarget, site_catalog: SiteCatalog, inventory
 
 def _nothing_found(inventory: Inventory, impostors: Sequence[SiteCatalog]) -> str:
     examples = ", ".join(
-        site_catalog.markers[0] for site_catalog in inventory.plan.site_catalogs if site_catalog.markers
+        next(iter(site_catalog.markers)) for site_catalog in inventory.plan.site_catalogs if site_catalog.markers
     )
     message = f"found no exporter in {inventory.source}: it has no series such as {examples}. "
     if impostors:

@@ -26,7 +26,7 @@ class DoctorFinding:
     summary: str
     details: Sequence[str] = ()
     fix: str = ""
-    lines: Sequence[str] = ()  # to paste, with a heading that ends in a colon before any that need one
+    lines: Sequence[str] = ()  # to paste, with a heading of words and a colon before any that need one
     metrics: Sequence[str] = ()
     affected: Sequence[Affected] = ()
 

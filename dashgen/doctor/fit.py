@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from dashgen.doctor.exporters import FoundExporter, find_exporters
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.nodes import better_node_label, misnamed
+from dashgen.doctor.renaming import fitted_names
 from dashgen.doctor.scraping import other_cluster_label
 from dashgen.doctor.versions import milestone_of, milestones, reads_all
-from dashgen.dsl.site import Matcher
+from dashgen.dsl.site import Matcher, MetricNames
 from dashgen.dsl.version import Version, parse_version
 from dashgen.expr.text import literal_regex, matcher_list
 
@@ -19,6 +20,7 @@ class CatalogFit:
     version: Version | None
     node_label: str
     selector: str
+    metric_names: MetricNames | None  # None: the targets differ
     misnamed: bool  # nodes have no fit name, and no label offers one
 
 
@@ -28,13 +30,17 @@ class Fit:
     cluster_label: str
 
 
-def fit(inventory: Inventory) -> Fit:
+def fit(inventory: Inventory, pin_version: bool = False) -> Fit:
+    """A pin blinds the queries once the exporter is upgraded, so there is none unless it is asked for."""
     found = find_exporters(inventory)
     catalogs = []
     for each in found:
         wrong = bool(misnamed(each, inventory))
         node_label = better_node_label(each, inventory) if wrong else ""
-        catalogs.append(CatalogFit(each, proven_version(each), node_label, _selector(each), wrong and not node_label))
+        version = proven_version(each) if pin_version else None
+        catalogs.append(
+            CatalogFit(each, version, node_label, _selector(each), fitted_names(each), wrong and not node_label)
+        )
     return Fit(catalogs, other_cluster_label(found, inventory))
 
 

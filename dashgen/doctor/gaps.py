@@ -29,6 +29,8 @@ class Availability(IntEnum):
 class Cause(StrEnum):
     NOT_COLLECTED = "not-collected"
     NOT_IN_VERSION = "not-in-version"
+    SOME_DEVICES = "some-devices"
+    NAMES_CHANGED = "names-changed"
     WRONG_VERSION = "wrong-version"
     WRONG_SCHEME = "wrong-label-scheme"
     SELECTOR = "selector"
@@ -61,7 +63,7 @@ class Gap(NamedTuple):
 
 
 def examine(need: Need, spelt: frozenset[str], cohort: Cohort, found: FoundExporter, site: Site) -> Gap | Availability:
-    """`spelt` holds every name in the query that the selector is part of."""
+    """`spelt` holds the metric's names anywhere in the query that the selector is part of."""
     metric = cohort.site_catalog.metrics[need.name]
     if not cohort.selected:
         return Gap(Cause.SELECTOR, found.name)
@@ -74,11 +76,20 @@ def examine(need: Need, spelt: frozenset[str], cohort: Cohort, found: FoundExpor
         return _unmatched(need, metric, cohort) or _unlabelled(need, metric, cohort, found, site) or Availability.LIVE
     if metric not in cohort.metrics:
         return absence(metric, cohort)
-    if any(exposed.name in spelt and exposed.name in cohort.names for exposed in metric.exposed):
+    if not spelt.isdisjoint(cohort.names):
         return Availability.OTHER_SPELLING
+    if changed_names(metric, cohort):
+        return Gap(Cause.NAMES_CHANGED, found.name, metric)
     if cohort.site_catalog.settings.version:
         return Gap(Cause.WRONG_VERSION, found.name, metric)
     return Gap(Cause.NO_SERIES, found.name, detail=need.name)
+
+
+def changed_names(metric: MetricFacts, cohort: Cohort) -> dict[str, str]:
+    """The metric's stored names that are not as the settings say, each with the name that the queries read."""
+    site_catalog = cohort.site_catalog
+    names = sorted(name for name in cohort.names if site_catalog.metrics[name] is metric)
+    return {name: read for name in names if (read := site_catalog.stored(metric, site_catalog.served[name])) != name}
 
 
 def absence(metric: MetricFacts, cohort: Cohort) -> Gap:

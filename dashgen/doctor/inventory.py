@@ -13,6 +13,7 @@ from dashgen.dsl.site import Matcher
 MAX_TARGETS = 50_000
 MAX_UNKNOWN_NAMES = 200
 VALUES_KEPT = 3  # for each label and target: enough for an empty one, the exporter's own pod and a workload
+MODELS_KEPT = 100  # one target may report on a whole cluster
 SCRAPE_LABELS = ("namespace", "pod", "container")
 
 
@@ -40,6 +41,7 @@ class SeenTarget:
     series_kinds: int = 0  # a bit for each of the inventory's shapes
     values: dict[str, tuple[str, ...]] = field(default_factory=dict)
     device: tuple[str, ...] = ()  # the lowest device key, which two scrapes of one machine share
+    patchy: frozenset[str] = frozenset()  # names that only some of its devices have
 
     @property
     def raw(self) -> bool:
@@ -78,30 +80,34 @@ class Inventory:
         self._bits: dict[SeriesKind, int] = {}
         self._unknown: set[str] = set()
 
-    def add(self, name: str, labels: Mapping[str, str], file: str = "") -> None:
+    def add(self, name: str, labels: Mapping[str, str], file: str = "") -> SeenTarget | None:
+        """Returns the series' target, if the name is a catalog's."""
         site_catalog = self.plan.owner(name)
         if site_catalog is None:
-            return
+            return None
         if name not in self.plan.known and name not in self.plan.lookalikes and name not in self._unknown:
             if len(self._unknown) >= MAX_UNKNOWN_NAMES:
-                return
+                return None
             self._unknown.add(name)
         target = self._target(site_catalog, labels, file)
         failed = tuple(m for m in self.plan.matchers.get(name, ()) if not _passes(m, labels, site_catalog, target))
         target.series_kinds |= self._bits.setdefault(SeriesKind(name, failed), 1 << len(self._bits))
         if name not in self.plan.known:
-            return
+            return None
         values = target.values
         for label in site_catalog.labels:
             if (value := labels.get(label)) is not None:
                 seen = values.get(label, ())
-                if value not in seen and len(seen) < VALUES_KEPT:
+                if value not in seen and len(seen) < (
+                    MODELS_KEPT if label in site_catalog.model_labels else VALUES_KEPT
+                ):
                     values[label] = (*seen, value)
         if name in site_catalog.markers:
             device = tuple(labels.get(label, "") for label in site_catalog.device_labels)
             whole = sum(map(bool, device))
             if whole and (-whole, device) < (-sum(map(bool, target.device)), target.device):
                 target.device = device
+        return target
 
     def add_scrape(self, labels: Mapping[str, str], copies: int = 1, file: str = "") -> None:
         if len(self.scrapes) < MAX_TARGETS:

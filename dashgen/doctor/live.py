@@ -89,6 +89,7 @@ class _ServerReader:
         size = max(FEWEST_NAMES, min(MOST_NAMES, ROWS_IN_REPLY // len(targets)))
         for start in range(0, len(rest), size):
             self._add(site_catalog, [self._outline(name, site_catalog) for name in rest[start : start + size]])
+        self._read_patchy(site_catalog, [name for name in known if name in site_catalog.on_every_device])
         self._read_scrapes(site_catalog, relevant)
 
     def read_down(self) -> None:
@@ -122,6 +123,25 @@ class _ServerReader:
             for labels in (parts, workloads)
         )
         return [self._outline(name, site_catalog, of_devices), of_workloads, *([of_parts] if parts else [])]
+
+    def _read_patchy(self, site_catalog: SiteCatalog, names: Sequence[str]) -> None:
+        """The server compares each name's devices with the markers', and answers only where they are fewer."""
+        inventory, target_labels = self._inventory, ", ".join(self._target)
+
+        def devices(names: Iterable[str]) -> str:
+            key = (*self._target, *site_catalog.device_labels)
+            return " or ".join(_named(name, _count(self._target, _count(key, name))) for name in names)
+
+        def add(labels: dict[str, str], _: object) -> None:
+            if target := inventory.targets[site_catalog].get(inventory.address(labels)):
+                target.patchy |= {labels.get(_NAME, "")}
+
+        listed = devices(name for name in names if name in site_catalog.markers)
+        asked = [name for name in names if name in self._plan.asked] if listed else []
+        for start in range(0, len(asked), MOST_NAMES):
+            having = devices(asked[start : start + MOST_NAMES])
+            fewer = f"({having}) < on ({target_labels}) group_left () max by ({target_labels}) ({listed})"
+            self._client.query(fewer, self._at, add)
 
     def _read_scrapes(self, site_catalog: SiteCatalog, names: Sequence[str]) -> None:
         inventory, found = self._inventory, self._inventory.targets[site_catalog]
@@ -160,6 +180,8 @@ def _detailed(site_catalog: SiteCatalog, present: Sequence[str], plan: ReadPlan)
     for name in sorted(
         present, key=lambda name: (name not in site_catalog.markers, bool(site_catalog.metrics[name].absent_when))
     ):
-        labels = next(exposed.labels for exposed in site_catalog.metrics[name].exposed if exposed.name == name)
+        labels = site_catalog.served[name].labels
         chosen.setdefault(tuple(label for label in site_catalog.labels if label in labels), name)
-    return [name for name in present if name in (*site_catalog.markers, *chosen.values()) or name in plan.filtered]
+    return [
+        name for name in present if name in site_catalog.markers or name in chosen.values() or name in plan.filtered
+    ]

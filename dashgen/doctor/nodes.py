@@ -13,9 +13,13 @@ from dashgen.dsl.selection import stored_labels
 
 # Kubernetes ends a DaemonSet pod's name with five characters of this alphabet. So do some nodes' names.
 _EXPORTER_POD = re.compile(r".*(?:exporter|monitor).*-[bcdfghjklmnpqrstvwxz2456789]{5}")
+_CONTAINER_ID = re.compile(
+    r"[0-9a-f]{12}|[0-9a-f]{32}|[0-9a-f]{64}"
+)  # a container's default host name is the short form
 _PORT = re.compile(r"(\[.*\]|[^:]*):\d+")
 _PROBLEMS = {
     "node-is-pod": "The node's name is really the exporter's pod{on}: {seen}. It changes at each restart.",
+    "node-is-container": "The node's name is a container id{on}: {seen}. It changes with each new container.",
     "node-is-address": "The node's name is an address{on}: {seen}. A pod's changes at each restart.",
     "node-missing": "No series has {labels}{on}, so alerts name no node and the node page is empty.",
 }
@@ -42,6 +46,8 @@ def node_findings(found: FoundExporter, inventory: Inventory) -> Iterator[Doctor
                 f"Add this to the scrape's relabel_configs{then}. {site_catalog.catalog.advice.wrong_node_name}".strip()
             )
             lines = ["- source_labels: [__meta_kubernetes_pod_node_name]", f"  target_label: {target_label}"]
+        if cause == "node-is-container" and not better:
+            fix = f"Give the container its host's name, as `docker run --uts=host` does. In Kubernetes: {fix}"
         if cause == "node-missing" and all(target.value(*site_catalog.node_labels) for target in targets):
             wrong = setting if site_catalog.settings.node_label else f"catalogs.{found.name}.version"
             fix, lines = f"Correct or remove {wrong}.", []
@@ -83,6 +89,8 @@ def _problem(target: SeenTarget, labels: Sequence[str], inventory: Inventory) ->
     scrape = inventory.scrapes.get(target.address)
     if _EXPORTER_POD.fullmatch(host) or (scrape and scrape.labels.get("pod") == host):
         return "node-is-pod"
+    if _CONTAINER_ID.fullmatch(host):
+        return "node-is-container"
     # Some clouds name nodes by their address, so an address is a problem only in `instance`.
     return "node-is-address" if name == target.address.instance and _is_address(host) else ""
 

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from dashgen.doctor.changed_names import with_other_suffixes
 from dashgen.doctor.queries import AlertOrPanel
+from dashgen.dsl.absence import Partitioned
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS
-from dashgen.dsl.metric import Kind, MetricFacts
+from dashgen.dsl.metric import Exposed, Kind, MetricFacts
+from dashgen.dsl.selection import stored_name
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
 
 # Where sites commonly keep a node's and a cluster's name.
@@ -21,19 +24,74 @@ class SiteCatalog:
     """One catalog at one site."""
 
     catalog: Catalog
-    settings: CatalogSettings
+    site: Site
+
+    @property
+    def settings(self) -> CatalogSettings:
+        return self.site.catalog(self.name)
 
     @property
     def name(self) -> str:
         return self.catalog.name
 
-    @cached_property
-    def metrics(self) -> dict[str, MetricFacts]:
-        return {exposed.name: metric for metric in self.catalog.metrics for exposed in metric.exposed}
+    def stored(self, metric: MetricFacts, exposed: Exposed) -> str:
+        """The name that the site's queries read."""
+        return stored_name(metric, exposed, self.site)
 
     @cached_property
-    def markers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(exposed.name for metric in self.catalog.markers for exposed in metric.exposed))
+    def _certain(self) -> dict[str, tuple[MetricFacts, Exposed]]:
+        pairs = [(metric, exposed) for metric in self.catalog.metrics for exposed in metric.exposed]
+        return {pair[1].name: pair for pair in pairs} | {self.stored(*pair): pair for pair in pairs}
+
+    @cached_property
+    def _recognised(self) -> dict[str, tuple[MetricFacts, Exposed]]:
+        pairs = [pair for pair in self._certain.values() if pair[0].kind != Kind.LABEL]
+        changed = {name: pair for pair in pairs for name in with_other_suffixes(*pair)}
+        changed |= {pair[1].name.lower(): pair for pair in pairs}
+        taken = {*self._certain, *self.catalog.exporter.lookalikes}
+        return self._certain | {name: pair for name, pair in changed.items() if name not in taken}
+
+    @cached_property
+    def metrics(self) -> dict[str, MetricFacts]:
+        """By every name that one may be stored under, also after a pipeline has changed it."""
+        return {name: metric for name, (metric, _) in self._recognised.items()}
+
+    @cached_property
+    def served(self) -> dict[str, Exposed]:
+        """For each of those names, what the exporter served."""
+        return {name: exposed for name, (_, exposed) in self._recognised.items()}
+
+    def is_guess(self, name: str) -> bool:
+        """Whether neither the catalog nor the settings have this name."""
+        return name not in self._certain
+
+    @cached_property
+    def markers(self) -> dict[str, None]:
+        return {name: None for marker in self.catalog.markers for name in self.metrics if self.metrics[name] is marker}
+
+    @cached_property
+    def on_every_device(self) -> frozenset[str]:
+        """The names that have a series for each device that the markers list."""
+
+        def device_labels(name: str) -> frozenset[str]:
+            return frozenset(self.served[name].labels).intersection(self.device_labels)
+
+        keys = {device_labels(marker) for marker in self.markers} if self.catalog.signals else set()
+        return frozenset(
+            name
+            for name, metric in self.metrics.items()
+            if device_labels(name) in keys - {frozenset()}
+            and not metric.family
+            and (not metric.absent_when or isinstance(metric.absence, Partitioned))
+        )
+
+    @cached_property
+    def lowered_labels(self) -> dict[str, str]:
+        """The labels that queries group by, by their form in lower case where the exporter never uses that."""
+        read = (*self.node_labels, *self.model_labels, *self.device_labels, *self.catalog.exporter.part_key)
+        return {
+            label.lower(): label for label in read if label in self.own_labels and label.lower() not in self.own_labels
+        }
 
     @cached_property
     def own_labels(self) -> frozenset[str]:
@@ -47,6 +105,10 @@ class SiteCatalog:
     @cached_property
     def node_labels(self) -> tuple[str, ...]:
         return self.sources("node")
+
+    @cached_property
+    def model_labels(self) -> tuple[str, ...]:
+        return self.sources("model")
 
     @cached_property
     def device_labels(self) -> tuple[str, ...]:
@@ -63,11 +125,12 @@ class SiteCatalog:
         names = (
             *(source.name for label in exporter.labels for source in label.sources if source.since or source.until),
             *(name for name, metric in self.metrics.items() if metric.kind == Kind.LABEL),
-            *(*self.node_labels, *self.sources("model"), *self.device_labels, *exporter.part_key),
+            *(*self.node_labels, *self.model_labels, *self.device_labels, *exporter.part_key),
             *(*self.workload_labels, *NODE_LABELS, *CLUSTER_LABELS, "job", "instance", self.settings.node_label),
             *(matcher.label for matcher in self.settings.selector),
             *(f"exported_{name}" for name in self.node_labels),
             *(*exporter.optional_labels_since, *exporter.labels_since, exporter.version_label),
+            *self.lowered_labels,
         )
         return tuple(filter(None, dict.fromkeys(names)))
 
@@ -79,9 +142,12 @@ class SiteCatalog:
 class ReadPlan:
     def __init__(self, catalogs: Sequence[Catalog], site: Site, items: Iterable[AlertOrPanel] = ()) -> None:
         self.site = site
-        self.site_catalogs = tuple(SiteCatalog(catalog, site.catalog(catalog.name)) for catalog in catalogs)
+        self.site_catalogs = tuple(SiteCatalog(catalog, site) for catalog in catalogs)
         self.known = {
             name: site_catalog for site_catalog in reversed(self.site_catalogs) for name in site_catalog.metrics
+        }
+        self.known |= {
+            name: each for each in reversed(self.site_catalogs) for name in each.metrics if not each.is_guess(name)
         }
         self.lookalikes = {
             name: site_catalog
@@ -97,9 +163,10 @@ class ReadPlan:
             for need in (need for reading in item.readings for needs in reading.needs.values() for need in needs):
                 asked[need.name] |= dict.fromkeys(need.matchers)
                 self.filtered |= {need.name} if need.labels else set()
+        self.asked = frozenset(asked)
         self.foreign = frozenset(asked.keys() - self.known.keys())  # what users' own PromQL reads
         self.matchers = {
-            name: tuple(dict.fromkeys((*site_catalog.settings.selector, *asked[name])))
+            name: tuple(dict.fromkeys((*site_catalog.settings.selector, *asked.get(name, ()))))
             for name, site_catalog in self.known.items()
         }
 

@@ -124,12 +124,16 @@ class Reach:
         metric = site_catalog.metrics[need.name]
         if cohort and (cohort.site_catalog is not site_catalog or not cohort.should_serve(metric)):
             cohort = None
-        spelt = reading.names.intersection(exposed.name for exposed in metric.exposed)
+        spelt = frozenset(name for name in reading.names if site_catalog.metrics.get(name) is metric)
         if (key := (need, spelt, cohort)) in self._leaves:
             return self._leaves[key]
         if cohort:
             result = examine(need, spelt, cohort, self._found[site_catalog], self._inventory.plan.site)
             outcome = replace(self._gap(result, cohort) if isinstance(result, Gap) else _Outcome(result), here=True)
+            if result == Availability.LIVE and cohort.misses_devices(need.name):
+                outcome = replace(
+                    outcome, gaps=self._gap(Gap(Cause.SOME_DEVICES, site_catalog.name, metric), cohort).gaps
+                )
         else:
             endpoint = metric.target.name if metric.target and site_catalog in self._found else ""
             missing = Gap(Cause.NO_EXPORTER, site_catalog.name, detail=endpoint)
@@ -219,7 +223,7 @@ def _either(left: _Outcome, right: _Outcome) -> _Outcome:
     if right.filler and not left.filler and left.state != Availability.OTHER_SPELLING:
         # A zero that stands in for data which is not collected is no sign of life.
         return replace(left, state=max(left.state, right.state)) if left.state >= Availability.QUIET else left
-    best, other = (left, right) if left.state >= right.state else (right, left)
+    best, other = (left, right) if _merit(left) >= _merit(right) else (right, left)
     if best.state == Availability.LIVE and not best.selective:
         spare: Iterable[Gap] = ()
     elif best.state >= Availability.QUIET:
@@ -235,9 +239,14 @@ def _either(left: _Outcome, right: _Outcome) -> _Outcome:
     return replace(best, gaps=_tidy(gaps, best.state), here=here, elsewhere=elsewhere)
 
 
+def _merit(outcome: _Outcome) -> tuple[Availability, bool]:
+    """A branch that every device has makes up for one that only some have."""
+    return outcome.state, all(gap.cause != Cause.SOME_DEVICES for gap in outcome.gaps)
+
+
 def _first_of(first: _Outcome, fallback: _Outcome) -> _Outcome:
     """Either will do, so there is a gap only where neither is there."""
-    best = max(first, fallback, key=lambda each: each.state)
+    best = max(first, fallback, key=_merit)
     return best if best.state >= Availability.QUIET else _either(first, fallback)
 
 

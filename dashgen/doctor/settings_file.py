@@ -9,8 +9,10 @@ from urllib.parse import quote
 import dashgen.settings
 from dashgen.doctor.finding import counted
 from dashgen.doctor.fit import CatalogFit, Fit
+from dashgen.doctor.renaming import setting_lines
 from dashgen.doctor.report import version_words
 from dashgen.dsl.catalog import Catalog
+from dashgen.dsl.site import MetricNames
 from dashgen.dsl.version import dotted
 
 SCHEMA = Path(dashgen.settings.__file__).with_name("schema.json")
@@ -54,9 +56,13 @@ def _catalog(fit: CatalogFit) -> Iterator[str]:
         body.append(
             f"selector: {json.dumps(fit.selector, ensure_ascii=False)}  # other software has some of these names"
         )
+    if fit.metric_names and fit.metric_names != MetricNames():
+        body += ["# A pipeline changes the names before they are stored.", *setting_lines(fit.metric_names)]
     about = (exporter.title, counted(len(fit.found.targets), "target"), version_words(fit.found))
     yield f"  {exporter.name}:{'' if body else ' {}'}  # {'; '.join(filter(None, about))}"
     yield from (f"    {line}" for line in body)
+    if fit.metric_names is None:
+        yield "  # A pipeline changes the metric names of some targets only. `dashgen doctor` shows which."
     if fit.misnamed:
         yield "  # No label holds each node's name. `dashgen doctor` shows the relabelling to add."
 

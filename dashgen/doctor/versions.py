@@ -63,7 +63,10 @@ def infer(site_catalog: SiteCatalog, names: Iterable[str], labels: Collection[st
     """`raw` output has been through no relabelling, so a label that it lacks is evidence too."""
     exporter = site_catalog.catalog.exporter
     # Each clue lists the ranges in which it can be seen.
-    clues = [[(e.since, e.until) for e in site_catalog.metrics[name].exposed if e.name == name] for name in names]
+    clues = [
+        [(e.since, e.until) for e in site_catalog.metrics[name].exposed if e.name == site_catalog.served[name].name]
+        for name in names
+    ]
     clues += [
         [(source.since, source.until)]
         for label in site_catalog.catalog.exporter.labels

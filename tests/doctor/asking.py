@@ -56,9 +56,9 @@ def _catalogs():
     return assemble(Site()).catalogs
 
 
-def init(source, folder):
+def init(source, folder, pin_version=False):
     """The site that init's file describes."""
-    text = settings_text(fit(source.read(ReadPlan(_catalogs(), Site()))), _catalogs(), folder)
+    text = settings_text(fit(source.read(ReadPlan(_catalogs(), Site())), pin_version), _catalogs(), folder)
     return parse_settings(text.encode(), folder / "dashgen.yaml").site(known_to(BUILT_IN))
 
 

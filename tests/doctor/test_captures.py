@@ -112,7 +112,8 @@ def test_every_capture_has_an_expectation():
 def test_init_build_and_doctor(name, tmp_path):
     expected, catalog = CAPTURES[name], name.partition("-")[0]
     source = files(shared_path("scrapes", f"{name}.prom"))
-    site = init(source, tmp_path)
+    assert init(source, tmp_path).catalog(catalog).version is None
+    site = init(source, tmp_path, pin_version=True)
     assert list(site.catalogs) == [catalog]
     assert site.catalog(catalog).version == (parse_version(expected.pin) if expected.pin else None)
     assert catalog in [rules.name for rules in checked_documents(assemble(site)).rules]
@@ -124,6 +125,7 @@ def test_init_build_and_doctor(name, tmp_path):
     assert {title: diagnosis.panels[f"dashgen-{catalog}", title] for title in expected.panels} == expected.panels
     about_data = {
         "not-collected",
+        "some-devices",
         "not-in-version",
         "unconfirmed",
         "no-workload-labels",

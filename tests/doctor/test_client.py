@@ -100,6 +100,29 @@ def test_basic_auth(capsys, proxy, monkeypatch, in_url):
     assert front.log[0][1]["Authorization"] == "Basic " + base64.b64encode(f"me:{SECRET}".encode()).decode()
 
 
+@pytest.mark.parametrize(
+    "page", ["/query", "/query/", "/query?g0.expr=up&g0.tab=table", "/graph?g0.expr=up", "/api/v1/query"]
+)
+def test_a_pasted_page_of_prometheus(capsys, upstream, page):
+    status, text = init(capsys, upstream.url + page)
+    assert (status, "dcgm: {}" in text) == (0, True), text
+
+
+def test_a_sub_path_may_be_named_query(capsys, proxy, upstream):
+    def answer(path):
+        if not path.startswith("/sub/query/"):
+            return (404, "not found", {})
+        return (
+            (200, request(upstream.url + path.removeprefix("/sub/query")).decode(), {})
+            if "/label/" in path
+            else (200, success({"result": []}), {})
+        )
+
+    front = proxy(answer)
+    assert "found no exporter" in init(capsys, f"{front.url}/query")[1]
+    assert all(path.startswith("/sub/query/api/v1/") for path, _ in front.log)
+
+
 def test_a_private_ca(capsys, proxy):
     key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", "key.pem"]
     name = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]

@@ -63,6 +63,16 @@ def test_an_exporter_that_the_settings_leave_out_is_an_error(tmp_path):
     assert set(diagnosis.alerts.values()) == {"no-exporter"}
 
 
+def test_a_threshold_for_a_model_that_no_device_is(capsys, tmp_path):
+    def report(model):
+        alerts = {"GPUTemperatureHigh": {"models": {model: 80}}}
+        Path("dashgen.yaml").write_text(json.dumps({"catalogs": {"dcgm": {}}, "alerts": alerts}))
+        return " ".join(run(capsys, "doctor", "--scrape", gpus(tmp_path))[1].split())
+
+    assert f"'H100' in GPUTemperatureHigh: did you mean '{gpu.H100.name}'?" in report("H100")
+    assert "no series has, so" not in report(gpu.H100.name)
+
+
 def test_gzip_on_standard_input(tmp_path):
     command = [sys.executable, "-m", "dashgen", "doctor", "--json", "--scrape", "-"]
     done = subprocess.run(command, input=gzip.compress(gpus(tmp_path).read_bytes()), capture_output=True, check=True)

@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from dashgen.build.load import load
+from dashgen.build.load import assemble, load
 from dashgen.demo.sim import gpu
 from dashgen.demo.sim.ascend_nodes import add_ascend
 from dashgen.demo.sim.dcgm_nodes import add_dcgm
@@ -29,7 +29,7 @@ def test_without_data_the_file_changes_nothing_and_points_editors_to_the_schema(
     assert "catalogs" in json.loads(Path(unquote(urlsplit(address).path)).read_text())["properties"]
 
     Path("dashgen.yaml").write_text(re.sub(r"(?m)^# (?=catalogs|kubernetes| )", "", text))
-    assert set(load().site.catalogs) == {"dcgm", "neuron", "ascend", "slurm", "hami"}
+    assert set(load().site.catalogs) == {catalog.name for catalog in assemble(Site()).catalogs}
     assert load().site.kubernetes.labels == {"release": "kube-prometheus-stack"}
 
 
@@ -71,7 +71,7 @@ def test_dcgm_is_pinned_only_where_the_data_proves_it(tmp_path, versions, pin):
         for number, version in enumerate(versions):
             add_dcgm(build, build.machine(f"n{number}", 1), model=gpu.A100, version=version)
 
-    assert init(files(*saved(tmp_path, add)), tmp_path).catalog("dcgm").version == pin
+    assert init(files(*saved(tmp_path, add)), tmp_path, pin_version=True).catalog("dcgm").version == pin
 
 
 @pytest.mark.parametrize(("versions", "pin"), [(["7.3", "7.3"], (7, 3, 0)), (["7.3", "26.1"], None)])
@@ -80,7 +80,7 @@ def test_a_stated_version_is_pinned_unless_the_fleet_is_mixed(tmp_path, versions
         for number, version in enumerate(versions):
             add_ascend(build, build.machine(f"n{number}", 1), version=version)
 
-    assert init(files(*saved(tmp_path, add)), tmp_path).catalog("ascend").version == pin
+    assert init(files(*saved(tmp_path, add)), tmp_path, pin_version=True).catalog("ascend").version == pin
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,26 @@ def test_a_stated_version_is_pinned_unless_the_fleet_is_mixed(tmp_path, versions
 )
 def test_hami_is_not_pinned_while_it_serves_both_sets_of_names(tmp_path, release, pin):
     paths = saved(tmp_path, lambda build: add_hami(build, "s", [SharedNode(build.machine("n", 1, shares=2))], release))
-    assert init(files(*paths), tmp_path).catalog("hami").version == pin
+    assert init(files(*paths), tmp_path, pin_version=True).catalog("hami").version == pin
+
+
+def test_a_version_is_pinned_only_when_asked(capsys, tmp_path):
+    (path,) = saved(tmp_path, lambda build: add_dcgm(build, build.machine("n", 1), version="4.9"))
+    assert "version:" not in run(capsys, "init", "-c", "-", "--scrape", path)[1]
+    assert "version: 4.9.0" in run(capsys, "init", "-c", "-", "--scrape", path, "--pin-version")[1]
+    assert run(capsys, "init", "--pin-version")[0] == 2
+
+
+def test_init_then_build_gives_only_what_the_site_runs(capsys, tmp_path):
+    (path,) = saved(tmp_path, lambda build: add_dcgm(build, build.machine("n", 1)))
+    assert (run(capsys, "init", "--scrape", path)[0], run(capsys, "build")[0]) == (0, 0)
+    pages = {path.stem: path.read_text() for path in Path("out/dashboards").glob("*.json")}
+    assert {path.stem for path in Path("out/rules").glob("*.yaml")} - {"fleet", "kustomization"} == {"dcgm"}
+    others = [catalog for catalog in assemble(Site()).catalogs if catalog.name != "dcgm"]
+    assert not [uid for uid in pages for catalog in others if uid.startswith(f"dashgen-{catalog.name}")]
+    assert set(re.findall(r"/d/([\w-]+)", "".join(pages.values()))) <= set(pages)
+    read = set(re.findall(r"\w+", "".join(pages.values())))
+    assert not read & {exposed.name for catalog in others for metric in catalog.markers for exposed in metric.exposed}
 
 
 def test_text_in_the_data_stays_out_of_the_settings_structure(tmp_path):

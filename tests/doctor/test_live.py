@@ -209,7 +209,7 @@ def test_helper_series_that_one_cluster_does_not_record():
 def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):
     pins = {"ascend": (7, 3, 0), "hami": (2, 10, 0), "neuron": (2, 5, 0), "dcgm": None, "slurm": None}
     expected = {name: CatalogSettings(version=pin) for name, pin in pins.items()}
-    assert init(server(scraped.url), tmp_path) == Site(catalogs=expected)
+    assert init(server(scraped.url), tmp_path, pin_version=True) == Site(catalogs=expected)
 
 
 def test_what_init_writes_gives_the_same_numbers_under_better_names(tmp_path):
@@ -218,7 +218,7 @@ def test_what_init_writes_gives_the_same_numbers_under_better_names(tmp_path):
         add_dcgm(build, build.machine(f"dcgm-exporter-bcdf{number}", 2, busy=1), version="4.8.3", fields="all")
         relabel(build, node=f"gpu-{number}")
     with prometheus(SimulatedFleet(tuple(build.targets), END, span=300)) as running:
-        site = init(server(running.url, END), tmp_path)
+        site = init(server(running.url, END), tmp_path, pin_version=True)
         assert site == Site({"dcgm": CatalogSettings(version=(4, 6, 0), node_label="node")}, "k8s_cluster")
 
         def numbers(site):

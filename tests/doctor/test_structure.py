@@ -180,6 +180,26 @@ def test_a_selector_is_checked_wherever_the_data_has_its_label(examine):
     assert "1 target (other)" in some.text("left-out")
 
 
+@pytest.mark.parametrize(
+    ("host", "is_id"),
+    [
+        ("0a1b2c3d4e5f", True),
+        ("0a1b2c3d4e5f:9400", True),
+        ("ab12" * 16, True),
+        ("gpu-0a1b2c3d4e5f", False),
+        ("face01", False),
+    ],
+)
+def test_a_node_named_by_its_container(examine, host, is_id):
+    assert ("node-is-container" in examine(node(host)).causes) == is_id
+
+
+def test_a_regex_that_backtracks_without_end_in_python_is_judged(examine):
+    wanted = (Matcher("host", "=~", "([a-z0-9]+-?)+"),)
+    assert examine(node("a" * 80), selector=wanted).alerts["Present"] == "live"
+    assert "selector" in examine(node("a" * 80 + ".internal"), selector=wanted).causes
+
+
 def test_unknown_names_and_other_software_are_reported(examine):
     ours = node(names=("load", "heat", "sparkle"), more=',job="acme"')
     diagnosis = examine(ours + node("b", ("heat", "rival_info"), more=',job="rival"') + "go_threads 4\n")

@@ -1,0 +1,49 @@
+"""Thresholds that the settings give to a model or cluster which the data does not have."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from dashgen.doctor.exporters import Cohort, FoundExporter
+from dashgen.doctor.finding import DoctorFinding, some
+from dashgen.doctor.inventory import Inventory
+from dashgen.doctor.queries import AlertOrPanel
+from dashgen.dsl.site import AlertSettings
+from dashgen.dsl.suggest import nearest
+
+
+def override_findings(
+    found: Sequence[FoundExporter], inventory: Inventory, items: Sequence[AlertOrPanel]
+) -> Iterator[DoctorFinding]:
+    def unmatched(
+        noun: str, named: Callable[[AlertSettings], Collection[str]], seen_on: Callable[[Cohort], Iterable[str]]
+    ) -> Iterator[DoctorFinding]:
+        alerts: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
+        for item in (item for item in items if item.kind == "alert"):
+            read = {inventory.plan.known.get(name) for reading in item.readings for name in reading.names}
+            cohorts = [cohort for each in found if each.site_catalog in read for cohort in each.cohorts]
+            seen = frozenset(value for cohort in cohorts for value in seen_on(cohort) if value)
+            if cohorts and (seen or inventory.live):  # a saved scrape may lack a label that the server adds
+                for name in named(inventory.plan.site.alert(item.name)):
+                    if name not in seen:
+                        alerts[name, seen].append(item.name)
+        if alerts:
+            yield DoctorFinding(
+                cause=f"unknown-{noun}",
+                level="warning" if inventory.live else "note",  # saved scrapes are seldom of the whole fleet
+                summary=f"The settings give thresholds to a {noun} that no series has, so they have no effect here.",
+                details=[
+                    f"{name!r} in {some(names)}: {_choices(name, seen)}" for (name, seen), names in alerts.items()
+                ],
+                fix=f"Write each name under alerts.<name>.{noun}s exactly as the series have it, or remove it.",
+            )
+
+    yield from unmatched("model", lambda alert: alert.models, lambda cohort: cohort.traits.models)
+
+
+def _choices(name: str, seen: frozenset[str]) -> str:
+    if not seen:
+        return "the series have no such label"
+    close = nearest(name, sorted(seen), 0.6) or next(
+        (each for each in sorted(seen) if name.lower() in each.lower()), ""
+    )
+    return f"did you mean {close!r}?" if close else f"the data has {some(sorted(seen))}"
