@@ -38,11 +38,14 @@ def override_findings(
             )
 
     yield from unmatched("model", lambda alert: alert.models, lambda cohort: cohort.traits.models)
+    yield from unmatched(
+        "cluster", lambda alert: alert.clusters, lambda cohort: (t.address.cluster for t in cohort.targets)
+    )
 
 
 def _choices(name: str, seen: frozenset[str]) -> str:
     if not seen:
-        return "the series have no such label"
+        return "the series have no such label (rules do not see external labels)"
     close = nearest(name, sorted(seen), 0.6) or next(
         (each for each in sorted(seen) if name.lower() in each.lower()), ""
     )

@@ -120,7 +120,7 @@ class Reach:
     def _leaf(self, need: Need, reading: Reading, cohort: Cohort | None) -> _Outcome:
         site_catalog = self._inventory.plan.known.get(need.name)
         if site_catalog is None:
-            return self._uncatalogued(need.name)
+            return replace(self._uncatalogued(need.name), selective=bool(need.matchers))
         metric = site_catalog.metrics[need.name]
         if cohort and (cohort.site_catalog is not site_catalog or not cohort.should_serve(metric)):
             cohort = None
@@ -153,7 +153,9 @@ class Reach:
 
     def _uncatalogued(self, name: str) -> _Outcome:
         """Saved scrapes say nothing of series from elsewhere."""
-        if name in _OWN_SERIES or not self._inventory.live or name in self._inventory.foreign:
+        if name in _OWN_SERIES:
+            return _Outcome(Availability.QUIET)
+        if not self._inventory.live or name in self._inventory.foreign:
             return _Outcome()
         return self._gap(Gap(Cause.NO_SERIES, "", detail=name))
 

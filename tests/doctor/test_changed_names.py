@@ -120,7 +120,7 @@ def test_labels_in_lower_case_are_reported(tmp_path):
     [
         ("{renamed: {DCGM_FI_DEV_GPU_TEMPP: t}}", "did you mean 'DCGM_FI_DEV_GPU_TEMP'"),
         ("{renamed: {DCGM_FI_DEV_GPU_TEMP: 'a or b'}}", "a metric name"),
-        ('{counter_suffix: "_total\\n"}', "a suffix such as _total"),
+        ('{counter_suffix: "_total{"}', "a suffix such as _total"),
     ],
 )
 def test_a_bad_setting_is_refused(tmp_path, given, message):

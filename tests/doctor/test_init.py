@@ -105,7 +105,7 @@ def test_init_then_build_gives_only_what_the_site_runs(capsys, tmp_path):
     assert {path.stem for path in Path("out/rules").glob("*.yaml")} - {"fleet", "kustomization"} == {"dcgm"}
     others = [catalog for catalog in assemble(Site()).catalogs if catalog.name != "dcgm"]
     assert not [uid for uid in pages for catalog in others if uid.startswith(f"dashgen-{catalog.name}")]
-    assert set(re.findall(r"/d/([\w-]+)", "".join(pages.values()))) <= set(pages)
+    assert set(re.findall(r"/d/([\w-]*\w)[/?]", "".join(pages.values()))) <= set(pages)
     read = set(re.findall(r"\w+", "".join(pages.values())))
     assert not read & {exposed.name for catalog in others for metric in catalog.markers for exposed in metric.exposed}
 

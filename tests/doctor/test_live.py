@@ -21,7 +21,7 @@ from dashgen.demo.sim.neuron_nodes import add_neuron
 from dashgen.demo.sim.sized import sized
 from dashgen.demo.sim.slurm_nodes import add_slurm, slurm_worker
 from dashgen.dsl.errors import DashgenError
-from dashgen.dsl.site import CatalogSettings, Matcher, Site
+from dashgen.dsl.site import AlertSettings, CatalogSettings, Matcher, Site
 from tests.doctor.asking import END, doctor, init, server
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Prometheus, Series, prometheus
@@ -204,6 +204,13 @@ def test_helper_series_that_one_cluster_does_not_record():
         assert "dashgen:dcgm_gpu:seen" in finding["metrics"]
         assert {"name": "GPUTemperatureHigh", "partly": partly} in finding["alerts"]
         assert "DCGMHelperSeriesMissing" not in [alert["name"] for alert in finding["alerts"]]
+
+
+def test_a_threshold_for_a_cluster_that_no_series_has(scraped):
+    alerts = {"GPUTemperatureHigh": AlertSettings(clusters={"plain": 80, "exportd": 70})}
+    finding = ask(scraped, replace(only("dcgm"), alerts=alerts)).finding("unknown-cluster")
+    assert finding["level"] == "warning"
+    assert finding["details"] == ["'exportd' in GPUTemperatureHigh: did you mean 'exported'?"]
 
 
 def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):
