@@ -26,7 +26,7 @@ from dashgen.doctor.unfold import RecordedSeries
 def diagnose(project: Project, source: DataSource) -> DoctorReport:
     """Raises DashgenError if the data cannot be read, or holds no exporter."""
     documents = render_documents(project)
-    recorded = RecordedSeries(documents)
+    recorded = RecordedSeries(documents, project)
     items = items_of(documents, project.catalogs, recorded)
     inventory = source.read(ReadPlan(project.catalogs, project.site, items))
     found = find_exporters(inventory)

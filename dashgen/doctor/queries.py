@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from dashgen.doctor.unfold import RecordedSeries, query_tree
+from dashgen.doctor.unfold import RecordedSeries
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared, Documents
 from dashgen.dsl.regex import accepts, matches_empty
@@ -116,7 +116,7 @@ def _readings(
 ) -> Iterator[Reading]:
     for declared, text in queries:
         try:
-            written = query_tree(declared, text)
+            written = recorded.tree(declared, text)
         except PromqlError:
             continue  # the build reports it, at its line
         yield Reading(written, recorded.unfold(written), known)

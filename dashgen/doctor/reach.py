@@ -7,10 +7,10 @@ from enum import StrEnum
 from functools import reduce
 
 from dashgen.doctor.exporters import Cohort, FoundExporter
+from dashgen.doctor.fallbacks import OR_ELSE
 from dashgen.doctor.gaps import Availability, Cause, Gap, absence, examine
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.queries import AlertOrPanel, Need, NodeInContext, Reading
-from dashgen.doctor.unfold import OR_ELSE
 from dashgen.dsl.metric import Kind
 from dashgen.expr.tree import Binary, Call, LabelFilter, Matching, Number, Selector, Subquery, Text, walk
 

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
-from dashgen.dsl.document import Declared, Documents
-from dashgen.dsl.operators import passing
+from dashgen.build.load import Project
+from dashgen.doctor.fallbacks import FallbackMarker
+from dashgen.dsl.document import Documents
 from dashgen.dsl.regex import accepts
 from dashgen.expr.tree import (
     Binary,
@@ -20,13 +20,10 @@ from dashgen.expr.tree import (
     children,
     rewritten,
     union,
-    walk,
 )
 from dashgen.promql.errors import PromqlError
-from dashgen.promql.parse import tree_of
 from dashgen.promql.strings import VARIABLE_PATTERN
 
-OR_ELSE = "or_else"  # a call of doctor's own: its second argument only stands in for its first
 NOTHING = Raw("")  # a part that can never have a series
 
 
@@ -35,53 +32,18 @@ class _Definition(NamedTuple):
     labels: Mapping[str, str]  # those that the rule sets
 
 
-def query_tree(declared: Declared | None, text: str) -> Expr:
-    """Raises PromqlError. Fallbacks are marked before raw() is parsed, because a user's `or` may be no fallback."""
-    if declared and declared.expr:
-        valid = {e.name: e.valid or metric.valid for metric in declared.metrics for e in metric.exposed}
-        expr = rewritten(declared.expr, lambda node: _marked_fallback(_without_sentinel_filter(node, valid)))
-        declared = replace(declared, expr=expr)
-    return tree_of(declared, text)
-
-
-def _without_sentinel_filter(node: Expr, valid: Mapping[str, str]) -> Expr:
-    """Every real reading passes it, so unlike a threshold it does not make the next `or` branch necessary."""
-    match node:
-        case Binary(op, Selector((name,)) as read, Number() as limit):
-            tests = (each for each in walk(passing(read, valid.get(name, ""))) if isinstance(each, Binary))
-            if any(test.op == op and test.right == Number(limit.value) for test in tests):
-                return read
-    return node
-
-
-def _marked_fallback(node: Expr) -> Expr:
-    """The DSL joins ungrouped series with `or` only for a metric's spellings and for its `or_else`."""
-    match node:
-        case Binary("or", left, right) if _is_ungrouped(left) and _is_ungrouped(right):
-            return Call(OR_ELSE, (left, right))
-    return node
-
-
-def _is_ungrouped(node: Expr) -> bool:
-    match node:
-        case Binary(_, operand, Number()) | Subquery(operand) | Call(_, (operand,)):
-            return _is_ungrouped(operand)
-        case Call(name):
-            return name == OR_ELSE
-    return isinstance(node, Selector)
-
-
 class RecordedSeries:
     """The recording rules of a build."""
 
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, project: Project) -> None:
+        self.tree = FallbackMarker(project.catalogs, project.site).tree
         self._definitions: dict[str, list[_Definition]] = defaultdict(list)
         self._unfolded: dict[tuple[Expr, frozenset[str]], Expr] = {}
         for document in documents.rules:
             for place, rule in document.rules():
                 if "record" in rule:
                     try:
-                        expr = query_tree(document.declared.get(place), rule["expr"])
+                        expr = self.tree(document.declared.get(place), rule["expr"])
                     except PromqlError:
                         continue  # the build reports it, at its line
                     self._definitions[rule["record"]].append(_Definition(expr, rule.get("labels", {})))

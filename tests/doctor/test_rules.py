@@ -40,7 +40,11 @@ def loaded(tmp_path_factory):
 def test_every_rule_equals_itself_as_prometheus_prints_it(loaded):
     project = assemble(EVERYTHING)
     documents = render_documents(project)
-    rules = [item for item in items_of(documents, project.catalogs, RecordedSeries(documents)) if item.kind != "panel"]
+    rules = [
+        item
+        for item in items_of(documents, project.catalogs, RecordedSeries(documents, project))
+        if item.kind != "panel"
+    ]
     assert len(rules) > 100
     assert list(LoadedRules(loaded.client, project, documents).findings(rules)) == []
 
