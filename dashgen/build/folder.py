@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from dashgen.build import manifest
-from dashgen.build.manifest import Entry
-from dashgen.dsl.errors import DashgenError
+from dashgen.build.manifest import Entry, Manifest, Source
+from dashgen.dsl.errors import DashgenError, printable
 
 STAGING = ".dashgen-staging"
 _MAX_READ = 64 << 20  # far above any file of ours
@@ -31,37 +31,77 @@ class Plan:
     obstacles: list[str] = field(default_factory=list)  # other people's files at our paths
     notes: list[str] = field(default_factory=list)
     owned: set[Entry] = field(default_factory=set)  # before the changes and after them
+    before: Manifest = field(default_factory=lambda: Manifest(set(), None, 0))
 
 
-def compare(folder: Path, files: Mapping[str, str]) -> Plan:
+def compare(folder: Path, files: Mapping[str, str], settings: Path | None = None) -> Plan:
     """What writing would do. It changes nothing."""
     with _os_errors("read", folder):
-        return _plan(folder, files)
+        return _plan(folder, files, _source(folder, settings), checking=True)
 
 
-def write(folder: Path, files: Mapping[str, str]) -> Plan:
+def write(folder: Path, files: Mapping[str, str], settings: Path | None = None, force: bool = False) -> Plan:
+    """`settings` is the file that `files` come from. Only with `force` do the defaults replace a configured site."""
     with _os_errors("write", folder):
         _refuse_non_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder):
-            plan = _plan(folder, files)
+            source = _source(folder, settings)
+            plan = _plan(folder, files, source)
+            if settings is None and plan.before.had_settings and _replaced(plan) and not force:
+                raise DashgenError(
+                    f"{folder} was built from {_shown(folder, plan.before.source)}, and there is no dashgen.yaml here. "
+                    "Nothing was written. Name the settings with -c, or pass --force to replace them with the defaults."
+                )
             if plan.obstacles:
                 fix = "Nothing was written. Move or delete what is in the way, or choose another folder with -o."
                 raise DashgenError("\n".join([*plan.obstacles, fix]))
             shutil.rmtree(folder / STAGING, ignore_errors=True)  # left by a build that was killed
             if plan.changes:
-                _apply(folder, plan)
+                _apply(folder, plan, source)
             return plan
 
 
-def _plan(folder: Path, files: Mapping[str, str]) -> Plan:
+def _source(folder: Path, settings: Path | None) -> Source:
+    if settings is None:
+        return Source()
+    try:
+        return Source(Path(os.path.relpath(settings, folder)).as_posix())
+    except ValueError:  # another drive
+        return Source(settings.absolute().as_posix())
+
+
+def _shown(folder: Path, source: Source | None) -> str:
+    if source is None:
+        return "a settings file"
+    return printable(os.path.normpath(folder / source.settings)) if source.settings else "the default settings"
+
+
+def _replaced(plan: Plan) -> list[Change]:
+    return [change for change in plan.changes if change.old is not None and change.path != manifest.NAME]
+
+
+def _source_notes(folder: Path, plan: Plan, source: Source) -> Iterator[str]:
+    before = plan.before.source
+    if before and before.release != source.release:
+        yield f"{folder} was built by dashgen {printable(before.release)}, and this is {source.release}"
+    if before and before.settings not in ("", source.settings) and (replaced := _replaced(plan)):
+        removed = sum(change.new is None for change in replaced)
+        yield (
+            f"{folder} was built from {_shown(folder, before)}; a build from {_shown(folder, source)} removes "
+            f"{removed} of those files and replaces {len(replaced) - removed}. Two sites need a folder each"
+        )
+
+
+def _plan(folder: Path, files: Mapping[str, str], source: Source, checking: bool = False) -> Plan:
     _refuse_non_folder(folder)
     _refuse_unsafe_paths(files)
     plan = Plan()
     if obstacle := _obstacle(folder, manifest.NAME):
         return Plan(obstacles=[obstacle])
     old_manifest = _read(folder / manifest.NAME)
-    written, damaged = manifest.parse_manifest(old_manifest or b"", str(folder / manifest.NAME))
+    plan.before = manifest.parse_manifest(old_manifest or b"", str(folder / manifest.NAME))
+    written, before, damaged = plan.before
     if damaged:
         plan.notes.append(f"{folder / manifest.NAME}: ignored {damaged} damaged line(s)")
     written_paths = {entry.path for entry in written}
@@ -91,19 +131,23 @@ def _plan(folder: Path, files: Mapping[str, str]) -> Plan:
 
     entries = {Entry(path, manifest.digest(content)) for path, content in wanted.items()}
     plan.owned = written | entries
-    new_manifest = manifest.manifest_text(entries).encode()
+    plan.notes += _source_notes(folder, plan, source)
+    if checking and before:  # a copy of the folder, or of the settings, is as up to date as the original
+        source = source._replace(settings=before.settings)
+    new_manifest = manifest.manifest_text(entries, source).encode()
     if plan.changes or new_manifest != old_manifest:
         plan.changes.append(Change(manifest.NAME, old_manifest, new_manifest))
     return plan
 
 
-def _apply(folder: Path, plan: Plan) -> None:
+def _apply(folder: Path, plan: Plan, source: Source) -> None:
     """Everything that can run out of room happens first. Then whole files are renamed into place."""
     staging = folder / STAGING
     staging.mkdir()
     try:
         # Until the end the manifest lists old and new files, so a killed build disowns neither.
-        steps = [Change(manifest.NAME, None, manifest.manifest_text(plan.owned).encode()), *plan.changes]
+        both = manifest.manifest_text(plan.owned, plan.before.source if plan.before.had_settings else source)
+        steps = [Change(manifest.NAME, None, both.encode()), *plan.changes]
         for number, change in enumerate(steps):
             parent = (folder / change.path).parent
             parent.mkdir(parents=True, exist_ok=True)

@@ -4,23 +4,48 @@ Its name has no .json or .yaml ending, so Argo CD, Flux and Grafana pass over it
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from dashgen.dsl.errors import DashgenError
 
 NAME = ".dashgen-manifest"
-VERSION = 1
+VERSION = 1  # of the format
+RELEASE = "0.1.0"  # of dashgen, as in pyproject.toml
 
 _HEADER = re.compile(r"dashgen manifest (\d{1,9})")
 _ENTRY = re.compile(r"([0-9a-f]{16}) (.+)")
+_BUILT_BY = re.compile(r"built by dashgen (\S{1,40}) (?:from (\S+)|with the default settings)")
+# The first release recorded no settings, but its default output is one fixed list of files: this is its digest.
+_FIRST_DEFAULTS = "99482c102ccd8dd9"
 _SEGMENT = re.compile(r"\w[\w.+@ -]{0,240}")
 
 
 class Entry(NamedTuple):
     path: str
     digest: str
+
+
+class Source(NamedTuple):
+    """What a folder was built from."""
+
+    settings: str = ""  # the file's path as seen from the folder; empty for the defaults
+    release: str = RELEASE
+
+
+class Manifest(NamedTuple):
+    entries: set[Entry]
+    source: Source | None  # None: not recorded
+    damaged: int  # lines
+
+    @property
+    def had_settings(self) -> bool:
+        if self.source:
+            return bool(self.source.settings)
+        return bool(self.entries) and digest(manifest_text(self.entries).encode()) != _FIRST_DEFAULTS
 
 
 def digest(content: bytes) -> str:
@@ -32,20 +57,27 @@ def is_safe(path: str) -> bool:
     return len(path) < 1000 and all(_SEGMENT.fullmatch(segment) for segment in path.split("/"))
 
 
-def manifest_text(entries: Iterable[Entry]) -> str:
-    return f"dashgen manifest {VERSION}\n" + "".join(f"{e.digest} {e.path}\n" for e in sorted(set(entries)))
+def manifest_text(entries: Iterable[Entry], source: Source | None = None) -> str:
+    lines = [f"dashgen manifest {VERSION}"]
+    if source:
+        settings = f"from {quote(os.fsencode(source.settings))}" if source.settings else "with the default settings"
+        lines.append(f"built by dashgen {source.release} {settings}")
+    return "\n".join([*lines, *(f"{entry.digest} {entry.path}" for entry in sorted(set(entries))), ""])
 
 
-def parse_manifest(content: bytes, place: str) -> tuple[set[Entry], int]:
-    """The sound entries, and the number of other lines. Both sides of a merge conflict count as sound."""
+def parse_manifest(content: bytes, place: str) -> Manifest:
+    """Both sides of a merge conflict count as sound, and there settings count before the defaults."""
     entries: set[Entry] = set()
+    sources: list[Source] = []
     damaged = 0
     for line in filter(None, content.decode("utf-8-sig", errors="replace").splitlines()):
         if header := _HEADER.fullmatch(line):
             if int(header[1]) > VERSION:
                 raise DashgenError(f"{place}: a newer dashgen wrote this folder; upgrade, or build into another one")
+        elif built := _BUILT_BY.fullmatch(line):
+            sources.append(Source(unquote(built[2] or "", errors="surrogateescape"), built[1]))
         elif (entry := _ENTRY.fullmatch(line)) and is_safe(entry[2]):
             entries.add(Entry(entry[2], entry[1]))
         else:
             damaged += 1
-    return entries, damaged
+    return Manifest(entries, max(sources, default=None), damaged)

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=_folder, default=Path("out"), metavar="DIR", help="folder (default: out)"
     )
     parser.add_argument("--check", action="store_true", help="write nothing; print a diff and fail if DIR differs")
+    parser.add_argument("--force", action="store_true", help="let the default settings replace a configured site")
 
 
 def _folder(text: str) -> Path:
@@ -36,7 +37,10 @@ def run(args: argparse.Namespace) -> int:
     for warning in (*project.warnings, *documents.warnings):
         print(warning, end="\n\n", file=sys.stderr)
     rendered = render_outputs(documents, project)
-    plan = (folder.compare if args.check else folder.write)(args.output, rendered.files)
+    if args.check:
+        plan = folder.compare(args.output, rendered.files, project.settings_file)
+    else:
+        plan = folder.write(args.output, rendered.files, project.settings_file, args.force)
     for note in (*rendered.notes, *plan.notes):
         print(f"note: {note}", file=sys.stderr)
     changes = [change for change in plan.changes if change.path != manifest.NAME]

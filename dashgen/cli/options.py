@@ -1,10 +1,19 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from pathlib import Path
+from typing import Any
+
+
+class _LastWins(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, path: Any, _: Any = None) -> None:
+        if args.config not in (None, path):
+            fix = f"to combine them, name the first under `extends` in {path}"
+            print(f"warning: -c {args.config} is ignored, since only the last -c is read; {fix}", file=sys.stderr)
+        args.config = path
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-c", "--config", type=Path, metavar="FILE", help="settings (default: dashgen.yaml, if present)"
-    )
+    explanation = "settings (default: dashgen.yaml, if present)"
+    parser.add_argument("-c", "--config", action=_LastWins, type=Path, metavar="FILE", help=explanation)

@@ -15,7 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="Grafana's base URL (default: GRAFANA_URL, then grafana.url)")
     parser.add_argument("--dry-run", action="store_true", help="show the plan and what differs; write nothing")
     parser.add_argument(
-        "--force", action="store_true", help="replace conflicting dashboards, after copying them to dashgen-backups/"
+        "--force",
+        action="store_true",
+        help="replace conflicting dashboards, after copying them to dashgen-backups/; "
+        "also let the default settings replace a configured site",
     )
     parser.add_argument("--prune", action="store_true", help="delete this site's unedited dashboards no longer built")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
@@ -53,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
             dry_run=args.dry_run,
             force=args.force,
             prune=args.prune,
+            defaults=project.settings_file is None,
             timeout=args.timeout,
             listener=console,
         )

@@ -1,12 +1,16 @@
 """Make dashboards open on the data source that the settings name."""
 
 import copy
+import re
 from collections.abc import Iterable
 
 from dashgen.dsl.document import Json
 from dashgen.dsl.suggest import suggest
 from dashgen.push.errors import PushError
 from dashgen.push.grafana import Grafana
+
+# Grafana's picker offers Amazon's and Azure's plugins too, such as grafana-amazonprometheus-datasource.
+_PROMETHEUS_TYPE = re.compile(r"prometheus|grafana-[0-9a-z]+prometheus-datasource")
 
 
 def find_uid(grafana: Grafana, name: str, stored: Iterable[Json]) -> str | None:
@@ -21,15 +25,19 @@ def find_uid(grafana: Grafana, name: str, stored: Iterable[Json]) -> str | None:
         return None
     for source in sources:
         if source.get("name") == name:
-            if source.get("type") != "prometheus":
+            if not _is_prometheus(source):
                 raise PushError(
                     f'grafana.datasource: "{name}" is of type {source.get("type")}, '
                     "but the dashboards list only data sources of type prometheus: name one of those"
                 )
             return str(source.get("uid"))
-    names = sorted(str(source.get("name")) for source in sources if source.get("type") == "prometheus")
+    names = sorted(str(source.get("name")) for source in sources if _is_prometheus(source))
     fix = suggest(name, names) if names else "add it in Grafana, or remove the setting"
     raise PushError(f'grafana.datasource: {grafana.url} has no data source named "{name}": {fix}')
+
+
+def _is_prometheus(source: Json) -> bool:
+    return bool(_PROMETHEUS_TYPE.fullmatch(str(source.get("type"))))
 
 
 def opening_on(model: Json, name: str, uid: str) -> Json:

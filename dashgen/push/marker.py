@@ -1,7 +1,7 @@
 """The marker that says who pushed a dashboard and what it held then.
 
-It stays in users' Grafanas for ever. Any change to the fields or to `content_hash` needs a new FORMAT,
-and must go on reading this one. docs/push.md is its specification.
+It stays in users' Grafanas for ever. Any change to what a field means or to `content_hash` needs a new FORMAT,
+and must go on reading this one. docs/formats.md is its specification.
 """
 
 import hashlib
@@ -14,6 +14,12 @@ from dashgen.dsl.document import Json
 KEY = "dashgen"
 FORMAT = 1
 _NOT_CONTENT = ("id", "version", KEY)
+# The first release did not write `defaults`. Its default dashboards' hashes start with these.
+_FIRST_DEFAULTS = (
+    *("04cae9d2", "114367ef", "1bdea906", "2341239c", "271ad2b0", "2e380405", "355b1a43", "38508612"),
+    *("5240174e", "6df97cad", "6e078e5a", "71f12ef6", "7b37f3e3", "8602d7ef", "aacec983", "b23ac427"),
+    *("bae40461", "e694311c", "f34671d9", "f3ddf2cc", "f8ef4ed3", "fd10665a"),
+)
 
 
 class Ownership(Enum):
@@ -25,8 +31,18 @@ class Ownership(Enum):
     UNKNOWN_FORMAT = auto()
 
 
-def marked(model: Json, site: str) -> Json:
-    return {**model, KEY: {"format": FORMAT, "site": site, "uid": model["uid"], "sha256": content_hash(model)}}
+def marked(model: Json, site: str, defaults: bool = False) -> Json:
+    """`defaults` says that no settings file was read."""
+    marker = {"format": FORMAT, "site": site, "uid": model["uid"], "sha256": content_hash(model)}
+    return {**model, KEY: marker | {"defaults": True} if defaults else marker}
+
+
+def says_defaults(model: Json) -> bool:
+    return bool(model[KEY].get("defaults"))
+
+
+def is_first_default(model: Json) -> bool:
+    return str(model[KEY].get("sha256")).startswith(_FIRST_DEFAULTS)
 
 
 def ownership(model: Json, uid: str, site: str) -> Ownership:

@@ -8,12 +8,12 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.site import GrafanaSettings
 from dashgen.push import datasource, marker
 from dashgen.push.diff import differences
-from dashgen.push.errors import GrafanaRefused
+from dashgen.push.errors import GrafanaRefused, PushError
 from dashgen.push.folders import find_destination
 from dashgen.push.grafana import Grafana, ListedItem, StoredDashboard, same_title
 from dashgen.push.marker import Ownership
 from dashgen.push.reply import PROVISIONED
-from dashgen.push.steps import Listener, PushPlan, PushStep
+from dashgen.push.steps import WRITES, Listener, PushPlan, PushStep
 
 _NOT_OURS = {
     Ownership.UNMARKED: "it has no dashgen marker: it is someone else's, was imported, or was saved in Grafana",
@@ -30,6 +30,7 @@ class Planner:
     force: bool
     prune: bool
     listener: Listener
+    defaults: bool = False  # no settings file was read
     _notes: list[str] = field(default_factory=list)
 
     def plan(self, models: Sequence[Json]) -> PushPlan:
@@ -48,13 +49,36 @@ class Planner:
 
         steps = []
         for look, built, model in zip(looks, models, wanted, strict=True):
-            step = replace(look, model=marker.marked(model, self.settings.uid_prefix))
+            step = replace(look, model=marker.marked(model, self.settings.uid_prefix, self.defaults))
             if look.stored:
                 step = self._compare(step, look.stored, built, model, destination.uid)
             if step.action == "create" or (step.action == "update" and _changes_place(step, destination.uid)):
                 step = self._check_title(step, neighbours)
             steps.append(step)
+        if self.defaults:
+            self._protect_configured([*steps, *removals], destination.uid)
         return PushPlan(self.settings.uid_prefix, destination, (*steps, *removals), (*destination.notes, *self._notes))
+
+    def _protect_configured(self, steps: Sequence[PushStep], folder_uid: str) -> None:
+        """A push from the wrong folder finds no dashgen.yaml, and would undo the site's settings."""
+        configured = [
+            step.uid
+            for step in steps
+            if step.action in WRITES
+            and (stored := step.stored)
+            and self._ownership(stored) is Ownership.UNEDITED
+            and not marker.says_defaults(stored.model)
+            and not (marker.is_first_default(stored.model) and stored.folder_uid == folder_uid)
+        ]
+        if not configured:
+            return
+        found = f"{len(configured)} dashboard(s), such as {configured[0]}, were pushed from a settings file"
+        if not self.force:
+            raise PushError(
+                f"{found}, and there is no dashgen.yaml here. Nothing was written. "
+                "Name the settings with -c, or pass --force to replace them with the defaults."
+            )
+        self._notes.append(f"forced: {found}, and the defaults replace them")
 
     def _look(self, model: Json) -> PushStep:
         step = PushStep(model["uid"], model["title"], "create")
@@ -88,6 +112,8 @@ class Planner:
         if owner is Ownership.UNEDITED:
             if stored.folder_uid != folder_uid:
                 return replace(step, reason=f'moved from folder "{stored.folder_title}"')
+            if current and marker.says_defaults(stored.model) and not self.defaults:
+                return replace(step, reason="its marker now says that it comes from a settings file")
             return replace(step, action="unchanged") if current else step
         if owner in (Ownership.UNMARKED, Ownership.EDITED) and (current or digest == marker.content_hash(built)):
             return replace(step, reason="adopted: it already equals this build")

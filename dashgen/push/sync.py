@@ -26,6 +26,7 @@ def push(
     dry_run: bool = False,
     force: bool = False,
     prune: bool = False,
+    defaults: bool = False,
     backup_folder: Path = BACKUP_FOLDER,
     timeout: float = 30,
     retry: RetryPolicy | None = None,
@@ -38,7 +39,7 @@ def push(
     with closing(HttpClient(access, timeout, headers, settings.ca_file, "grafana.ca_file")) as http:
         grafana = Grafana(Transport(http, retry or RetryPolicy(), listener.waiting))
         grafana.check_access(settings.org_id)
-        plan = Planner(grafana, settings, force, prune, listener).plan(models)
+        plan = Planner(grafana, settings, force, prune, listener, defaults).plan(models)
         listener.planned(plan)
         if dry_run:
             return PushReport(plan, plan.steps)

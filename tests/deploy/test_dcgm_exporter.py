@@ -125,3 +125,23 @@ def test_the_images_tag_picks_the_names_and_new_counters_restart_the_pods():
     assert "DCGM_FI_DEV_BOARD_POWER_WATTS" in rows(new["configmap"]["data"]["metrics"])
     before, after = (each["daemonset"]["spec"]["template"]["metadata"]["annotations"] for each in (old, new))
     assert before != after
+
+
+@pytest.mark.parametrize("output", ["dcgm-counters", "dcgm-exporter"])
+def test_the_gpu_operator_gets_the_configmap_that_it_mounts_and_no_second_exporter(output):
+    exporter = {"preset": "gpu-operator", "version": "4.5.2-4.8.1"}
+    rendered = built(default_documents(), outputs=[output, "pod-monitors"], dcgm_exporter=exporter)
+    [configmap] = loaded(rendered, output).values()
+    assert configmap["metadata"]["namespace"] == "gpu-operator"
+    assert "DCGM_FI_DEV_XID_ERRORS" in rows(configmap["data"]["dcgm-metrics.csv"])
+    assert loaded(rendered, "pod-monitors")["dcgm"]["spec"]["selector"]["matchLabels"] == {
+        "app": "nvidia-dcgm-exporter"
+    }
+
+
+def test_the_counters_version_pins_no_query():
+    settings = {"catalogs": {"dcgm": {}}, "outputs": ["rules", "dcgm-counters"]}
+    old, new = (built(dcgm_exporter={"version": version}, **settings).files for version in ("4.5.2-4.8.1", "4.9.0"))
+    assert old["rules/dcgm.yaml"] == new["rules/dcgm.yaml"]
+    assert "DCGM_FI_DEV_XID_ERRORS" in rows(old["dcgm-counters/counters.csv"])
+    assert "DCGM_FI_DEV_XID_ERROR" in rows(new["dcgm-counters/counters.csv"])

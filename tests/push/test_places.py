@@ -167,3 +167,11 @@ def test_limits_are_checked_before_any_request(world, change, message):
     with pytest.raises(DashgenError, match=message):
         world.push([dashboard("first", "First"), dashboard("second", "Second") | change])
     assert world.server.log == []
+
+
+@pytest.mark.parametrize("kind", ["grafana-amazonprometheus-datasource", "grafana-azureprometheus-datasource"])
+def test_a_managed_prometheus_is_a_data_source(world, kind):
+    world.server.grafana.datasources.append({"id": 9, "uid": "cloud", "name": "Cloud", "type": kind})
+    world.configure(datasource="Cloud")
+    assert world.push().ok
+    assert world.read("a")["dashboard"]["templating"]["list"][0]["current"]["value"] == "cloud"

@@ -136,6 +136,6 @@ def test_damaged_files_never_crash():
 
 
 def test_a_wait_that_outlasts_the_event_is_refused(tmp_path):
-    (tmp_path / "dashgen.yaml").write_text("alerts:\n  GPUXidFatal: {for: 45m}\n")
+    (tmp_path / "dashgen.yaml").write_text("alerts:\n  GPUXidError: {for: 45m}\n")
     with pytest.raises(UsageError, match=r"dashgen.yaml:2:.*45m.*never fire"):
         load(tmp_path / "dashgen.yaml")

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.site.gpus import documents, gpu, results, rule, serving
+from tests.support.site import rule_groups
+
+IDLE, HOT = "GPUAllocatedButIdle", "GPUTemperatureHigh"
+HOLDERS = {"a": ("eu", "dev"), "b": ("eu", "dev-2"), "c": ("us", "dev"), "d": ("us", "prod"), "e": ("", "prod")}
+
+
+@pytest.fixture(scope="module")
+def server():
+    fleet = (gpu(node, name, labels={"dc": cluster}, GPU_TEMP=99) for node, (cluster, name) in HOLDERS.items())
+    with serving(documents(cluster_label="dc"), *fleet) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("exclude", "idle", "hot"),
+    [
+        (['namespace="dev"'], "bde", "abcde"),
+        (['namespace=~"dev.*"'], "de", "abcde"),
+        (['namespace!="prod"'], "de", "abcde"),  # an alert without a namespace is not meant
+        (['cluster!="eu"'], "abe", "abe"),  # nor is a series without a cluster
+        (['dc="eu", namespace="dev"'], "bcde", "abcde"),
+        (['dc="eu"', 'namespace="dev"'], "de", "cde"),
+        (['severity="info", cluster="us"'], "abe", "abcde"),
+        (['alertname=~"GPUTemp.*"'], "abcde", ""),
+        (['team="research"'], "acde", "abcde"),
+    ],
+)
+def test_which_alerts_are_left(server, exclude, idle, hot):
+    built = documents(cluster_label="dc", exclude=exclude, teams={"research": ["dev-2"]})
+    assert results(server, built, IDLE, "node") == list(idle)
+    assert results(server, built, HOT, "node") == list(hot)
+
+
+def test_nothing_else_changes(server):
+    plain = documents(cluster_label="dc")
+    built = documents(cluster_label="dc", alerts={HOT: {"exclude": ['node="a"']}})
+    before, after = ([each for group in rule_groups(one) for each in group["rules"]] for one in (plain, built))
+    assert [new.get("alert") for old, new in zip(before, after, strict=True) if old != new] == [HOT]
+    assert [each.model for each in built.dashboards] == [each.model for each in plain.dashboards]
+    others = [each for each in server.query(rule(plain, HOT)["expr"]) if each["metric"]["node"] != "a"]
+    assert len(others) == 4
+    assert sorted(server.query(rule(built, HOT)["expr"]), key=str) == sorted(others, key=str)
+    assert "- Not raised for: node" in built.runbooks[HOT]
+
+
+def test_fixed_labels_annotations_and_a_runbook_of_its_own():
+    own = {
+        "labels": {"env": "lab"},
+        "annotations": {"owner": "{{ me }}"},
+        "runbook_url": "https://w.example/p?id=1#a b",
+    }
+    built = documents(alert_labels={"env": "prod"}, runbook_url="https://w.example/books", alerts={HOT: own})
+    hot, idle = rule(built, HOT), rule(built, IDLE)
+    assert (hot["labels"]["env"], idle["labels"]["env"]) == ("lab", "prod")
+    assert hot["annotations"]["owner"] == '{{ "{{" }} me }}'
+    assert hot["annotations"]["runbook_url"] == "https://w.example/p?id=1#a%20b"
+    assert idle["annotations"]["runbook_url"] == f"https://w.example/books/{IDLE}.md"
