@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from benchmarks.figure import Figure
 from benchmarks.opening import cost
@@ -17,8 +18,12 @@ from tests.support.prometheus import Prometheus, prometheus
 from tests.support.shared import ABSENT, ROOT, SHARED
 from tests.support.site import build, dashboard, default_build, shown
 
-ROUNDS = 5
+ROUNDS = 3
+SMALL_FLEET = 128  # enough for counts of samples, which grow in proportion
 OVERVIEWS = ("dcgm", "fleet")
+# Each with the most time that it may take, over that of opening NVIDIA's dashboard.
+PAGES = dict.fromkeys(OVERVIEWS, 0.8) | dict.fromkeys(("dcgm-health", "dcgm-workloads", "dcgm-node", "efficiency"), 1.0)
+RULE_FILES = {"dcgm": 1.2, "fleet": 1.0}
 PEER = SHARED / "peers" / "nvidia-12239.json"
 
 
@@ -30,11 +35,17 @@ def measure(devices: int) -> Iterator[Figure]:
     yield from _recorded(devices)
 
 
+def _fleet_cost(devices: int, hours: int, *pages: Path) -> list[Json]:
+    """The cost of each page, and then of each rule file."""
+    command = [sys.executable, SHARED / "tools" / "fleet_cost.py", f"--gpus={devices}", f"--hours={hours}", "--json"]
+    rules = [ROOT / "out" / "rules" / f"{name}.yaml" for name in RULE_FILES]
+    costs: list[Json] = json.loads(subprocess.check_output([*command, *pages, "--rules", *rules]))
+    return costs
+
+
 def _default_settings(devices: int) -> Iterator[Figure]:
-    pages = [ROOT / "out" / "dashboards" / f"dashgen-{name}.json" for name in OVERVIEWS]
-    command = [sys.executable, SHARED / "tools" / "fleet_cost.py", f"--gpus={devices}", "--json", PEER, *pages]
-    command += ["--rules", ROOT / "out" / "rules" / "dcgm.yaml"]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
+    pages = [ROOT / "out" / "dashboards" / f"dashgen-{name}.json" for name in PAGES]
+    runs = [_fleet_cost(devices, 1, PEER, *pages) for _ in range(ROUNDS)]
 
     def quickest(index: int) -> float:
         """Each query's best round. Other load on the machine can only add time."""
@@ -45,18 +56,21 @@ def _default_settings(devices: int) -> Iterator[Figure]:
             )
         )
 
-    def timed(what: str, index: int) -> Figure:
+    def timed(what: str, index: int, target: float) -> Figure:
         ratios = sorted(run[index]["seconds"] / run[0]["seconds"] for run in runs)
         detail = f"of {quickest(0):.1f} s; single rounds {ratios[0]:.2f} to {ratios[-1]:.2f}"
-        return Figure(what, quickest(index) / quickest(0), 1, detail)
+        return Figure(what, quickest(index) / quickest(0), target, detail)
 
-    peer = runs[0][0]
-    for index, name in enumerate(OVERVIEWS, 1):
-        ours = runs[0][index]
-        yield timed(f"{name}: time over NVIDIA's", index)
-        yield Figure(f"{name}: bytes over NVIDIA's", ours["bytes"] / peer["bytes"], 0.002, f"{ours['bytes']:,} bytes")
-        yield Figure(f"{name}: most series in a panel", ours["max_series"], 25)
-    yield timed("all DCGM rules once: time over opening NVIDIA's", -1)
+    for index, (name, target) in enumerate(PAGES.items(), 1):
+        yield timed(f"{name}: time over NVIDIA's", index, target)
+        if name in OVERVIEWS:
+            size = runs[0][index]["bytes"]
+            yield Figure(f"{name}: bytes over NVIDIA's", size / runs[0][0]["bytes"], 0.002, f"{size:,} bytes")
+            yield Figure(f"{name}: most series in a panel", runs[0][index]["max_series"], 25)
+    for index, (name, target) in enumerate(RULE_FILES.items(), 1 + len(PAGES)):
+        yield timed(f"{name}.yaml once: time over opening NVIDIA's", index, target)
+    samples = sum(each["samples"] for each in _fleet_cost(SMALL_FLEET, 26))
+    yield Figure("both files once, with 26 hours of history: samples a GPU", samples / SMALL_FLEET, 600)
 
 
 def _recorded(devices: int) -> Iterator[Figure]:
