@@ -9,7 +9,12 @@ from benchmarks import build_cost, query_cost, rule_cost, sample_counts
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parts = {"build": build_cost.measure, "queries": query_cost.measure, "rules": rule_cost.measure, "samples": sample_counts.measure}
+    parts = {
+        "build": build_cost.measure,
+        "queries": query_cost.measure,
+        "rules": rule_cost.measure,
+        "samples": sample_counts.measure,
+    }
     parser.add_argument("--only", choices=parts, help="default: all")
     parser.add_argument("--devices", type=int, default=16_384, help="the size of the fleet (default: 16384)")
     args = parser.parse_args()

@@ -9,13 +9,14 @@ from dashgen.dsl.alert import PLACEHOLDER, Alert
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.site import Site
 from dashgen.render.alert_text import amount
+from scripts.signatures import signatures
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _SECTION = re.compile(r"(<!-- generated: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def filled(text: str, project: Project) -> str:
-    tables = {"metrics": _metrics, "alerts": _alerts, "dashboards": _dashboards}
+    tables = {"metrics": _metrics, "alerts": _alerts, "dashboards": _dashboards, "signatures": lambda *_: signatures()}
     return _SECTION.sub(lambda found: f"{found[1]}{tables[found[2]](project, found[3])}\n{found[4]}", text)
 
 
