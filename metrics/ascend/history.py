@@ -1,14 +1,12 @@
 """What the alerts remember of a chip: its codes, its memory errors, and what its port and counters used to read."""
 
 from dashgen import (
-    HOLD,
     HelperSeries,
     Metric,
     Query,
     by_name,
     held,
     last_seen,
-    new_events,
     recorded,
     remembered,
     value_as_hex,
@@ -59,17 +57,17 @@ CODES = recorded(
     "A series for each fault code.",
 )
 
-_UNCORRECTED = memory.UNCORRECTED.over_time("max", HOLD).per_device(SERIAL) > 0
-_NEWLY_UNCORRECTED = new_events("ascend_chip:ecc_count", memory.UNCORRECTED, HOLD, "Uncorrected errors.", SERIAL)
+_UNCORRECTED = memory.UNCORRECTED.nonzero().per_device(SERIAL)
 
 
 def _until_cleared(own: HelperSeries) -> Query:
-    return _UNCORRECTED.only(_NEWLY_UNCORRECTED.otherwise(own.past("last", RULER_OUTAGE)))
+    return _UNCORRECTED.only((risen(memory.UNCORRECTED) > 0).otherwise(own.past("last", RULER_OUTAGE)))
 
 
-UNCORRECTED = INVENTORY.described(
-    remembered("ascend_chip:ecc_unrepaired", _UNCORRECTED, _until_cleared, "Counts that were seen to rise.", carry=())
+_UNREPAIRED = remembered(
+    "ascend_chip:ecc_unrepaired", _UNCORRECTED, _until_cleared, "Uncorrected errors that were seen to happen.", carry=()
 )
+UNCORRECTED = INVENTORY.described(_UNREPAIRED.latest())
 
 # A port that was never up is not cabled. The link-up counter covers this boot, and the helper series a reboot.
 _WAS_UP = _was_on("last_up", port.LINK, "When ports that stopped being up last were.", *PORT_LABELS)

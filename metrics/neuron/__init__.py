@@ -1,7 +1,7 @@
 """AWS Neuron Monitor, on Inferentia and Trainium."""
 
 from dashgen import Catalog, metrics_in
-from dashgen.metrics.neuron import derived, host, runtime, scraping
+from dashgen.metrics.neuron import derived, devices, host, runtime, scraping
 from dashgen.metrics.neuron.exporter import EXPORTER
 
 __all__ = ["CATALOG", "EXPORTER", "derived", "host", "runtime"]
@@ -13,4 +13,5 @@ CATALOG = Catalog(
     signals=derived.SIGNALS,
     targets=(scraping.TARGET,),
     advice=scraping.ADVICE,
+    inventory=devices.INVENTORY,
 )

@@ -1,5 +1,6 @@
 """What PromQL cannot read from the series: each chip's memory as a number, and which device a core is on."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 GIB = 1 << 30
@@ -20,10 +21,16 @@ CHIPS = (
 )
 
 
+def _numbers(cores: range) -> str:
+    """A regex such as `(2[4-9]|3[0-1])`."""
+    decades = [(tens, [core % 10 for core in group]) for tens, group in groupby(cores, lambda core: core // 10)]
+    spans = [f"{tens or ''}[{ones[0]}-{ones[-1]}]" for tens, ones in decades]
+    return spans[0] if len(spans) == 1 else f"({'|'.join(spans)})"
+
+
 def _cores_on(device: int) -> str:
     """A regex for `<cores per device>:<core>`."""
-    layouts = ((size, range(device * size, (device + 1) * size)) for size in CORES_PER_DEVICE)
-    return "|".join(f"{size}:({'|'.join(map(str, cores))})" for size, cores in layouts)
+    return "|".join(f"{size}:{_numbers(range(device * size, (device + 1) * size))}" for size in CORES_PER_DEVICE)
 
 
 DEVICE_OF_CORE = {_cores_on(device): str(device) for device in range(MOST_DEVICES)}

@@ -1,6 +1,6 @@
 """Queries that several metrics make up, shared by the signals, alerts and dashboards."""
 
-from dashgen import Query, Selectable, Signals, first_of, with_subtotals
+from dashgen import Query, Selectable, Signals, by_name, first_of, with_subtotals
 from dashgen.metrics.neuron import host, runtime
 from dashgen.metrics.neuron.chips import CHIPS, DEVICE_OF_CORE
 from dashgen.units import BYTES, COUNT, NONE, RATIO
@@ -19,12 +19,15 @@ FAILURES = runtime.EXECUTIONS.excluding(status_type="completed")
 
 NODES = host.HARDWARE.per("node", carry=MODEL)
 # Only the ECC counter names devices, and it is there without a runtime. One of its four series is enough.
-DEVICES = host.ECC_EVENTS.where(event_type="mem_ecc_uncorrected").per_device()
+PRESENT = host.ECC_EVENTS.where(event_type="mem_ecc_uncorrected")
+DEVICES = PRESENT.per_device()
 _DEVICES_ON_NODE = DEVICES.count("node", carry=MODEL)
 
 CORE_UTILIZATION = runtime.CORE_UTILIZATION.per(*CORE, carry=MODEL)
 CORE_MEMORY = runtime.CORE_MEMORY.per(*CORE, "runtime_tag", "kind", carry=MODEL)
-HELD_CORES = CORE_MEMORY.sum(*CORE, "runtime_tag") > 0
+# As CORE_MEMORY in a much shorter query, for sums that need no word for each kind.
+CORE_BYTES = by_name("kind", runtime.CORE_MEMORY, more=("neuroncore", "runtime_tag"))
+HELD_CORES = CORE_BYTES.sum(*CORE, "runtime_tag") > 0
 RUNTIMES = runtime.MEMORY.per(*RUNTIME)
 RUNTIME_DEVICE_MEMORY = runtime.MEMORY.where(memory_location="neuron_device").per(*RUNTIME, carry=MODEL)
 RUNTIME_HOST_MEMORY = runtime.MEMORY.where(memory_location="host").per(*RUNTIME)
@@ -95,7 +98,7 @@ _SIZED = (
     .otherwise(host.HARDWARE.matching(model="|".join(chip.instance_types for chip in CHIPS)).per("node"))
 )
 
-DEVICE_MEMORY = _or_idle(_on_devices(CORE_MEMORY.sum(*CORE, carry=MODEL)).sum("node", "device"))
+DEVICE_MEMORY = _or_idle(_on_devices(CORE_BYTES.sum(*CORE, carry=MODEL)).sum("node", "device"))
 NODE_MEMORY = RUNTIME_DEVICE_MEMORY.sum("node", carry=MODEL).or_zero(NODES)
 _NODE_CAPACITY = (DEVICE_CAPACITY * _DEVICES_ON_NODE).as_unit(BYTES)
 _SIZED_DEVICES = DEVICES.only(_SIZED)

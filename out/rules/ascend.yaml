@@ -407,15 +407,30 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUUnhealthy', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUHealthUnreadable
+    - record: dashgen:ascend_chip:unreadable
       expr: |-
+        # Chips whose health cannot be read.
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
-            max by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_health_status[15m])) == -1,
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_health_status) == -1
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m])) > -Inf
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_health_status)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUHealthUnreadable
+      expr: |-
+        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m])) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -446,6 +461,8 @@ spec:
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen) - 180
         )
         and on (cluster, node, device, vdie_id) dashgen:ascend_chip:info
+  - name: dashgen-ascend-2
+    rules:
     - alert: NPULost
       expr: |-
         max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
@@ -469,8 +486,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-2
-    rules:
     - alert: NPUsAllLost
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
       for: "10m"
@@ -671,43 +686,30 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend_chip:ecc_count
-      expr: |-
-        # Uncorrected errors.
-        max by (cluster, node, device, vdie_id) (
-          label_replace(label_replace(
-            max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt > 0)
-            # A 0 counts once it has lasted.
-            or (
-              max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_hbm_ecc_double_bit_error_cnt[3m]))
-              == 0
-              and max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt offset 3m) == 0
-            ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"
-          )
-        )
     - record: dashgen:ascend_chip:ecc_unrepaired
       expr: |-
-        # Counts that were seen to rise.
+        # Uncorrected errors that were seen to happen.
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
-            max by (cluster, instance, id, vdie_id) (max_over_time(npu_chip_info_hbm_ecc_double_bit_error_cnt[15m]))
-            > 0,
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt > 0),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
         )
         and on (cluster, node, device, vdie_id) (
-          (
-            max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:ecc_count[15m])) > 0
-            and max by (cluster, node, device, vdie_id) (changes(dashgen:ascend_chip:ecc_count[15m])) > 0
+          label_replace(label_replace(
+            (
+              max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt)
+              - max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_ecc_double_bit_error_cnt offset 10m)
+            ) > 0,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
           )
           or last_over_time(dashgen:ascend_chip:ecc_unrepaired[30m])
         )
     - alert: NPUUncorrectedECC
       expr: |-
-        max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:ecc_unrepaired)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:ecc_unrepaired[15m]))
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       labels:

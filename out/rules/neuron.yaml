@@ -12,19 +12,172 @@ spec:
   groups:
   - name: dashgen-neuron
     rules:
-    - alert: NeuronUncorrectedECC
+    - record: dashgen:neuron_device:seen
       expr: |-
-        max by (cluster, node, device, model) (
+        # The devices that report now.
+        max by (cluster, node, device, instance_id, model) (
           label_replace(label_replace(label_replace(
-            max by (cluster, instance, neuron_device_index, instance_type) (
-              max_over_time(hardware_ecc_events_total{event_type=~".*_uncorrected"}[20m])
-              and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-            ) > 0,
+            group by (cluster, instance, neuron_device_index, instance_id, instance_type) (
+              hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+              and on (cluster, job, instance) neuron_hardware_info
+            ),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "neuron_device_index", "(.*)"),
             "model", "$1", "instance_type", "(.*)"
           )
         )
+    - record: dashgen:neuron_device:last_seen
+      expr: |-
+        # When each device last reported.
+        topk by (cluster, node, device, instance_id) (1,
+          max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:seen) * 0 + time()
+          or on (cluster, node, device, instance_id)
+            max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_device:last_seen[30m]))
+            > time() - 90000
+        )
+    - record: dashgen:neuron_device:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0
+          + max by (cluster, node, device, instance_id) (min_over_time(dashgen:neuron_device:first_seen[30m]))
+        )
+        or max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0 + time()
+    - record: dashgen:neuron_exporter:last_served
+      expr: |-
+        # When each target last served metrics.
+        topk by (cluster, job, instance, namespace, pod, container) (1,
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node) label_replace(
+              topk by (cluster, job, instance) (1,
+                group by (cluster, job, instance) (
+                  hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                  and on (cluster, job, instance) neuron_hardware_info
+                )
+              ),
+              "node", "$1", "instance", "(.*)"
+            ) * 0
+          ) + time()
+          or on (cluster, job, instance, namespace, pod, container) (
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter:last_served[30m])
+            ) > time() - 90000
+            or on (cluster, job, instance, namespace, pod, container) (
+              max by (cluster, job, instance, namespace, pod, container, node) (
+                last_over_time(dashgen:neuron_exporter:last_served[30m])
+              )
+              and on (cluster, job, instance, namespace, pod, container) up
+            )
+          )
+        )
+    - record: dashgen:neuron_exporter:targets
+      expr: |-
+        # The exporter's present targets, and when each last served.
+        (
+          max by (cluster, job, instance, namespace, pod, container, node) (dashgen:neuron_exporter:last_served)
+          and on (cluster, job, instance, namespace, pod, container) up
+        )
+        or on (cluster, job, instance, namespace, pod, container) (
+          # A target that has never served, but is of their kind.
+          (
+            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
+            and on (cluster, job, namespace, container) dashgen:neuron_exporter:last_served
+            unless on (cluster, namespace, pod)
+              (dashgen:neuron_exporter:last_served and on (cluster, job, instance, namespace, pod, container) up)
+          ) * 0
+        )
+    - record: dashgen:neuron_exporter:empty
+      expr: |-
+        # Targets that answer, but without the metrics.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter:targets[15m])
+            )
+          ) <= time() - 480
+          and on (cluster, job, instance, namespace, pod, container) up
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter:empty[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:neuron_exporter:dead
+      expr: |-
+        # Targets that do not answer.
+        topk by (cluster, instance) (1,
+          topk by (cluster, job, instance, namespace, pod, container) (1,
+            max by (cluster, job, instance, namespace, pod, container, node) (
+              last_over_time(dashgen:neuron_exporter:targets[15m])
+            )
+          )
+          and on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (up) == 0
+          unless on (cluster, job, instance, namespace, pod, container)
+            max by (cluster, job, instance, namespace, pod, container) (
+              last_over_time(dashgen:neuron_exporter:empty[15m])
+            ) > -Inf
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, job, instance, namespace, pod, container) (
+          max by (cluster, job, instance, namespace, pod, container, node) (
+            last_over_time(dashgen:neuron_exporter:dead[15m])
+          ) > -Inf
+          and on (cluster) up
+        ) - Inf
+    - record: dashgen:neuron_device:node_seen
+      expr: |-
+        # When each node last reported, unless it has left the fleet.
+        max by (cluster, node) (dashgen:neuron_device:last_seen) > time() - 900
+        or (
+          max by (cluster, node) (dashgen:neuron_device:last_seen)
+          and on (cluster, node) (
+            max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m])) > -Inf
+            or on (cluster, job, instance)
+              max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m])) > -Inf
+          )
+        )
+    - record: dashgen:neuron_device:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          (
+            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
+            # A device that reports now was there already.
+            >= on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, device, instance_id) (dashgen:neuron_device:first_seen)
+              and (
+                max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen)
+                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen)
+              )
+            )
+          )
+          # A newer device has taken its place.
+          unless on (cluster, node, device, instance_id) (
+            max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen)
+            < on (cluster, node, device) group_left ()
+              max by (cluster, node, device) (dashgen:neuron_device:first_seen)
+          )
+        ) * 0 + 1
+    - alert: NeuronUncorrectedECC
+      expr: |-
+        max by (cluster, node, device, instance_id) (
+          label_replace(label_replace(
+            max by (cluster, instance, neuron_device_index, instance_id) (
+              max_over_time(hardware_ecc_events_total{event_type=~".*_uncorrected"}[20m])
+              and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
+            ) > 0,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "neuron_device_index", "(.*)"
+          )
+        )
+        * on (cluster, node, device, instance_id) group_left (model)
+          topk by (cluster, node, device, instance_id) (1, dashgen:neuron_device:info)
       labels:
         severity: critical
         catalog: neuron
@@ -38,36 +191,59 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronUncorrectedECC', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronHardwareError
+    - record: dashgen:neuron_runtime:last_failed
       expr: |-
-        max by (cluster, node, model) (
-          label_replace(label_replace(
-            max by (cluster, instance, instance_type) (
-              max by (cluster, instance, runtime_tag, instance_type) (
-                increase(execution_errors_total{error_type="hardware"}[20m])
-                and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-              ) > 0
-              or on (cluster, instance, runtime_tag) (
-                max by (cluster, instance, runtime_tag, instance_type) (
-                  max_over_time(execution_errors_total{error_type="hardware"}[20m])
-                  and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-                ) > 0
-                and on (cluster, instance, runtime_tag) (
-                  max by (cluster, instance, runtime_tag) (
-                    count_over_time(execution_errors_total{error_type="hardware"}[20m])
+        # When runtimes last had such a count.
+        topk by (cluster, node, instance_id, runtime_tag) (1,
+          max by (cluster, node, instance_id, runtime_tag) (
+            label_replace(
+              max by (cluster, instance, instance_id, runtime_tag) (
+                execution_errors_total{error_type="hardware"} > 0
+                and on (cluster, job, instance) neuron_hardware_info
+              ) * 0 + time(),
+              "node", "$1", "instance", "(.*)"
+            )
+          )
+          or
+            max by (cluster, node, instance_id, runtime_tag) (last_over_time(dashgen:neuron_runtime:last_failed[30m]))
+            > time() - 90000
+        )
+    - record: dashgen:neuron_node:hardware_errors
+      expr: |-
+        # New hardware errors.
+        max by (cluster, node, instance_id, model) (
+          label_replace(
+            max by (cluster, node, instance_id, instance_type) (
+              max by (cluster, node, instance_id, runtime_tag, instance_type) (
+                label_replace(
+                  max by (cluster, instance, instance_id, runtime_tag, instance_type) (
+                    increase(execution_errors_total{error_type="hardware"}[20m]) > 0
                     and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-                  )
-                  == max by (cluster, instance, runtime_tag) (
-                    count_over_time(execution_errors_total{error_type="hardware"}[2h])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[2h])
-                  )
+                  ),
+                  "node", "$1", "instance", "(.*)"
                 )
               )
+              or on (cluster, node, instance_id, runtime_tag) (
+                max by (cluster, node, instance_id, runtime_tag, instance_type) (
+                  label_replace(
+                    max by (cluster, instance, instance_id, runtime_tag, instance_type) (
+                      max_over_time(execution_errors_total{error_type="hardware"}[20m]) > 0
+                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
+                    ),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                unless on (cluster, node, instance_id, runtime_tag)
+                  last_over_time(dashgen:neuron_runtime:last_failed[30m] offset 20m)
+              )
             ),
-            "node", "$1", "instance", "(.*)"),
             "model", "$1", "instance_type", "(.*)"
           )
         )
+    - alert: NeuronHardwareError
+      expr: |-
+        max by (cluster, node, instance_id, model) (dashgen:neuron_node:hardware_errors)
+        and on (cluster, node, instance_id) dashgen:neuron_device:info
       labels:
         severity: critical
         catalog: neuron
@@ -80,28 +256,46 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronHardwareError', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronCorrectedECCRising
+    - record: dashgen:neuron_node:corrected_ecc
       expr: |-
-        max by (cluster, node, device, model) (
+        # Corrected errors in 20 minutes, at the present rate.
+        max by (cluster, node, device, instance_id, model) (
           label_replace(label_replace(label_replace(
-            sum by (cluster, instance, neuron_device_index, instance_type) (
-              max by (cluster, instance, neuron_device_index, event_type, instance_type) (
-                increase(hardware_ecc_events_total{event_type=~".*_corrected"}[20m])
-                and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-              )
-            ) > 500,
+            (
+              sum by (cluster, instance, neuron_device_index, instance_id, instance_type) (
+                max by (cluster, instance, neuron_device_index, instance_id, event_type, instance_type) (
+                  rate(hardware_ecc_events_total{event_type=~".*_corrected"}[5m])
+                  and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
+                )
+              ) > 0.416666666667
+            ) * 1200,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "neuron_device_index", "(.*)"),
             "model", "$1", "instance_type", "(.*)"
           )
         )
-      for: "5m"
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, device, instance_id) (
+          max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_node:corrected_ecc[15m]))
+          > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronCorrectedECCRising
+      expr: |-
+        max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_node:corrected_ecc[15m]))
+        > -Inf
+      for: "15m"
       labels:
         severity: warning
         catalog: neuron
       annotations:
         summary: Neuron device {{ $labels.device }} of {{ $labels.node }} is correcting many ECC errors.
-        description: '{{ $value | humanize }} in 20m, over 500. Plan to replace the instance.'
+        description: At this rate {{ $value | humanize }} in 20 minutes, over 500. Plan to replace the instance.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -109,285 +303,59 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronCorrectedECCRising', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:neuron_device_572445:seen
-      expr: |-
-        # The devices that report now.
-        max by (cluster, node, device, job, instance, model) (
-          label_replace(label_replace(label_replace(
-            group by (cluster, instance, neuron_device_index, job, instance_type) (hardware_ecc_events_total),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "neuron_device_index", "(.*)"),
-            "model", "$1", "instance_type", "(.*)"
-          )
-        )
-    - record: dashgen:neuron_device_572445:last_seen
-      expr: |-
-        # When each device last reported.
-        topk by (cluster, node, device) (1,
-          max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:seen) * 0 + time()
-          or on (cluster, node, device) max by (cluster, node, device, job, instance, model) (
-            last_over_time(dashgen:neuron_device_572445:last_seen[30m])
-          ) > time() - 90000
-        )
-    - record: dashgen:neuron_exporter_b6c498:last_served
-      expr: |-
-        # When each target last served metrics.
-        topk by (cluster, job, instance, namespace, pod, container) (1,
-          (
-            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
-            * on (cluster, job, instance) group_left (node) label_replace(
-              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (hardware_ecc_events_total)),
-              "node", "$1", "instance", "(.*)"
-            ) * 0
-          ) + time()
-          or on (cluster, job, instance, namespace, pod, container) (
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_b6c498:last_served[30m])
-            ) > time() - 90000
-            or on (cluster, job, instance, namespace, pod, container) (
-              max by (cluster, job, instance, namespace, pod, container, node) (
-                last_over_time(dashgen:neuron_exporter_b6c498:last_served[30m])
-              )
-              and on (cluster, job, instance, namespace, pod, container) up
-            )
-          )
-        )
-    - record: dashgen:neuron_exporter_b6c498:targets
-      expr: |-
-        # The exporter's present targets, and when each last served.
-        (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            dashgen:neuron_exporter_b6c498:last_served
-          )
-          and on (cluster, job, instance, namespace, pod, container) up
-        )
-        or on (cluster, job, instance, namespace, pod, container) (
-          # A target that has never served, but is of their kind.
-          (
-            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
-            and on (cluster, job, namespace, container) dashgen:neuron_exporter_b6c498:last_served
-            unless on (cluster, namespace, pod) (
-              dashgen:neuron_exporter_b6c498:last_served and on (cluster, job, instance, namespace, pod, container) up
-            )
-          ) * 0
-        )
-    - record: dashgen:neuron_exporter_b6c498:empty
-      expr: |-
-        # Targets that answer, but without the metrics.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_b6c498:targets[15m])
-            )
-          ) <= time() - 480
-          and on (cluster, job, instance, namespace, pod, container) up
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
-    - record: dashgen:neuron_exporter_b6c498:dead
-      expr: |-
-        # Targets that do not answer.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_b6c498:targets[15m])
-            )
-          )
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])
-            ) > -Inf
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter_b6c498:dead[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
-    - record: dashgen:neuron_device_572445:node_seen
-      expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:neuron_device_572445:last_seen) > time() - 900
-        or (
-          max by (cluster, node) (dashgen:neuron_device_572445:last_seen)
-          and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_b6c498:dead[15m])) > -Inf
-            or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])) > -Inf
-          )
-        )
-    - record: dashgen:neuron_device_572445:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen) * 0
-          + max by (cluster, node, device) (min_over_time(dashgen:neuron_device_572445:first_seen[30m]))
-        )
-        or max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen) * 0 + time()
-    - record: dashgen:neuron_device_572445:info
-      expr: |-
-        # The devices that the site has, lost ones included.
-        (
-          (
-            max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, node, device) (dashgen:neuron_device_572445:first_seen)
-              and (
-                max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device_572445:node_seen)
-              )
-            )
-          )
-          # A newer device has taken its place.
-          unless on (cluster, node, device) (
-            max by (cluster, node, device) (dashgen:neuron_device_572445:last_seen)
-            < max by (cluster, node, device) (dashgen:neuron_device_572445:first_seen)
-          )
-        ) * 0 + 1
-    - record: dashgen:neuron_device_572445:lost
+    - record: dashgen:neuron_device:lost
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, node, device, job, instance, model) (dashgen:neuron_device_572445:last_seen)
-          < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device_572445:node_seen) - 180
+          max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
+          < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen) - 180
         )
-        and on (cluster, node, device) dashgen:neuron_device_572445:info
+        and on (cluster, node, device, instance_id) dashgen:neuron_device:info
     - alert: NeuronDeviceLost
       expr: |-
-        (
-          max by (cluster, node, device, model) (dashgen:neuron_device_572445:lost)
-          or on (cluster, node, device) (
-            max by (cluster, node, device, model) (dashgen:neuron_device_572445:info)
-            and on (cluster, node)
-              max by (cluster, node) (last_over_time(dashgen:neuron_exporter_b6c498:empty[15m])) > -Inf
-          )
-        )
-        and on (cluster, node, device) label_replace(label_replace(
-          max by (cluster, instance, neuron_device_index, instance_id) (
-            present_over_time(hardware_ecc_events_total[25h])
-          )
-          and on (cluster, instance, instance_id) neuron_hardware_info,
-          "node", "$1", "instance", "(.*)"),
-          "device", "$1", "neuron_device_index", "(.*)"
-        )
-      for: "5m"
+        max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:lost)
+        # It was missing before, too.
+        and on (cluster, node, device, instance_id) last_over_time(dashgen:neuron_device:lost[15m] offset 2m)
       labels:
         severity: critical
         catalog: neuron
       annotations:
         summary: Neuron device {{ $labels.device }} of {{ $labels.node }} has disappeared.
-        description: The monitor answers but no longer reports this device. Drain the node and run neuron-ls.
+        description: >-
+          The exporter reports the node's other devices, but no longer this one. Drain the node and run neuron-ls.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronDeviceLost', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:neuron_exporter_f266fc:last_served
-      expr: |-
-        # When each target last served metrics.
-        topk by (cluster, job, instance, namespace, pod, container) (1,
-          (
-            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
-            * on (cluster, job, instance) group_left (node) label_replace(
-              topk by (cluster, job, instance) (1, group by (cluster, job, instance) (neuron_hardware_info)),
-              "node", "$1", "instance", "(.*)"
-            ) * 0
-          ) + time()
-          or on (cluster, job, instance, namespace, pod, container) (
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_f266fc:last_served[30m])
-            ) > time() - 90000
-            or on (cluster, job, instance, namespace, pod, container) (
-              max by (cluster, job, instance, namespace, pod, container, node) (
-                last_over_time(dashgen:neuron_exporter_f266fc:last_served[30m])
-              )
-              and on (cluster, job, instance, namespace, pod, container) up
-            )
-          )
-        )
-    - record: dashgen:neuron_exporter_f266fc:targets
-      expr: |-
-        # The exporter's present targets, and when each last served.
-        (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            dashgen:neuron_exporter_f266fc:last_served
-          )
-          and on (cluster, job, instance, namespace, pod, container) up
-        )
-        or on (cluster, job, instance, namespace, pod, container) (
-          # A target that has never served, but is of their kind.
-          (
-            max by (cluster, job, instance, namespace, pod, container) (up{container!=""})
-            and on (cluster, job, namespace, container) dashgen:neuron_exporter_f266fc:last_served
-            unless on (cluster, namespace, pod) (
-              dashgen:neuron_exporter_f266fc:last_served and on (cluster, job, instance, namespace, pod, container) up
-            )
-          ) * 0
-        )
-    - record: dashgen:neuron_exporter_f266fc:empty
-      expr: |-
-        # Targets that answer, but without the metrics.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_f266fc:targets[15m])
-            )
-          ) <= time() - 480
-          and on (cluster, job, instance, namespace, pod, container) up
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (max_over_time(up[6m])) == 1
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter_f266fc:empty[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
-    - record: dashgen:neuron_exporter_f266fc:dead
-      expr: |-
-        # Targets that do not answer.
-        topk by (cluster, instance) (1,
-          topk by (cluster, job, instance, namespace, pod, container) (1,
-            max by (cluster, job, instance, namespace, pod, container, node) (
-              last_over_time(dashgen:neuron_exporter_f266fc:targets[15m])
-            )
-          )
-          and on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:neuron_exporter_f266fc:empty[15m])
-            ) > -Inf
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or on (cluster, job, instance, namespace, pod, container) (
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter_f266fc:dead[15m])
-          ) > -Inf
-          and on (cluster) up
-        ) - Inf
+    - alert: NeuronDevicesAllLost
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m])) > -Inf
+      for: "10m"
+      labels:
+        severity: critical
+        catalog: neuron
+      annotations:
+        summary: Neuron Monitor at {{ $labels.instance }} answers, but lists no device.
+        description: >-
+          The node has lost all its devices, or the exporter cannot reach the driver. Run neuron-ls there, and drain the
+          node if it fails.
+        dashboard_path: >-
+          /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
+          dashgen-neuron?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronDevicesAllLost', cluster=%q, node=%q, instance=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter_f266fc:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
         catalog: neuron
       annotations:
         summary: Neuron Monitor at {{ $labels.instance }} is not answering.
-        description: No Neuron alert can fire for this node. Check that it is up, then the monitor's pod and log.
+        description: No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
         dashboard_path: >-
           /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
           dashgen-neuron?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
@@ -395,43 +363,114 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronExporterDown', cluster=%q, node=%q, instance=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronExecutionsMostlyFailing
+    - record: dashgen:neuron_host_memory:changes
       expr: |-
-        max by (cluster, node, model) (
+        # How often readings that never rest have changed lately.
+        max by (cluster, node, instance_id) (
+          label_replace(
+            max by (cluster, instance, instance_id) (
+              changes(system_memory_used_bytes[15m])
+              and on (cluster, job, instance) present_over_time(neuron_hardware_info[15m])
+            ),
+            "node", "$1", "instance", "(.*)"
+          )
+        )
+  - name: dashgen-neuron-2
+    rules:
+    - record: dashgen:neuron_host_memory:last_changed
+      expr: |-
+        # When those readings last changed.
+        topk by (cluster, node, instance_id) (1,
+          (max by (cluster, node, instance_id) (dashgen:neuron_host_memory:changes) > 5) * 0 + time()
+          or max by (cluster, node, instance_id) (last_over_time(dashgen:neuron_host_memory:last_changed[30m]))
+          > time() - 90000
+        )
+    - alert: NeuronExporterFrozen
+      expr: |-
+        max by (cluster, node, instance_id) (dashgen:neuron_host_memory:changes) == 0
+        and on (cluster, node, instance_id) dashgen:neuron_host_memory:last_changed
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: neuron
+      annotations:
+        summary: Neuron Monitor on {{ $labels.node }} repeats old readings.
+        description: Its numbers look healthy but have stopped changing. Restart the exporter.
+        dashboard_path: >-
+          /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronExporterFrozen', cluster=%q, node=%q} or vector(time())) - 3600"
+          $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: NeuronHelperSeriesMissing
+      expr: |-
+        count by (cluster) (
+          group by (cluster, job, instance) (
+            hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+            and on (cluster, job, instance) neuron_hardware_info
+          )
+        )
+        unless on (cluster) dashgen:neuron_device:info
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: neuron
+      annotations:
+        summary: The helper series of the Neuron alerts are not being recorded.
+        description: >-
+          Most of those alerts cannot fire. Check that the recording rules beside them load and are stored.
+        dashboard_path: >-
+          /d/dashgen-neuron?var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
+          $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:neuron_runtime:executions
+      expr: |-
+        # Executions of the last five minutes, by outcome.
+        max by (cluster, node, instance_id, runtime_tag, status_type, model) (
           label_replace(label_replace(
-            (
+            max by (cluster, instance, instance_id, runtime_tag, status_type, instance_type) (
               (
-                sum by (cluster, instance, instance_type) (
-                  max by (cluster, instance, runtime_tag, status_type, instance_type) (
-                    (
-                      increase(inference_status_total{status_type!="completed", status_type!="incorrect_input"}[5m])
-                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                    )
-                    or (
-                      increase(execution_status_total{status_type!="completed", status_type!="incorrect_input"}[5m])
-                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                    )
-                  )
-                ) > 10
+                increase(inference_status_total[5m]) > 0
+                and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
               )
-              / on (cluster, instance) group_left () sum by (cluster, instance) (
-                max by (cluster, instance, runtime_tag, status_type) (
-                  (
-                    increase(inference_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                  )
-                  or (
-                    increase(execution_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                  )
-                )
+              or (
+                increase(execution_status_total[5m]) > 0
+                and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
               )
-            ) > 0.5,
+            ),
             "node", "$1", "instance", "(.*)"),
             "model", "$1", "instance_type", "(.*)"
           )
         )
-      for: "5m"
+    - record: dashgen:neuron_node:mostly_failing
+      expr: |-
+        # The share of executions that fail for another reason than bad input.
+        (
+          (
+            sum by (cluster, node, instance_id, model) (
+              max by (cluster, node, instance_id, runtime_tag, status_type, model) (
+                dashgen:neuron_runtime:executions{status_type!~"completed|incorrect_input"}
+              )
+            ) > 10
+          )
+          / on (cluster, node, instance_id) group_left () sum by (cluster, node, instance_id) (
+            max by (cluster, node, instance_id, runtime_tag, status_type) (dashgen:neuron_runtime:executions)
+          )
+        ) > 0.5
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, instance_id) (
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronExecutionsMostlyFailing
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m])) > -Inf
+      for: "10m"
       labels:
         severity: critical
         catalog: neuron
@@ -446,44 +485,33 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionsMostlyFailing', cluster=%q, node=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-neuron-2
-    rules:
-    - alert: NeuronExecutionsFailing
+    - record: dashgen:neuron_node:failing
       expr: |-
-        max by (cluster, node, model) (
-          label_replace(label_replace(
-            (
-              (
-                sum by (cluster, instance, instance_type) (
-                  max by (cluster, instance, runtime_tag, status_type, instance_type) (
-                    (
-                      increase(inference_status_total{status_type!="completed"}[5m])
-                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                    )
-                    or (
-                      increase(execution_status_total{status_type!="completed"}[5m])
-                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                    )
-                  )
-                ) > 5
+        # The share of executions that fail.
+        (
+          (
+            sum by (cluster, node, instance_id, model) (
+              max by (cluster, node, instance_id, runtime_tag, status_type, model) (
+                dashgen:neuron_runtime:executions{status_type!="completed"}
               )
-              / on (cluster, instance) group_left () sum by (cluster, instance) (
-                max by (cluster, instance, runtime_tag, status_type) (
-                  (
-                    increase(inference_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                  )
-                  or (
-                    increase(execution_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                  )
-                )
-              )
-            ) > 0.05,
-            "node", "$1", "instance", "(.*)"),
-            "model", "$1", "instance_type", "(.*)"
+            ) > 5
           )
-        )
+          / on (cluster, node, instance_id) group_left () sum by (cluster, node, instance_id) (
+            max by (cluster, node, instance_id, runtime_tag, status_type) (dashgen:neuron_runtime:executions)
+          )
+        ) > 0.05
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, instance_id) (
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronExecutionsFailing
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
@@ -498,12 +526,13 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionsFailing', cluster=%q, node=%q} or vector(time())) -
           3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronExecutionErrors
+    - record: dashgen:neuron_node:errors
       expr: |-
-        max by (cluster, node, model) (
+        # Errors of the last five minutes.
+        max by (cluster, node, instance_id, model) (
           label_replace(label_replace(
-            sum by (cluster, instance, instance_type) (
-              max by (cluster, instance, runtime_tag, error_type, instance_type) (
+            sum by (cluster, instance, instance_id, instance_type) (
+              max by (cluster, instance, instance_id, runtime_tag, error_type, instance_type) (
                 increase(execution_errors_total{error_type!="hardware"}[5m])
                 and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
               )
@@ -512,6 +541,18 @@ spec:
             "model", "$1", "instance_type", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, instance_id) (
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronExecutionErrors
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m])) > -Inf
       for: "10m"
       labels:
         severity: warning
@@ -525,32 +566,38 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronExecutionErrors', cluster=%q, node=%q} or vector(time())) -
           3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronLatencyHigh
+    - record: dashgen:neuron_node:slow
       expr: |-
+        # The 99th percentile of runtimes that are executing.
         max by (cluster, node, runtime_tag, model) (
-          label_replace(label_replace(
-            (
-              max by (cluster, instance, runtime_tag, instance_type) (
-                (inference_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info)
-                or (execution_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info)
-              )
-              and on (cluster, instance, runtime_tag) sum by (cluster, instance, runtime_tag) (
-                max by (cluster, instance, runtime_tag, status_type) (
-                  (
-                    rate(inference_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                  )
+          label_replace(
+            max by (cluster, node, runtime_tag, instance_type) (
+              label_replace(
+                max by (cluster, instance, runtime_tag, instance_type) (
+                  (inference_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info)
                   or (
-                    rate(execution_status_total[5m])
-                    and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
+                    execution_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info
                   )
-                )
-              ) > 0
-            ) > 1,
-            "node", "$1", "instance", "(.*)"),
+                ) > 1,
+                "node", "$1", "instance", "(.*)"
+              )
+            )
+            and on (cluster, node, runtime_tag) dashgen:neuron_runtime:executions,
             "model", "$1", "instance_type", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, runtime_tag) (
+          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronLatencyHigh
+      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m])) > -Inf
       for: "10m"
       labels:
         severity: info
@@ -566,29 +613,37 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronLatencyHigh', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronRuntimeCPUHigh
+    - record: dashgen:neuron_node:cpu_bound
       expr: |-
+        # The CPU use of runtimes that are executing.
         max by (cluster, node, runtime_tag, model) (
-          label_replace(label_replace(
-            sum by (cluster, instance, runtime_tag, instance_type) (
-              max by (cluster, instance, runtime_tag, usage_type, instance_type) (neuron_runtime_vcpu_usage_ratio)
-            ) > 0.7
-            and on (cluster, instance, runtime_tag) sum by (cluster, instance, runtime_tag) (
-              max by (cluster, instance, runtime_tag, status_type) (
-                (
-                  rate(inference_status_total[5m])
-                  and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                )
-                or (
-                  rate(execution_status_total[5m])
-                  and on (cluster, job, instance) present_over_time(neuron_hardware_info[5m])
-                )
+          label_replace(
+            max by (cluster, node, runtime_tag, instance_type) (
+              label_replace(
+                sum by (cluster, instance, runtime_tag, instance_type) (
+                  max by (cluster, instance, runtime_tag, usage_type, instance_type) (
+                    neuron_runtime_vcpu_usage_ratio
+                  )
+                ) > 0.7,
+                "node", "$1", "instance", "(.*)"
               )
-            ) > 0,
-            "node", "$1", "instance", "(.*)"),
+            )
+            and on (cluster, node, runtime_tag) dashgen:neuron_runtime:executions,
             "model", "$1", "instance_type", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, runtime_tag) (
+          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m])) > -Inf
+          and on (cluster, node) label_replace(
+            # A rate needs some minutes of samples.
+            max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) neuron_hardware_info offset 3m,
+            "node", "$1", "instance", "(.*)"
+          )
+        ) - Inf
+    - alert: NeuronRuntimeCPUHigh
+      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m])) > -Inf
       for: "15m"
       labels:
         severity: info
@@ -603,44 +658,47 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronRuntimeCPUHigh', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NeuronCoresHeldButIdle
+    - record: dashgen:neuron_runtime:idle_cores
       expr: |-
+        # Cores that are held and not used.
         max by (cluster, node, runtime_tag, namespace, pod) (
           label_replace(label_replace(
             count by (cluster, instance, runtime_tag, namespace, pod_name) (
               (
-                (
-                  max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name) (
-                    label_replace(label_join(
-                      max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name) (
-                        neuroncore_utilization_ratio{pod_name!~"|None"}
-                      ),
-                      "all_namespace", "\t", "namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
+                max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name) (
+                  label_replace(label_join(
+                    max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name) (
+                      neuroncore_utilization_ratio{pod_name!~"|None"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
                   )
-                  or on (cluster, instance, neuroncore, runtime_tag)
-                    max by (cluster, instance, neuroncore, runtime_tag) (neuroncore_utilization_ratio)
                 )
-                and on (cluster, instance, neuroncore, runtime_tag)
-                  sum by (cluster, instance, neuroncore, runtime_tag) (
-                    max by (cluster, instance, neuroncore, runtime_tag, kind) (
-                      label_replace(neuroncore_memory_usage_constants, "kind", "constants", "", "")
-                      or label_replace(neuroncore_memory_usage_model_code, "kind", "model_code", "", "")
-                      or label_replace(
-                        neuroncore_memory_usage_model_shared_scratchpad,
-                        "kind", "model_shared_scratchpad", "", ""
-                      )
-                      or label_replace(neuroncore_memory_usage_runtime_memory, "kind", "runtime_memory", "", "")
-                      or label_replace(neuroncore_memory_usage_tensors, "kind", "tensors", "", "")
-                    )
-                  ) > 0
+                or on (cluster, instance, neuroncore, runtime_tag)
+                  max by (cluster, instance, neuroncore, runtime_tag) (neuroncore_utilization_ratio)
               ) < 0.05
+              and on (cluster, instance, neuroncore, runtime_tag)
+                max by (cluster, instance, neuroncore, runtime_tag) (
+                  {
+                    __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
+                  }
+                ) > 0
             ),
             "node", "$1", "instance", "(.*)"),
             "pod", "$1", "pod_name", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, runtime_tag, namespace, pod) (last_over_time(dashgen:neuron_runtime:idle_cores[15m]))
+          > -Inf
+          and on (cluster, node)
+            label_replace(max by (cluster, instance) (neuron_hardware_info), "node", "$1", "instance", "(.*)")
+        ) - Inf
+    - alert: NeuronCoresHeldButIdle
+      expr: |-
+        max by (cluster, node, runtime_tag, namespace, pod) (last_over_time(dashgen:neuron_runtime:idle_cores[15m]))
+        > -Inf
       for: "25m"
       labels:
         severity: info
@@ -674,69 +732,24 @@ spec:
     - record: dashgen:neuron:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        max by (cluster, node, device, model) (
-          label_replace(
-            group by (cluster, node, device, instance_type) (
-              (
-                max by (cluster, node, device, instance_type) (
-                  label_replace(label_replace(
-                    max by (cluster, instance, neuron_device_index, instance_type) (
-                      hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
-                      and on (cluster, job, instance) neuron_hardware_info
-                    ),
-                    "node", "$1", "instance", "(.*)"),
-                    "device", "$1", "neuron_device_index", "(.*)"
-                  )
-                )
-                and on (cluster, node, device) (
-                  ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
-                  or dashgen:neuron:flagged
-                )
-              )
-              or on (cluster, node, device) max by (cluster, node, device, instance_type) (
-                label_replace(
-                  # An alert on a node's hardware counts for all its devices.
-                  max by (cluster, node, neuron_device_index, instance_type) (
-                    label_replace(
-                      max by (cluster, instance, neuron_device_index, instance_type) (
-                        hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
-                        and on (cluster, job, instance) neuron_hardware_info
-                      ),
-                      "node", "$1", "instance", "(.*)"
-                    )
-                  )
-                  and on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info", device=""},
-                  "device", "$1", "neuron_device_index", "(.*)"
-                )
-              )
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
+              or (dashgen:neuron_device:lost or dashgen:neuron:flagged)
             )
-            or (
-              (
-                max by (cluster, node, device) (
-                  ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
-                )
-                unless on (cluster, node, device) label_replace(label_replace(
-                  max by (cluster, instance, neuron_device_index) (
-                    hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
-                    and on (cluster, job, instance) neuron_hardware_info
-                  ),
-                  "node", "$1", "instance", "(.*)"),
-                  "device", "$1", "neuron_device_index", "(.*)"
-                )
-              )
-              or (
-                max by (cluster, node, instance_type) (
-                  label_replace(
-                    group by (cluster, instance, instance_type) (
-                      hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
-                      and on (cluster, job, instance) neuron_hardware_info
-                    ),
-                    "node", "$1", "instance", "(.*)"
-                  )
-                )
-                unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
-              ) * 0
-            ),
-            "model", "$1", "instance_type", "(.*)"
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, node, device, instance_id) (
+            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="neuron", severity!="info", device="",
+              alertname!~"NeuronExporterDown|NeuronExporterFrozen|NeuronExecutionsMostlyFailing|NeuronExecutionsFailing|NeuronExecutionErrors"
+            }
           )
         )
+        or (
+          group by (cluster, node, model) (dashgen:neuron_device:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
+        ) * 0

@@ -6,6 +6,7 @@ from dashgen.metrics.ascend.devices import INVENTORY, SERIAL, lasting
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.HEALTH)
+_HEALTH = chip.HEALTH.per_device(SERIAL)
 _WORDS = {"code": {code.hex: code.meaning for code in codes.CODES}}
 # These have alerts of their own: the first never clears, and the second stays while a port is uncabled.
 _ALERTED_ELSEWHERE = (codes.ROWS_RETIRED, codes.PORT_DOWN)
@@ -23,7 +24,7 @@ def _table(chosen: tuple[codes.FaultCode, ...]) -> str:
 
 UNHEALTHY = Alert(
     "NPUUnhealthy",
-    lasting("unhealthy", history.stays_off(chip.HEALTH), chip.HEALTH.per_device(SERIAL), "Chips with a driver alarm."),
+    lasting("unhealthy", history.stays_off(chip.HEALTH), _HEALTH, "Chips with a driver alarm."),
     severity="warning",
     for_="10m",
     summary="The driver reports NPU {device} of {node} as unhealthy.",
@@ -41,7 +42,7 @@ UNHEALTHY = Alert(
 
 UNREADABLE = Alert(
     "NPUHealthUnreadable",
-    INVENTORY.described(chip.HEALTH.latest().per_device(SERIAL).equals(-1)),
+    lasting("unreadable", _HEALTH.equals(-1), _HEALTH, "Chips whose health cannot be read."),
     severity="warning",
     for_="10m",
     summary="The health of NPU {device} on {node} cannot be read.",

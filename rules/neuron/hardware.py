@@ -2,34 +2,31 @@
 
 from dataclasses import replace
 
-from dashgen import LOOKBACK, Alert, Query, Runbook, Threshold, dead_targets, lost_devices
-from dashgen.metrics.neuron import derived, host, runtime
-from dashgen.metrics.neuron.derived import MODEL, RUNTIME
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.neuron import derived, devices
+from dashgen.metrics.neuron.devices import HEALTH, INVENTORY, SERIAL, WINDOW, lasting
+from dashgen.rules import common
 from dashgen.rules.neuron import workloads
-from dashgen.units import NONE
+from dashgen.units import COUNT
 
-WINDOW = "20m"  # how long an event counts as new
-
-_ON_THE_NODE = ("neuron-ls", "journalctl -k --since -2h | grep -i neuron")
-_REPLACE = "Drain the node, then terminate the instance, or stop and start it, which moves it to other hardware."
+_FIND_NODE = "kubectl get pods -A -o wide --field-selector status.podIP=<ip>  # if the alert names an address; no port"
+_ON_THE_NODE = (_FIND_NODE, "timeout 30 neuron-ls  # on the node", "journalctl -k --since -2h | grep -i neuron")
+_MONITOR = (
+    _FIND_NODE,
+    "kubectl logs -n <namespace> <monitor pod> --tail 100",
+    "curl -sS http://<instance>/metrics | head",
+)
+_REPLACE = (
+    f"Drain the node (`{common.DRAIN}`). Then give the hardware back to AWS: terminate the instance, or stop and "
+    "start it, which moves it to another host. A reboot does not."
+)
 _SYMPTOMS = (workloads.MOSTLY_FAILING, workloads.FAILING, workloads.ERRORS)
 
-# Without `only_with`, which would hide a device's past samples once its monitor gets a new address.
-_ECC_EVENTS = replace(host.ECC_EVENTS, only_with=None)
-
-
-def _new_hardware_errors() -> Query:
-    """A runtime can fail before its first scrape, which increase() misses. An exited one may keep its count."""
-    errors = runtime.ERRORS.where(error_type="hardware")
-    grown = errors.increase(WINDOW).per(*RUNTIME, carry=MODEL) > 0
-    young = errors.over_time("count", WINDOW).per(*RUNTIME).equals(errors.over_time("count", "2h").per(*RUNTIME))
-    born_failing = (errors.over_time("max", WINDOW).per(*RUNTIME, carry=MODEL) > 0).only(young)
-    return grown.otherwise(born_failing).max("node", carry=MODEL)
-
+_CORRECTED_RATE = derived.CORRECTED.rate().per_device(SERIAL, "event_type").sum(*INVENTORY.key)
 
 HARDWARE_ERROR = Alert(
     "NeuronHardwareError",
-    _new_hardware_errors(),
+    devices.HARDWARE_ERRORS,
     severity="critical",
     for_="0",
     lasts=WINDOW,
@@ -48,7 +45,7 @@ HARDWARE_ERROR = Alert(
 
 UNCORRECTED_ECC = Alert(
     "NeuronUncorrectedECC",
-    host.ECC_EVENTS.matching(event_type=derived.UNCORRECTED_KINDS).over_time("max", WINDOW).per_device() > 0,
+    INVENTORY.described(derived.UNCORRECTED.over_time("max", WINDOW).per_device(SERIAL) > 0),
     severity="critical",
     for_="0",
     lasts=WINDOW,
@@ -68,10 +65,15 @@ UNCORRECTED_ECC = Alert(
 
 CORRECTED_ECC = Alert(
     "NeuronCorrectedECCRising",
-    derived.ecc_events(derived.CORRECTED.increase(WINDOW)) > Threshold(500),
+    lasting(
+        "corrected_ecc",
+        (_CORRECTED_RATE * 1200).as_unit(COUNT) > Threshold(500),
+        "Corrected errors in 20 minutes, at the present rate.",
+    ),
     severity="warning",
+    for_="15m",
     summary="Neuron device {device} of {node} is correcting many ECC errors.",
-    description=f"{{value}} in {WINDOW}, over {{threshold}}. Plan to replace the instance.",
+    description="At this rate {value} in 20 minutes, over {threshold}. Plan to replace the instance.",
     runbook=Runbook(
         meaning="ECC is correcting errors at a high rate. Results are still right, and a few such errors are normal.",
         impact="None yet. Failing memory often goes on to errors that cannot be corrected.",
@@ -82,47 +84,47 @@ CORRECTED_ECC = Alert(
     ),
 )
 
-# An address may pass to a smaller instance, which has lost nothing.
-_ON_THIS_INSTANCE = (
-    _ECC_EVENTS.over_time("present", LOOKBACK).per_device("instance_id").only(host.HARDWARE.per("node", "instance_id"))
-)
-
-DEVICE_LOST = Alert(
-    "NeuronDeviceLost",
-    lost_devices(_ECC_EVENTS).only(_ON_THIS_INSTANCE, on=("node", "device")).as_unit(NONE),
-    severity="critical",
-    summary="Neuron device {device} of {node} has disappeared.",
-    description="The monitor answers but no longer reports this device. Drain the node and run neuron-ls.",
+DEVICE_LOST = replace(
+    common.device_lost(
+        "NeuronDeviceLost",
+        INVENTORY,
+        "Neuron device",
+        "Drain the node and run neuron-ls.",
+        (*_ON_THE_NODE, "ls /dev/neuron*"),
+        f"If `neuron-ls` lists every device, restart the monitor. Otherwise: {_REPLACE}",
+    ),
     explains=_SYMPTOMS,
-    runbook=Runbook(
-        meaning=f"The device had ECC series within the last {LOOKBACK} and has none now, though the monitor on the "
-        f"same instance answers. The alert ends when it is back, or {LOOKBACK} after it was last seen. Without a "
-        "`node_label` it also ends if the monitor restarts under a new address.",
-        impact="Workloads on the device have failed, and those that need the whole instance cannot start.",
-        diagnose=(*_ON_THE_NODE, "ls /dev/neuron*"),
-        remedy=f"{_REPLACE} But if `neuron-ls` lists every device, just restart the monitor.",
-        source="No threshold. The durations are this project's choice.",
-    ),
 )
 
-EXPORTER_DOWN = Alert(
-    "NeuronExporterDown",
-    dead_targets(host.HARDWARE, carry=("node",)),
-    severity="warning",
-    for_="10m",
-    summary="Neuron Monitor at {instance} is not answering.",
-    description="No Neuron alert can fire for this node. Check that it is up, then the monitor's pod and log.",
-    runbook=Runbook(
-        meaning=f"Scrapes of a target that served `neuron_hardware_info` within the last {LOOKBACK} are failing. The "
-        "alert lasts that long, or for good if the catalog's `selector` names the monitor's job.",
-        impact="The node's devices are missing from all totals and alerts. The node itself may be down.",
-        diagnose=(
-            "kubectl get pods -A -o wide | grep <address of the instance>",
-            "kubectl logs -n <namespace> <monitor pod> --previous",
-            "curl -sS http://<instance>/metrics | head",
-        ),
-        remedy="Bring the node back, or restart the monitor. It does not work on nodes with the Neuron DRA driver, "
-        "and the CloudWatch add-on's answers only over HTTPS.",
-        source="No threshold. Ten minutes, which let a node reboot, are this project's choice.",
+ALL_DEVICES_LOST = replace(
+    common.no_devices(
+        "NeuronDevicesAllLost",
+        HEALTH,
+        "Neuron Monitor",
+        "Run neuron-ls there, and drain the node if it fails.",
+        (*_MONITOR, *_ON_THE_NODE[1:]),
+        "If `neuron-ls` lists the devices, restart the monitor and check that its configuration has "
+        f"`neuron_hw_counters`, whose series name the devices. Otherwise: {_REPLACE}",
     ),
+    explains=_SYMPTOMS,
 )
+
+EXPORTER_DOWN = common.exporter_down(
+    "NeuronExporterDown",
+    HEALTH,
+    "Neuron Monitor",
+    (*_MONITOR, "kubectl logs -n <namespace> <monitor pod> --previous  # why it crashed"),
+    "Bring the node back, or restart the monitor. It does not work on nodes with the Neuron DRA driver, "
+    "and the CloudWatch add-on's answers only over HTTPS.",
+)
+
+EXPORTER_FROZEN = common.readings_frozen(
+    "NeuronExporterFrozen",
+    devices.FROZEN,
+    "Neuron Monitor",
+    "The host's memory in use, which is counted in bytes, used to move and has stood still for 15 minutes.",
+    _ON_THE_NODE,
+    f"Restart the monitor. If `neuron-ls` hangs: {_REPLACE}",
+)
+
+HELPERS_MISSING = common.helper_series_missing("NeuronHelperSeriesMissing", "Neuron", HEALTH.serving, INVENTORY.info)

@@ -1,8 +1,9 @@
 """Executions that fail or are slow, and cores that are held for nothing."""
 
-from dashgen import Alert, Query, Runbook, Selectable, Threshold
+from dashgen import Alert, Query, Runbook, Threshold, held
 from dashgen.metrics.neuron import derived, runtime
 from dashgen.metrics.neuron.derived import MODEL, OWNER, RUNTIME
+from dashgen.metrics.neuron.devices import ANSWERING, EXECUTIONS, MACHINE, lasting
 
 _DATADOG = "The monitors in DataDog/integrations-core `aws_neuron/assets/monitors`"
 _PROCESSES = ("neuron-ls  # on the node: the processes on each device", "neuron-top")
@@ -14,21 +15,29 @@ _OUTCOMES = (
 )
 
 
-def _in_five_minutes(executions: Selectable) -> Query:
-    return derived.outcomes(executions.increase("5m")).sum("node", carry=MODEL)
-
-
-def _failed_share(failures: Selectable, more_than: int) -> Query:
+def _failed_share(not_counting: str, more_than: int) -> Query:
     """A few failures on a nearly idle node make a large share, and prove nothing."""
-    return (_in_five_minutes(failures) > more_than) / _in_five_minutes(runtime.EXECUTIONS)
+    failures = EXECUTIONS.having("status_type", not_counting, negate=True).sum(*MACHINE, carry=MODEL)
+    return (failures > more_than) / EXECUTIONS.sum(*MACHINE)
 
 
-_ERRORS = runtime.ERRORS.excluding(error_type="hardware").increase("5m").per(*RUNTIME, "error_type", carry=MODEL)
+IDLE = Threshold(derived.IDLE_BELOW, maximum=1)
+
+_ERRORS = (
+    runtime.ERRORS.excluding(error_type="hardware")
+    .increase("5m")
+    .per(*MACHINE, "runtime_tag", "error_type", carry=MODEL)
+)
+_EXECUTING = EXECUTIONS.sum(*RUNTIME)
+_P99 = runtime.LATENCY.where(percentile="p99").per(*RUNTIME, carry=MODEL)
+_CORE = (*derived.CORE, "runtime_tag")
+_IDLE_CORES = (derived.owned(runtime.CORE_UTILIZATION, *_CORE) < IDLE).only(derived.CORE_BYTES > 0, on=_CORE)
 
 ERRORS = Alert(
     "NeuronExecutionErrors",
-    _ERRORS.sum("node", carry=MODEL) > Threshold(5),
+    lasting("errors", _ERRORS.sum(*MACHINE, carry=MODEL) > Threshold(5), "Errors of the last five minutes."),
     severity="warning",
+    hardware=False,
     for_="10m",
     summary="Neuron runtimes on {node} keep reporting errors.",
     description="{value} errors in five minutes, over {threshold}. See their kind on the node's dashboard.",
@@ -46,8 +55,13 @@ ERRORS = Alert(
 
 FAILING = Alert(
     "NeuronExecutionsFailing",
-    _failed_share(derived.FAILURES, more_than=5) > Threshold(0.05, maximum=1),
+    lasting(
+        "failing",
+        _failed_share("completed", more_than=5) > Threshold(0.05, maximum=1),
+        "The share of executions that fail.",
+    ),
     severity="warning",
+    hardware=False,
     for_="10m",
     summary="Executions on {node} are failing.",
     description="{value} do not complete, over {threshold}. See their outcomes on the node's dashboard.",
@@ -64,8 +78,14 @@ FAILING = Alert(
 
 MOSTLY_FAILING = Alert(
     "NeuronExecutionsMostlyFailing",
-    _failed_share(derived.FAILURES.excluding(status_type="incorrect_input"), more_than=10) > Threshold(0.5, maximum=1),
+    lasting(
+        "mostly_failing",
+        _failed_share("completed|incorrect_input", more_than=10) > Threshold(0.5, maximum=1),
+        "The share of executions that fail for another reason than bad input.",
+    ),
     severity="critical",
+    for_="10m",
+    hardware=False,
     summary="Most executions on {node} are failing.",
     description="{value} do not complete, over {threshold}. Take the node out of service and read the runtime's log.",
     explains=(FAILING, ERRORS),
@@ -82,7 +102,7 @@ MOSTLY_FAILING = Alert(
 
 LATENCY = Alert(
     "NeuronLatencyHigh",
-    derived.latency("p99") > Threshold(1),
+    lasting("slow", (_P99 > Threshold(1)).only(_EXECUTING), "The 99th percentile of runtimes that are executing."),
     severity="info",
     for_="10m",
     summary="Executions of runtime {runtime_tag} on {node} are slow.",
@@ -99,7 +119,11 @@ LATENCY = Alert(
 
 RUNTIME_CPU = Alert(
     "NeuronRuntimeCPUHigh",
-    (derived.RUNTIME_CPU > Threshold(0.7)).only(derived.EXECUTING),
+    lasting(
+        "cpu_bound",
+        (derived.RUNTIME_CPU > Threshold(0.7)).only(_EXECUTING),
+        "The CPU use of runtimes that are executing.",
+    ),
     severity="info",
     for_="15m",
     summary="Runtime {runtime_tag} on {node} uses much of the host's CPU.",
@@ -116,7 +140,9 @@ RUNTIME_CPU = Alert(
 
 HELD_BUT_IDLE = Alert(
     "NeuronCoresHeldButIdle",
-    (derived.HELD_CORE_UTILIZATION < Threshold(derived.IDLE_BELOW, maximum=1)).count(*RUNTIME, *OWNER),
+    held(
+        "neuron_runtime:idle_cores", _IDLE_CORES.count(*RUNTIME, *OWNER), ANSWERING, "Cores that are held and not used."
+    ),
     severity="info",
     for_="25m",
     summary="Runtime {runtime_tag} on {node} holds NeuronCores without using them.",

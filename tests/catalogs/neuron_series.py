@@ -30,7 +30,7 @@ class Node:
         return [(name, scrape | {"instance_type": self.type, "instance_id": self.instance_id} | labels, value)]
 
     def up(self, value=1):
-        return [("up", self.target, value)]
+        return [("up", self.target | {"namespace": "neuron-monitor", "pod": "neuron-monitor-x"}, value)]
 
     def info(self, value=1):
         return self.one(

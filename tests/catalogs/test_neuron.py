@@ -88,7 +88,7 @@ def show(server, documents):
 
 
 def test_idle_nodes_count_and_runtimes_do_not_dilute(show):
-    expected = {"Devices": 6, "Utilization": (0.6 + 0.01) / 6, "Memory used": 24 / (64 + 32), "Faulty": 0}
+    expected = {"Devices": 6, "Utilization": (0.6 + 0.01) / 6, "Memory used": 24 / (64 + 32)}
     assert {title: show("neuron", title, cluster="a") for title in expected} == pytest.approx(expected)
     assert show("neuron-node", "Utilization", node=IDLE.address) == 0
     assert show("neuron-node", "Memory used", node=IDLE.address) == 0
@@ -101,11 +101,11 @@ def test_idle_nodes_count_and_runtimes_do_not_dilute(show):
 )
 def test_cores_fall_on_their_device_whatever_the_info_label_says(show, node, busy):
     expected = {str(device): busy.get(device, 0) for device in range(node.devices)}
-    assert show("neuron-node", "Devices now", 0, ["device"], node=node.address) == pytest.approx(expected)
+    assert show("neuron-node", "Devices now", 1, ["device"], node=node.address) == pytest.approx(expected)
 
 
 def test_memory_by_device_and_kind(show):
-    assert show("neuron-node", "Devices now", 1, ["device"], node=SHARED.address) == {"0": 0.5, "1": 0.25}
+    assert show("neuron-node", "Devices now", 2, ["device"], node=SHARED.address) == {"0": 0.5, "1": 0.25}
     kinds = show("neuron", "Device memory by kind", 0, ["kind"], cluster="a")
     assert kinds == {"constants": 18 * GIB, "tensors": 6 * GIB}
 
@@ -119,8 +119,8 @@ def test_exited_runtimes_never_make_more_than_full(show):
     assert show("neuron", "Memory used", cluster="d") == 1
 
 
-def test_two_kinds_of_event_make_one_faulty_device(show):
-    assert show("neuron", "Faulty") == 1
+def test_two_kinds_of_event_make_one_faulty_device(server, show):
+    assert answers(server, derived.SIGNALS.faulty.count()) == {(): 1}
     assert show("neuron", "Devices with ECC events", 2, ["node"], cluster="d") == {STALE.address: 3}
 
 
@@ -178,5 +178,5 @@ def test_the_real_capture(documents):
     with prometheus(captures=[capture(shared_path("scrapes", "neuron-inf1-xlarge.prom"))], span=120) as server:
         node = dashboard(documents, "neuron-node")
         used = 2 * 188_901_012
-        assert shown(server, node, "Devices now", 2) == used
+        assert shown(server, node, "Devices now", 3) == used
         assert shown(server, node, "Memory used") == pytest.approx(used / (8 * GIB))

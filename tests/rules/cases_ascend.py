@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from dashgen.dsl.site import AlertSettings, Matcher, Site
 from dashgen.rules.ascend import availability, faults, links, memory, optics, thermal
-from tests.rules.outages import through_outages
 from tests.support.alert_cases import Case, fires, quiet, series
 from tests.support.site import only
 
@@ -51,6 +50,31 @@ def on_a_node(case):
     exporter = [] if "machine_npu_nums" in selectors else target()
     chips = [] if "health_status" in selectors else [health(1, device=n) for n in range(4)]
     return replace(case, series=[*case.series, *exporter, *chips])
+
+
+def through_outages(case):
+    """Every third scrape fails and later 8 minutes are missing, with samples that linger through both."""
+    (alerts,) = case.expect.values()
+    return replace(
+        case,
+        story="through failed scrapes and a gap",
+        series=[_interrupted(each) for each in case.series],
+        expect=dict.fromkeys(range(40, 75), alerts),
+    )
+
+
+def _interrupted(series):
+    failed = 0 if series.selector.startswith("up{") else None
+
+    def sampled(value):
+        def at(minute):
+            if minute in range(45, 53):
+                return None
+            return failed if minute % 3 == 2 else value(minute) if callable(value) else value
+
+        return at
+
+    return replace(series, changes=[(start, sampled(value)) for start, value in series.changes])
 
 
 def jitter(minute):

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from dashgen.rules.neuron import hardware, workloads
 from tests.catalogs.neuron_series import Node
+from tests.rules.disturbed import between, survives
 from tests.rules.stored_inputs import always, during, rising, step
 from tests.support.alert_cases import Case, fires, quiet
 from tests.support.site import only
@@ -16,11 +17,14 @@ PREFIXES = ("execution", "inference")
 
 
 def on_node(*groups):
-    return always(N.info(), N.up(), *groups)
+    return always(N.info(), N.up(), N.ecc(5), *groups)
 
 
 def named(series):
     return [(name, labels | {"node": "trn-1"}, value) for name, labels, value in series]
+
+
+EMPTIED = always(N.info(), N.up()) + during(0, 10, N.ecc(0), N.ecc(1))
 
 
 def _uncorrected(alert):
@@ -28,10 +32,15 @@ def _uncorrected(alert):
     yield Case(alert, "stands while the count does", series, {9: [], 10: [DEVICE], 90: [DEVICE]})
     wiped = on_node(N.ecc(1, lambda minute: int(minute == 10)))
     yield Case(alert, "wiped after one report", wiped, {25: [DEVICE], 35: []})
-    yield fires(alert, "a later kind of event", on_node(N.ecc(1, 1, "mem_ecc_repairable_uncorrected")), DEVICE)
+    yield fires(
+        alert, "a later kind of event", on_node(N.ecc(1), N.ecc(1, 1, "mem_ecc_repairable_uncorrected")), DEVICE
+    )
     yield fires(alert, "a relabelled node", always(named(N.info() + N.ecc(1, 1))), {"node": "trn-1"}, site=BY_NAME)
     crash = during(0, 12, N.info(), N.ecc(1, step(10, 0, 1)))
-    yield Case(alert, "outlasts its monitor", crash, {9: [], 25: [DEVICE], 35: []})
+    yield Case(alert, "outlasts its monitor", crash + always(N.up(step(12, 1, 0))), {9: [], 24: [DEVICE], 35: []})
+    heir = replace(N, instance_id="i-2")
+    taken = crash + during(14, None, heir.idle()) + always(N.up())
+    yield Case(alert, "another instance takes the address", taken, {11: [DEVICE], 15: []})
     yield quiet(alert, "corrected", on_node(N.ecc(1, rising(5), "mem_ecc_corrected")))
     yield quiet(alert, "other software", on_node(FOREIGN.ecc(1, 1)))
 
@@ -40,12 +49,14 @@ def _hardware_error(alert):
     yield Case(alert, "one error", on_node(N.errors(step(30, 0, 1), "hardware")), {29: [], 31: [HERE], 55: []})
     crash = during(30, 31, N.errors(1, "hardware"))
     yield Case(alert, "in a runtime's only scrape", on_node() + crash, {31: [HERE], 55: []})
-    gone = during(0, 32, N.info(), N.errors(step(30, 0, 1), "hardware"))
+    gone = during(0, 32, N.info(), N.ecc(0), N.errors(step(30, 0, 1), "hardware"))
     yield Case(alert, "outlasts its monitor", gone, {29: [], 45: [HERE], 55: []})
     restarted = on_node(N.errors(lambda minute: 3 if minute < 40 else int(minute >= 45), "hardware"))
     yield Case(alert, "again after a reset under the same tag", restarted, {46: [HERE], 35: []})
     gap = always(
-        N.info(lambda m: None if 40 <= m < 70 else 1), N.errors(lambda m: None if 40 <= m < 70 else 1, "hardware")
+        N.info(lambda m: None if 40 <= m < 70 else 1),
+        N.ecc(0),
+        N.errors(lambda m: None if 40 <= m < 70 else 1, "hardware"),
     )
     yield Case(alert, "an old count after a gap in scraping", gap, {5: [HERE], 30: [], 71: [], 85: []})
     yield quiet(alert, "other kinds", on_node(N.errors(rising(9), "runtime"), N.errors(0, "hardware")))
@@ -61,7 +72,7 @@ def _corrected(alert):
 
 def _device_lost(alert):
     yield Case(alert, "one of two", on_node(N.ecc(0)) + during(0, 10, N.ecc(1)), {9: [], 20: [DEVICE], LONG: [DEVICE]})
-    yield fires(alert, "the only one", on_node() + during(0, 10, N.ecc(1)), DEVICE)
+    yield quiet(alert, "all of them, which is one alert", EMPTIED)
     first = during(0, 10, N.info(), N.ecc(0), N.ecc(1))
     yield quiet(alert, "a dead monitor", first + always(N.up(step(10, 1, 0))))
     yield quiet(alert, "a removed node", first + during(0, 10, N.up()))
@@ -84,6 +95,44 @@ def _exporter_down(alert):
     yield Case(alert, "scraped by two jobs", twice, {25: dead})
     yield quiet(alert, "an idle node", always(N.idle(), N.up()))
     yield quiet(alert, "other software", during(0, 10, FOREIGN.ecc(0)) + always(FOREIGN.up(step(10, 1, 0))))
+
+
+def _all_lost(alert):
+    yield Case(alert, "both go", EMPTIED, {15: [], 35: [{"node": N.address}], 90: [{"node": N.address}]})
+    yield quiet(alert, "an idle node", always(N.idle(), N.up()))
+    yield quiet(alert, "a dead monitor", during(0, 10, N.idle()) + always(N.up(step(10, 1, 0))))
+
+
+def _frozen(alert):
+    def memory(node, until):
+        return node.one("system_memory_used_bytes", lambda minute: 4096 * min(minute, until))
+
+    yield Case(alert, "memory stops moving", on_node(memory(N, 15)), {25: [], 40: [{"node": N.address}]})
+    yield quiet(alert, "it moves", on_node(memory(N, 99)))
+    yield quiet(alert, "one step", on_node(memory(N, 1)))
+    yield quiet(alert, "other software", on_node(memory(FOREIGN, 15)))
+
+
+def _helpers_missing(alert):
+    yield fires(alert, "no recording rules", on_node(), {}, helpers=False)
+    yield quiet(alert, "they are recorded", on_node())
+
+
+def _disturbed():
+    """A restart gives the monitor a new address, so the node needs a name."""
+    served = N.executions(rising(40))
+    lasting = {
+        hardware.UNCORRECTED_ECC: N.ecc(1, step(10, 0, 1)),
+        hardware.CORRECTED_ECC: N.ecc(1) + N.ecc(1, rising(60), "mem_ecc_corrected"),
+        hardware.DEVICE_LOST: between(0, 10, N.ecc(1)),
+        workloads.ERRORS: N.errors(rising(3), "runtime"),
+        workloads.MOSTLY_FAILING: served + N.executions(rising(60), "timed_out"),
+        workloads.LATENCY: served + N.latency(1.5),
+        workloads.HELD_BUT_IDLE: N.runtime("1", {0: 0}),
+    }
+    for alert, fault in lasting.items():
+        for case in survives(alert, "it lasts", named(N.info() + N.up() + N.ecc(0) + fault), {"node": "trn-1"}):
+            yield replace(case, site=BY_NAME)
 
 
 def _errors(alert):
@@ -146,6 +195,10 @@ CASES = [
     *_corrected(hardware.CORRECTED_ECC),
     *_device_lost(hardware.DEVICE_LOST),
     *_exporter_down(hardware.EXPORTER_DOWN),
+    *_all_lost(hardware.ALL_DEVICES_LOST),
+    *_frozen(hardware.EXPORTER_FROZEN),
+    *_helpers_missing(hardware.HELPERS_MISSING),
+    *_disturbed(),
     *_errors(workloads.ERRORS),
     *_failing(workloads.FAILING, workloads.MOSTLY_FAILING),
     *_slow(workloads.LATENCY),

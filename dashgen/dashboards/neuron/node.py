@@ -1,27 +1,35 @@
 """One node: its devices, cores, runtimes and host."""
 
-from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Row, Table, Variable, units
+from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Row, State, Table, Variable, units
 from dashgen.dashboards import common
 from dashgen.dashboards.neuron import parts
 from dashgen.metrics.neuron import derived, host
 from dashgen.metrics.neuron.derived import OWNER, RUNTIME
+from dashgen.metrics.neuron.devices import INVENTORY
 from dashgen.rules.neuron import workloads
 
 _BY_DEVICE = "{node} device {device}"
 _BY_RUNTIME = "{node} runtime {runtime_tag}"
 _RUNTIME = LabelColumn("runtime_tag", "Runtime", width=100)
 _MEMORY_SHARE = derived.DEVICE_MEMORY / derived.DEVICE_CAPACITY
+_STATES = {0: State("no fault", "text"), 1: State("faulty", "red"), 2: State("lost", "red")}
+_STATE = (
+    (INVENTORY.lost.max("node", "device") * 0 + 2)
+    .otherwise(parts.DEVICES.faulty("node", "device", zeros=False))
+    .or_zero(INVENTORY.seen.max("node", "device"))
+)
 
 _DEVICES = Table(
     "Devices now",
     "Utilization is the mean of a device's cores. ECC counts start with the monitor, and may reset while idle.",
     ("node", LabelColumn("device", width=70)),
     (
+        Column("State", _STATE, states=_STATES, width=90),
         Column("Utilization", derived.UTILIZATION, bar=True, decimals=0),
         Column("Memory used", _MEMORY_SHARE, bar=True, decimals=0),
         Column("Memory", derived.DEVICE_MEMORY, width=110),
         Column("Corrected ECC", derived.ecc_events(derived.CORRECTED), width=130),
-        Column("Uncorrected ECC", derived.ecc_events(derived.UNCORRECTED), color="green", levels=common.BAD, width=150),
+        Column("Uncorrected ECC", derived.ecc_events(derived.UNCORRECTED), levels=common.BAD, width=150),
     ),
     width=24,
     height=17,  # all 16 devices of the largest instances

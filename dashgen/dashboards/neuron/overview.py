@@ -6,9 +6,10 @@ from dashgen.dashboards.neuron import parts
 from dashgen.dashboards.neuron.parts import DEVICES
 from dashgen.metrics.neuron import derived, host
 from dashgen.metrics.neuron.derived import CORE, OWNER, RUNTIME
+from dashgen.rules.neuron.workloads import IDLE
 
 _RUNTIME = LabelColumn("runtime_tag", "Runtime", width=100)
-_IDLE = derived.HELD_CORE_UTILIZATION < derived.IDLE_BELOW
+_IDLE = derived.HELD_CORE_UTILIZATION < IDLE
 
 _FAILING_NODES = Table(
     "Nodes with most failures",
@@ -35,12 +36,10 @@ _SLOWEST = Table(
 _CORES = (
     Graph(
         "Cores held and busy",
-        "A core is held while a runtime has memory on it, and busy from 5%. The gap is paid for and unused.",
+        "A core is held while a runtime has memory on it, and busy above the idle limit. The gap is waste.",
         (
             Line(derived.HELD_CORES.max(*CORE).count().or_zero(derived.NODES.count()), "held", "blue"),
-            Line(
-                (derived.CORE_UTILIZATION >= derived.IDLE_BELOW).count().or_zero(derived.NODES.count()), "busy", "green"
-            ),
+            Line((derived.CORE_UTILIZATION >= IDLE).count().or_zero(derived.NODES.count()), "busy", "green"),
         ),
         decimals=0,
         width=12,
@@ -48,7 +47,7 @@ _CORES = (
     parts.MEMORY_KINDS,
     Table(
         "Runtimes with idle cores",
-        "Held cores below 5% now. Pods are named only if the monitor runs with --enable-k8s-info.",
+        "Held cores below the idle limit now. Pods are named only if the monitor runs with --enable-k8s-info.",
         ("node", _RUNTIME, *OWNER),
         (Column("Idle cores", _IDLE.count(*RUNTIME, *OWNER), width=100),),
         limit=25,

@@ -93,10 +93,11 @@ class NeuronMonitor(NodeTarget):
 
     def _host(self, span: Span, present: list[int], runtimes: int) -> Iterator[tuple[dict[str, str], Readings]]:
         kind = self.instance_type
+        used = kind.memory * GIB // 16 + runtimes * self._runtime_memory()
         system: Readings = {
             "instance_info": 1,
             "system_memory_total_bytes": kind.memory * GIB,
-            "system_memory_used_bytes": kind.memory * GIB // 16 + runtimes * self._runtime_memory(),
+            "system_memory_used_bytes": [used + 4096 * (time % 997) for time in span.times],  # it never rests
             "system_swap_total_bytes": 0,
             "system_swap_used_bytes": 0,
             "system_vcpu_count": kind.vcpus,
