@@ -4,6 +4,7 @@ from dashgen import signals, units
 from dashgen.dsl.absence import Partitioned, Quiet
 from dashgen.dsl.advice import Advice, FieldList
 from dashgen.dsl.alert import Alert, Runbook
+from dashgen.dsl.alternatives import of_catalogs
 from dashgen.dsl.catalog import Catalog, metrics_in
 from dashgen.dsl.dashboard import Annotation, Dashboard, Row, Variable
 from dashgen.dsl.declare import Metrics
@@ -122,6 +123,7 @@ __all__ = [
     "metrics_in",
     "new_events",
     "newer_than",
+    "of_catalogs",
     "older_than",
     "raw",
     "recorded",

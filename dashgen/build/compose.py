@@ -83,9 +83,14 @@ def _reads_exporters(rows: Iterable[Row]) -> bool:
     return any(query.exporters for row in rows for panel in row.panels for query in panel.queries)
 
 
-def _can_run(queries: Iterable[Query], origin: Origin, catalogs: Sequence[Catalog], site: Site) -> bool:
+def _can_run(queries: Sequence[Query], origin: Origin, catalogs: Sequence[Catalog], site: Site) -> bool:
     names = {exporter.name for query in queries for exporter in query.exporters}
     if unknown := sorted(names - {catalog.name for catalog in catalogs}):
         reason = f"this reads the exporter {unknown[0]!r}, which has no catalog. Add one to Extension(catalogs=...)."
         raise DeclarationError(reason, origin)
-    return all(map(site.runs, names))
+    return all(_has_its_exporters(query, site) for query in queries)
+
+
+def _has_its_exporters(query: Query, site: Site) -> bool:
+    needed = (exporter.name for exporter in query.exporters if exporter.name not in query.needs_any_of)
+    return all(map(site.runs, needed)) and (not query.needs_any_of or any(map(site.runs, query.needs_any_of)))

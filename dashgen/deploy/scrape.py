@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dashgen.deploy.targets import at_site, scrape_settings
+from dashgen.deploy.targets import at_site, is_scraped, scrape_settings
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.exporter import TARGET_LABELS
@@ -121,6 +121,7 @@ def scrapes(catalogs: Iterable[Catalog], site: Site) -> list[ScrapeJob]:
         for catalog in catalogs
         if site.runs(catalog.name)
         for target in catalog.targets
+        if is_scraped(target, site)
     ]
 
 

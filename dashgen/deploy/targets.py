@@ -13,6 +13,11 @@ def scrape_settings(target: ScrapeTarget, site: Site) -> ScrapeSettings:
     return site.scrape.get(target.key, ScrapeSettings())
 
 
+def is_scraped(target: ScrapeTarget, site: Site) -> bool:
+    enabled = scrape_settings(target, site).enabled
+    return not target.optional if enabled is None else enabled
+
+
 def at_site(target: ScrapeTarget, site: Site) -> ScrapeTarget:
     given = scrape_settings(target, site)
     if given.port:

@@ -52,6 +52,7 @@ class Alert:
     for_: str = "5m"
     lasts: str = ""  # for an event: how long it keeps the condition true, which `for` must stay below
     words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by label, then by its value
+    unnamed: Mapping[str, str] = field(default_factory=dict)  # by label: the text for an alert that lacks it
     explains: tuple["Alert", ...] = ()  # mere symptoms of this one, for Alertmanager to hold back
     catalog: str = ""  # whose node page it links to; by default that of the first exporter it reads
     page: str = ""  # the dashboard that shows the cause; by default the catalog's node page, or else its overview

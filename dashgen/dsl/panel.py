@@ -162,7 +162,7 @@ class Table(Panel):
     _: KW_ONLY
     limit: int | None = None
     lowest: bool = False
-    link: str = ""  # the dashboard that `node` links to; by default the first exporter's node page
+    link: str = ""  # the dashboard that `node` links to; by default the first exporter's, or "{catalog}-node"
 
     def __post_init__(self) -> None:
         _require_tuple(self, self.columns, Column)

@@ -62,6 +62,7 @@ class Query:
     # The highest of the devices needs no series for each device: this gives a metric's highest by coarser labels.
     highest_by: Callable[[Labels], Query] | None = field(default=None, repr=False)
     origin: Origin = field(default_factory=here)
+    needs_any_of: tuple[str, ...] = ()  # catalogs among its exporters, of which a site need run only one
 
     def __new__(cls, *args: object, **named: object) -> Query:
         # Python turns `a > b` into `b < a` if b's class derives from a's, so no query may be of this class itself.
@@ -94,6 +95,7 @@ class Query:
             "metrics": distinct(*(query.metrics for query in sources)),
             "exporters": distinct(*(query.exporters for query in sources)),
             "bounds": distinct(*(query.bounds for query in sources)),
+            "needs_any_of": distinct(*(query.needs_any_of for query in sources)),
             "across_clusters": any(query.across_clusters for query in sources),
             "summands": None,
             "highest_by": None,

@@ -197,3 +197,8 @@ class Metric(MetricFacts, Selectable):
     @property
     def selection(self) -> Selection:
         return Selection(self)
+
+    def served_with(self, marker: MetricFacts) -> Metric:
+        """This name as a second source serves it: on the targets that have `marker`, in place of its `only_with`."""
+        require("the marker", marker, MetricFacts)
+        return replace(self, only_with=marker, target=marker.target)

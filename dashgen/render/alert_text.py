@@ -56,6 +56,8 @@ def _filled(name: str, as_words: bool, alert: Alert, site: Site) -> str:
         for label, values in reversed(exceptions.items()):
             text = _choice(label, {name: amount(value, bound.unit) for name, value in values.items()}, text)
         return text
+    if name in alert.unnamed:
+        return f"{{{{ with $labels.{name} }}}}{{{{ . }}}}{{{{ else }}}}{literal(alert.unnamed[name])}{{{{ end }}}}"
     return f"{{{{ $labels.{name} }}}}"
 
 

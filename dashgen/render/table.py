@@ -12,6 +12,7 @@ from dashgen.render.page import Page, PanelQuery
 # Links need a cluster in every row, also at sites without that label, where the `cluster` column does not exist.
 LINK_CLUSTER = "link_cluster"
 LINK_PAGE = "link_page"
+_BY_CATALOG = "{catalog}-node"
 _HIDDEN = {"custom.hidden": True}
 
 
@@ -136,13 +137,15 @@ def _with_link_page(expr: Expr, page: Page) -> Expr:
 
 def _node_link(table: Table, page: Page) -> Json | None:
     first = table.queries[0]
-    if table.link or "catalog" not in first.labels:
+    if table.link != _BY_CATALOG and (table.link or "catalog" not in first.labels):
         name = table.link or (f"{first.exporters[0].name}-node" if first.exporters else "")
         if name not in page.others:
             return None
     else:
         name = f"${{__data.fields.{LINK_PAGE}}}"
-    if page.dashboard.name == name or (page.dashboard.name.endswith("-node") and name.startswith("$")):
+    if page.dashboard.name == name or (
+        page.dashboard.name.endswith("-node") and name.startswith("$") and not table.link
+    ):
         return None
     query = (
         "var-node=${__value.raw:percentencode}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dashgen import HOLD, Query, Selectable, Signals, first_of, held_rate, recorded
+from dashgen import HOLD, Query, Selectable, Signals, first_of, held_rate, new_events, recorded
 from dashgen.metrics.dcgm import devices, health, usage, xid_history
 from dashgen.metrics.dcgm.devices import BUSY, INVENTORY, WHOLE_BUSY
 from dashgen.metrics.dcgm.exporter import EXPORTER
@@ -87,6 +87,9 @@ def nvlink_retries(window: str) -> Query:
     """Measured between the highest of several samples: up to DCGM 4.4.1 a starting exporter may report a false 0."""
     return INVENTORY.described(_NVLINK_RETRIES.past("max", HOLD) - _NVLINK_RETRIES.past("max", HOLD, offset=window))
 
+
+ECC_WINDOW = "25m"
+NEW_ECC_ERRORS = new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, ECC_WINDOW, "Uncorrected ECC errors.")
 
 FAULTS = {
     "fatal XID": INVENTORY.described(xid_history.FATAL.max(*GPU)),

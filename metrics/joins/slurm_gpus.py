@@ -1,78 +1,104 @@
-"""What Slurm has allocated, against what DCGM sees."""
+"""What Slurm has allocated, against what the GPUs' exporters see."""
 
-from dashgen import LOOKBACK, Query, Threshold, units
+from collections.abc import Callable
+
+from dashgen import Query, Threshold, of_catalogs, recorded
+from dashgen.metrics import amd
+from dashgen.metrics.amd.partitions import undivided
 from dashgen.metrics.dcgm import derived as dcgm
-from dashgen.metrics.dcgm import usage, xid
-from dashgen.metrics.joins.slurmd import POD, as_node, as_pod
-from dashgen.metrics.slurm import derived as slurm
-from dashgen.metrics.slurm import jobs
-from dashgen.metrics.slurm.derived import JOB, NODE, SLURM
+from dashgen.metrics.dcgm import devices, health, xid_history
+from dashgen.metrics.joins.slurm_vendor import SlurmGpus
+from dashgen.metrics.joins.slurmd import POD, as_node
+from dashgen.metrics.slurm import history
+from dashgen.metrics.slurm.derived import JOB, NODE, PARTITION, SLURM
+from dashgen.metrics.slurm.history import lately
 
 IDLE_BELOW = Threshold(0.05, maximum=1)
-_CLAIM = (*POD, "hpc_job")
+
+# Only flagged GPUs have a series here, so its latest costs far less than the flags' own.
+_FLAGGED = recorded(
+    "slurm_dcgm:flagged",
+    health.REMAP_FAILED.or_else(health.SRAM_THRESHOLD_PASSED).nonzero().per_device(),
+    "GPUs whose row remap has failed, or that have too many SRAM errors.",
+    carry=(),
+)
+DCGM = SlurmGpus(
+    "dcgm",
+    devices.INVENTORY,
+    devices.BUSY.per_part("hpc_job").label_from("id", "hpc_job").max(*dcgm.PART, "id"),
+    faults=xid_history.FATAL.max(*dcgm.GPU).otherwise(_FLAGGED.latest(), dcgm.NEW_ECC_ERRORS),
+)
+
+_UNHEALTHY = recorded("slurm_amd:unhealthy", amd.derived.UNHEALTHY, "GPUs that the exporter calls unhealthy.", carry=())
+# A partition has no reliable load, so a divided GPU has no reading here and is never taken for idle.
+_AMD_BUSY = undivided(amd.usage.UTILIZATION).per_device("job_id", carry=("job_user",))
+AMD = SlurmGpus(
+    "amd",
+    amd.devices.INVENTORY,
+    _AMD_BUSY.label_from("id", "job_id").label_from("user", "job_user").max("node", "device", "id", carry=("user",)),
+    faults=_UNHEALTHY.latest(),
+)
+VENDORS = (DCGM, AMD)
+
+UTILIZATION = DCGM.utilization
+SHARE_OF_JOB_PEERS = DCGM.share_of_peers
+FAULTY_UNDRAINED = NEWLY_FAULTY_UNDRAINED = DCGM.faulty_undrained
 
 
-def _utilization(*more: str) -> Query:
-    """For each GPU or MIG instance. The later join on a Slurm node's name drops the exporter's own pod."""
-    whole, instances = usage.UTILIZATION, usage.ENGINE_ACTIVE.excluding(GPU_I_ID="")
-    return whole.per_part(*POD, *more).otherwise(instances.per_part(*POD, *more))
+def of_any_vendor(query: Callable[[SlurmGpus], Query]) -> Query:
+    return of_catalogs({vendor.catalog: query(vendor) for vendor in VENDORS})
 
 
-UTILIZATION = _utilization()
-# Allocated GPUs on nodes whose utilization DCGM reports.
-WATCHED = slurm.GPUS_ALLOCATED.only(as_node(UTILIZATION.max(*POD)))
-# A pod may hold a GPU that Slurm does not know, such as a bad one taken out of gres.conf. It counts as unallocated.
-_UNALLOCATED = (as_node(UTILIZATION.count(*POD)) > slurm.GPUS).otherwise(slurm.GPUS) - slurm.GPUS_ALLOCATED
-# Unallocated GPUs are idle too, so the allocated ones are the rest. A GPU with no reading is never taken for idle.
-IDLE = as_node((UTILIZATION < IDLE_BELOW).count(*POD)) - _UNALLOCATED > 0
+_COUNTED = of_any_vendor(lambda gpus: gpus.counted)
+_ALLOCATED = lately(history.GPUS_ALLOCATED)
+WATCHED = recorded("slurm_node:gpus_watched", _ALLOCATED.only(_COUNTED), "Allocated GPUs on nodes whose GPUs report.")
 
-_JOB_GPUS = slurm.JOB_GPUS > 0
-
-
-def _claims(unlabelled: Query) -> Query:
-    """The job for each pod and `hpc_job` label, with the value 0. Without that label it comes from `unlabelled`."""
-    labelled = (slurm.JOB_GPUS * 0).label_from("hpc_job", "id").max(*NODE, "hpc_job", carry=("id", "user"))
-    return as_pod(labelled.otherwise(unlabelled.max(*NODE, carry=("id", "user"))), "hpc_job", carry=("id", "user"))
+# A node may have a GPU that Slurm does not know, such as a bad one taken out of gres.conf. It counts as unallocated.
+_REPORTING = of_any_vendor(lambda gpus: lately(gpus.counted))
+_KNOWN = (lately(history.GPUS) > _REPORTING).otherwise(_REPORTING)
+_UNALLOCATED = recorded("slurm_node:gpus_unallocated", _KNOWN - _ALLOCATED, "The GPUs that no job holds on each node.")
 
 
-_ONLY_JOBS = _JOB_GPUS.only(_JOB_GPUS.count(*NODE).equals(1))
-_IDLE_CLAIMED = (_utilization("hpc_job") < IDLE_BELOW).count(*_CLAIM) - _claims(_ONLY_JOBS * 0 + _UNALLOCATED)
-IDLE_BY_JOB = (_IDLE_CLAIMED > 0).sum(*JOB, "user")
-
-_RECENT = usage.UTILIZATION.over_time("avg", "10m")
+def _idle(gpus: SlurmGpus) -> Query:
+    return as_node((gpus.utilization < IDLE_BELOW).count(*POD).or_zero(gpus.utilization.count(*POD)))
 
 
-def _share_of_peers(utilization: Query, *job: str) -> Query:
-    """Each GPU's utilization over the median of its job, for jobs that are busy."""
-    return utilization / (utilization.quantile(0.5, *job) > 0.5)
+IDLE_COUNT = recorded(
+    "slurm_node:gpus_idle",
+    (of_any_vendor(_idle) - lately(_UNALLOCATED)).apply("clamp_min", 0),
+    "Allocated GPUs that are idle: the idle ones less the unallocated. A GPU with no reading is never taken for idle.",
+)
+IDLE = IDLE_COUNT > 0
 
 
-# Without `hpc_job`, which GPU is a job's is known only if it has the whole node.
-_IN_JOBS = _RECENT.per_device(*_CLAIM) + _claims(_ONLY_JOBS.equals(slurm.GPUS) * 0).as_unit(units.RATIO)
-SHARE_OF_JOB_PEERS = _share_of_peers(_IN_JOBS.max(*dcgm.GPU, *POD, "id", carry=("user",)), *JOB)
-
-# A GPU that has fallen off the bus may have lost its other series, and its pod's name with them.
-_HOLDERS = usage.MEMORY_USED.over_time("present", dcgm.XID_WINDOW).per(*dcgm.GPU, *POD)
-_OPEN_PODS = as_pod(slurm.NODES.unless(slurm.CLOSED))
-_FLAGS = [query for name, query in dcgm.FAULTS.items() if name != "fatal XID"]
-_FAULTY = dcgm.FAULTS["fatal XID"].otherwise(*_FLAGS)
-_NEW_FATAL_XID = dcgm.NEW_XIDS.having("xid", xid.any_of(xid.FATAL)).max(*dcgm.GPU)
-_NEWLY_FAULTY = _NEW_FATAL_XID.otherwise(*_FLAGS)
-
-# Pods with fewer GPUs than Slurm expects. That leaves out a GPU that was replaced, or taken out of Slurm.
-_SHORT_PODS = usage.MEMORY_USED.per_part(*POD).count(*POD) < as_pod(slurm.GPUS)
-_ONCE_HELD = usage.MEMORY_USED.over_time("present", LOOKBACK).per(*dcgm.GPU, *POD)
-_LOST = _ONCE_HELD.unless(dcgm.DEVICES, on=dcgm.GPU).only(_SHORT_PODS)
+def _idle_in_jobs(gpus: SlurmGpus) -> Query:
+    idle = gpus.in_jobs.having("id", "", negate=True) < IDLE_BELOW
+    return idle.count(*POD, "id", "user").label_from("node", "pod").max(*NODE, "id", "user")
 
 
-def _undrained(faulty: Query) -> Query:
-    return _HOLDERS.only(faulty).otherwise(_LOST).only(_OPEN_PODS)
+_TRACED = of_any_vendor(_idle_in_jobs)
+_OF_SOLE_JOB = (lately(history.SOLE_JOB.having("id", "", negate=True)) * 0 + IDLE).max(*NODE, "id", "user")
+IDLE_BY_JOB = recorded(
+    "slurm_job:gpus_idle",
+    _TRACED.otherwise(_OF_SOLE_JOB.unless(_TRACED, on=NODE)).sum(*JOB, "user"),
+    "Idle GPUs whose job is certain: the exporter names it, or the node has just one job with GPUs.",
+)
 
-
-FAULTY_UNDRAINED = _undrained(_FAULTY)
-NEWLY_FAULTY_UNDRAINED = _undrained(_NEWLY_FAULTY)  # the XID gauge never clears by itself
-
-_FAULTY_NODES = as_node(usage.MEMORY_USED.per(*dcgm.GPU, *POD).only(_FAULTY).count(*POD))
-USABLE = slurm.GPUS_ON_OFFER.unless(_FAULTY_NODES)
-_ONLY_DEPENDENCIES = slurm.PENDING <= jobs.DEPENDENT.per(SLURM)
-WAITING = (slurm.PENDING_BY_OWNER.sum(*slurm.PARTITION) > 0).unless(_ONLY_DEPENDENCIES)
+_FAULTY_NODES = of_any_vendor(lambda gpus: gpus.faulty_nodes)
+_FREE = lately(history.GPUS) - _ALLOCATED
+USABLE = recorded(
+    "slurm_node:gpus_usable",
+    _FREE.only(history.WITHHELD.equals(0)).unless(_FAULTY_NODES).or_zero(_FREE.only(history.WITHHELD)),
+    "Unallocated GPUs on nodes that are known to be on offer, and have no faulty GPU.",
+)
+# slurmctld does not say which partitions a node is in, so a faulty node is taken to be in each.
+_IDLE_NODES = history.IDLE_NODES_GPUS
+_SPOILT = lately(history.GPUS).only(_FAULTY_NODES).only(_ALLOCATED.equals(0)).sum(SLURM)
+USABLE_BY_PARTITION = recorded(
+    "slurm_partition:gpus_usable",
+    (lately(history.STATES).max(*NODE, "partition") * 0 + USABLE)
+    .sum(*PARTITION)
+    .otherwise((_IDLE_NODES - _SPOILT).otherwise(_IDLE_NODES).apply("clamp_min", 0)),
+    "The usable GPUs of each partition; from slurmctld, the fewest that it can have.",
+)
+WAITING = history.WAITING > 0

@@ -20,10 +20,16 @@ LOST_NODE = documented.gauge("slurm_queue_node_fail", COUNT, "Jobs still listed 
 
 _owned = core.but(labels=("partition", "account", "user"))
 RUNNING_BY_OWNER = _owned.gauge(
-    "slurm_jobs_running", COUNT, "A user's running jobs in one account and partition.", absent_when="no job runs"
+    "slurm_jobs_running",
+    COUNT,
+    "A user's running jobs in one account and partition; from slurmctld, all running jobs.",
+    absent_when="no job runs",
 )
 PENDING_BY_OWNER = _owned.gauge(
-    "slurm_jobs_pending", COUNT, "A user's waiting jobs in one account and partition.", absent_when="no job waits"
+    "slurm_jobs_pending",
+    COUNT,
+    "A user's waiting jobs in one account and partition; from slurmctld, all waiting jobs.",
+    absent_when="no job waits",
 )
 
 _job = documented.but(labels=("id", "user"), absent_when="no job runs")

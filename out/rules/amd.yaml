@@ -414,29 +414,9 @@ spec:
         max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
           last_over_time(dashgen:amd_gpu:idle[15m])
         ) > -Inf
-        unless on (cluster, namespace, pod) label_replace(
-          max by (cluster, namespace, node) (
-            label_replace(label_join(
-              max by (cluster, namespace, node, exported_node) (
-                slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-          )
-          or last_over_time(
-            max by (cluster, namespace, node) (
-              label_replace(label_join(
-                max by (cluster, namespace, node, exported_node) (
-                  slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                ),
-                "all_node", "\t", "node", "exported_node"),
-                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-              )
-            )[25h:15m]
-          ),
-          "pod", "$1", "node", "(.*)"
-        )
+        unless on (cluster, namespace, pod)
+          label_replace(max by (cluster, namespace, node) (dashgen:slurm_node:last_seen), "pod", "$1", "node", "(.*)")
+        unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
       for: "25m"
       labels:
         severity: info
@@ -886,6 +866,33 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_amd:unhealthy
+      expr: |-
+        # GPUs that the exporter calls unhealthy.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            min by (cluster, hostname, gpu_id) (
+              gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+              or amd_gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+            ) == 0
+            or max by (cluster, hostname, gpu_id) (
+              (
+                min by (cluster, hostname, serial_number) (
+                  gpu_health{gpu_partition_id=~"[1-9]"} or amd_gpu_health{gpu_partition_id=~"[1-9]"}
+                ) == 0
+              )
+              * on (cluster, hostname, serial_number) group_left (gpu_id)
+                topk by (cluster, hostname, serial_number) (1,
+                  group by (cluster, hostname, serial_number, gpu_id) (
+                    gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                    or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                  )
+                )
+            ),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        )
     - record: dashgen:amd:flagged
       expr: |-
         # Devices whose own metrics show a fault.

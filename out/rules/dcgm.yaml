@@ -645,29 +645,9 @@ spec:
         max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
           last_over_time(dashgen:dcgm_gpu:idle[15m])
         ) > -Inf
-        unless on (cluster, namespace, pod) label_replace(
-          max by (cluster, namespace, node) (
-            label_replace(label_join(
-              max by (cluster, namespace, node, exported_node) (
-                slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-          )
-          or last_over_time(
-            max by (cluster, namespace, node) (
-              label_replace(label_join(
-                max by (cluster, namespace, node, exported_node) (
-                  slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                ),
-                "all_node", "\t", "node", "exported_node"),
-                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-              )
-            )[25h:15m]
-          ),
-          "pod", "$1", "node", "(.*)"
-        )
+        unless on (cluster, namespace, pod)
+          label_replace(max by (cluster, namespace, node) (dashgen:slurm_node:last_seen), "pod", "$1", "node", "(.*)")
+        unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
       for: "25m"
       labels:
         severity: info
@@ -1406,6 +1386,12 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_dcgm:flagged
+      expr: |-
+        # GPUs whose row remap has failed, or that have too many SRAM errors.
+        max by (cluster, UUID, uuid) (
+          DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0 or DCGM_FI_DEV_THRESHOLD_SRM > 0
+        )
     - record: dashgen:dcgm:flagged
       expr: |-
         # Devices whose own metrics show a fault.
@@ -1468,6 +1454,8 @@ spec:
           group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
           unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
         ) * 0
+  - name: dashgen-dcgm-4
+    rules:
     - record: dashgen:dcgm_gpu:holder_fraction
       expr: |-
         # The part of a divided or shared GPU that each pod holds.

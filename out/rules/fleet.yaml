@@ -12,124 +12,132 @@ spec:
   groups:
   - name: dashgen-fleet
     rules:
-    - alert: SlurmFaultyGPUNotDrained
+    - record: dashgen:slurm_dcgm:hosts
       expr: |-
-        max by (cluster, UUID, uuid, namespace, pod, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              (
-                max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
-                        exported_pod, Hostname, hostname, gpu, modelName) (
-                      present_over_time(DCGM_FI_DEV_FB_USED[30m])
-                      or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[30m])
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                and on (cluster, UUID, uuid) (
-                  (
-                    label_replace(label_replace(
-                      max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:new)
-                      and on (cluster, UUID, uuid) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info),
-                      "unmatched_xid", "1", "", ""),
-                      "unmatched_xid", "", "xid", "48|62|64|74|79|95|110|119|120|136|140|143|156|158"
-                    )
-                    and on (unmatched_xid) vector(1)
-                  )
-                  or (
-                    DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
-                    or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
-                    or DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0
-                    or DCGM_FI_DEV_THRESHOLD_SRM > 0
-                  )
-                )
-              )
-              or on (cluster, UUID, uuid, namespace, pod) (
-                max by (cluster, UUID, uuid, namespace, pod, Hostname, hostname, gpu, modelName) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
-                        exported_pod, Hostname, hostname, gpu, modelName) (
-                      present_over_time(DCGM_FI_DEV_FB_USED[25h])
-                      or present_over_time(DCGM_FI_DEV_FB_USED_BYTES[25h])
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                unless on (cluster, UUID, uuid) (
-                  DCGM_FI_DEV_SM_CLOCK
-                  or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                  or DCGM_FI_DEV_FB_USED
-                  or DCGM_FI_DEV_FB_USED_BYTES
-                  or DCGM_FI_DEV_GPU_TEMP
-                  or DCGM_FI_DEV_GPU_TEMP_CELSIUS
-                )
-                and on (cluster, namespace, pod) (
-                  count by (cluster, namespace, pod) (
-                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-                      label_replace(label_join(label_replace(label_join(
-                        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                            pod_name, exported_pod) (
-                          DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES
-                        ),
-                        "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                        "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                      )
-                    )
-                  )
-                  < max by (cluster, namespace, pod) (
-                    label_replace(
-                      max by (cluster, namespace, node) (
-                        label_replace(label_join(
-                          max by (cluster, namespace, node, exported_node) (
-                            slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                          ),
-                          "all_node", "\t", "node", "exported_node"),
-                          "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                        )
-                      ),
-                      "pod", "$1", "node", "(.*)"
-                    )
-                  )
-                )
+        # The Slurm node that has each host's name.
+        topk by (cluster, node) (1,
+          (
+            label_replace(max by (cluster, node) (dashgen:dcgm_gpu:info), "pod", "$1", "node", "(.*)")
+            or label_replace(max by (cluster, node) (dashgen:dcgm_gpu:info), "pod", "$1", "node", "([^.]*).*")
+          )
+          * on (cluster, pod) group_left (namespace) (
+            max by (cluster, namespace, pod) (
+              label_replace(
+                max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+                "pod", "$1", "node", "(.*)"
               )
             )
-            and on (cluster, namespace, pod) label_replace(
-              max by (cluster, namespace, node) (
-                label_replace(label_join(
-                  max by (cluster, namespace, node, exported_node) (
-                    slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  ),
-                  "all_node", "\t", "node", "exported_node"),
-                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            and on (cluster, pod) count by (cluster, pod) (
+              max by (cluster, namespace, pod) (
+                label_replace(
+                  max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+                  "pod", "$1", "node", "(.*)"
                 )
               )
-              unless on (cluster, namespace, node) label_replace(label_join(
-                max by (cluster, namespace, node, exported_node) (
-                  slurm_node_state{
-                    state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*"
-                  } > 0
-                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                ),
-                "all_node", "\t", "node", "exported_node"),
-                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-              ),
-              "pod", "$1", "node", "(.*)"
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
+            ) == 1
           )
+        ) * 0
+    - record: dashgen:slurm_dcgm:place
+      expr: |-
+        # 1 for each GPU of a Slurm node: one that its slurmd pod holds, or else one on the host of its name.
+        max by (cluster, UUID, uuid, namespace, pod, node, device, model) (
+          topk by (cluster, UUID, uuid) (1,
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (last_over_time(dashgen:dcgm_gpu:holders[3m]))
+            and on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+          )
+          * on (cluster, UUID, uuid) group_left (node, device, model)
+            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+        )
+        or on (cluster, UUID, uuid) topk by (cluster, UUID, uuid) (1,
+          max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
+          + on (cluster, node) group_left (namespace, pod)
+            max by (cluster, node, namespace, pod) (dashgen:slurm_dcgm:hosts)
+        )
+    - record: dashgen:slurm_dcgm:last_place
+      expr: |-
+        # The Slurm node of each GPU that is faulty or silent, kept because a lost GPU names no pod.
+        topk by (cluster, UUID, uuid) (1,
+          (
+            max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:place)
+            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, namespace, pod, node, device, model) (
+              last_over_time(dashgen:slurm_dcgm:last_place[30m])
+            )
+          )
+          and on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
+            or (
+              last_over_time(dashgen:slurm_dcgm:flagged[15m])
+              or (
+                max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
+                and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
+              )
+            )
+            or (dashgen:dcgm_gpu:info unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen)
+          )
+        )
+    - record: dashgen:slurm_dcgm:utilization
+      expr: |-
+        # How busy each GPU of a Slurm node is, with the job's `id` where the exporter names it.
+        max by (cluster, UUID, uuid, GPU_I_ID, id) (
+          label_replace(
+            max by (cluster, UUID, uuid, GPU_I_ID, hpc_job) (
+              DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+              or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+              or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+              or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+            ),
+            "id", "$1", "hpc_job", "(.*)"
+          )
+        )
+        * on (cluster, UUID, uuid) group_left (namespace, pod, node, device, model)
+          max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:place) / 100
+    - record: dashgen:slurm_dcgm:gpus
+      expr: |-
+        # The GPUs that report on each Slurm node.
+        max by (cluster, namespace, node) (
+          label_replace(
+            count by (cluster, namespace, pod) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:slurm_dcgm:utilization)
+            ),
+            "node", "$1", "pod", "(.*)"
+          )
+        )
+    - record: dashgen:slurm_dcgm:faulty
+      expr: |-
+        # The faulty and lost GPUs of Slurm nodes.
+        (
+          max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:last_place)
+          and on (cluster, UUID, uuid) dashgen:dcgm_gpu:lost
+          # Slurm no longer counts the lost GPU.
+          unless on (cluster, namespace, pod) label_replace(
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_dcgm:gpus[15m]))
+            >= max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m])),
+            "pod", "$1", "node", "(.*)"
+          )
+        )
+        or on (cluster, UUID, uuid) (
+          max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:last_place)
+          and on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
+            or (
+              last_over_time(dashgen:slurm_dcgm:flagged[15m])
+              or (
+                max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
+                and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
+              )
+            )
+          )
+          unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:lost
+        )
+    - alert: SlurmFaultyGPUNotDrained
+      expr: |-
+        max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:faulty)
+        and on (cluster, namespace, pod) label_replace(
+          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:closed[15m])) == 0,
+          "pod", "$1", "node", "(.*)"
         )
       for: "10m"
       labels:
@@ -139,8 +147,8 @@ spec:
         summary: >-
           Slurm node {{ $labels.pod }} takes jobs although GPU {{ $labels.device }} of {{ $labels.node }} is faulty.
         description: >-
-          New jobs can fail on it. In {{ $labels.namespace }}: scontrol update nodename={{ $labels.pod }} state=drain
-          reason=gpu
+          New jobs can fail on it. In {{ with $labels.namespace }}{{ . }}{{ else }}this cluster{{ end }}: scontrol
+          update nodename={{ $labels.pod }} state=drain reason=gpu
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -148,158 +156,75 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmFaultyGPUNotDrained', cluster=%q, node=%q, device=%q,
           namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
           $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_dcgm:in_job
+      expr: |-
+        # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
+        (
+          (
+            (
+              max by (cluster, UUID, uuid, GPU_I_ID, id, namespace, pod, node, device, model) (
+                dashgen:slurm_dcgm:utilization{id!=""}
+              )
+              + on (cluster, namespace, id) group_left (user) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id, user) (last_over_time(dashgen:slurm_job:user[15m]))
+              )
+            )
+            or on (cluster, UUID, uuid, GPU_I_ID, id, namespace, pod) (
+              max by (cluster, UUID, uuid, GPU_I_ID, id, namespace, pod, node, device, model) (
+                dashgen:slurm_dcgm:utilization{id!=""}
+              )
+              unless on (cluster, namespace) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id) (last_over_time(dashgen:slurm_job:user[15m]))
+              )
+            )
+          )
+          and on (cluster, namespace, pod) label_replace(
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m])) > 0,
+            "pod", "$1", "node", "(.*)"
+          )
+        )
+        or on (cluster, UUID, uuid, GPU_I_ID) (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (dashgen:slurm_dcgm:utilization)
+          + on (cluster, namespace, pod) group_left (id, user) max by (cluster, namespace, pod, id, user) (
+            label_replace(
+              max by (cluster, namespace, node, id, user) (dashgen:slurm_node:whole_node_job),
+              "pod", "$1", "node", "(.*)"
+            )
+          )
+        )
+    - record: dashgen:slurm_dcgm:lagging
+      expr: |-
+        # GPUs that are far less busy than their job.
+        (
+          avg by (cluster, UUID, uuid, namespace, pod, id, user, node, device, model) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user, node, device, model) (
+              avg_over_time(dashgen:slurm_dcgm:in_job{id!=""}[10m])
+            )
+            and on (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id) dashgen:slurm_dcgm:in_job{id!=""}
+          )
+          / on (cluster, namespace, id) group_left () (
+            quantile by (cluster, namespace, id) (0.5,
+              avg by (cluster, UUID, uuid, namespace, pod, id) (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id) (
+                  avg_over_time(dashgen:slurm_dcgm:in_job{id!=""}[10m])
+                )
+                and on (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id) dashgen:slurm_dcgm:in_job{id!=""}
+              )
+            ) > 0.5
+          )
+        ) < 0.5
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, UUID, uuid, namespace, pod, id) (
+          max by (cluster, UUID, uuid, namespace, pod, id, user, node, device, model) (
+            last_over_time(dashgen:slurm_dcgm:lagging[15m])
+          ) > -Inf
+          and on (cluster, UUID, uuid) dashgen:slurm_dcgm:in_job
+        ) - Inf
     - alert: SlurmJobStraggler
       expr: |-
         max by (cluster, UUID, uuid, namespace, pod, id, node, device, model, user) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              max by (cluster, UUID, uuid, namespace, pod, id, Hostname, hostname, gpu, modelName, user) (
-                max by (cluster, UUID, uuid, namespace, pod, hpc_job, Hostname, hostname, gpu, modelName) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
-                        exported_pod, hpc_job, Hostname, hostname, gpu, modelName) (
-                      avg_over_time((DCGM_FI_DEV_GPU_UTIL <= 100)[10m:1m])
-                      or avg_over_time((DCGM_FI_DEV_GPU_UTIL_RATIO <= 1)[10m:1m]) * 100
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                + on (cluster, namespace, pod, hpc_job) group_left (id, user)
-                  max by (cluster, namespace, pod, hpc_job, id, user) (
-                    label_replace(
-                      label_replace(
-                        max by (cluster, namespace, id, node, user) (
-                          label_replace(label_join(
-                            max by (cluster, namespace, id, node, exported_node, user) (
-                              slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                            ),
-                            "all_node", "\t", "node", "exported_node"),
-                            "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                          )
-                        ),
-                        "hpc_job", "$1", "id", "(.*)"
-                      ) * 0
-                      or on (cluster, namespace, node, hpc_job) (
-                        (
-                          max by (cluster, namespace, id, node, user) (
-                            label_replace(label_join(
-                              max by (cluster, namespace, id, node, exported_node, user) (
-                                slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                              ),
-                              "all_node", "\t", "node", "exported_node"),
-                              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                            )
-                          ) > 0
-                          and on (cluster, namespace, node) count by (cluster, namespace, node) (
-                            max by (cluster, namespace, id, node) (
-                              label_replace(label_join(
-                                max by (cluster, namespace, id, node, exported_node) (
-                                  slurm_job_gpus_allocated
-                                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                ),
-                                "all_node", "\t", "node", "exported_node"),
-                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                              )
-                            ) > 0
-                          ) == 1
-                        )
-                        == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
-                          label_replace(label_join(
-                            max by (cluster, namespace, node, exported_node) (
-                              slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                            ),
-                            "all_node", "\t", "node", "exported_node"),
-                            "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                          )
-                        )
-                      ) * 0,
-                      "pod", "$1", "node", "(.*)"
-                    )
-                  ) * 100
-              )
-              / on (cluster, namespace, id) group_left () (
-                quantile by (cluster, namespace, id) (0.5,
-                  max by (cluster, UUID, uuid, namespace, pod, id) (
-                    max by (cluster, UUID, uuid, namespace, pod, hpc_job) (
-                      label_replace(label_join(label_replace(label_join(
-                        max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
-                            exported_pod, hpc_job) (
-                          avg_over_time((DCGM_FI_DEV_GPU_UTIL <= 100)[10m:1m])
-                          or avg_over_time((DCGM_FI_DEV_GPU_UTIL_RATIO <= 1)[10m:1m]) * 100
-                        ),
-                        "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                        "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                      )
-                    )
-                    + on (cluster, namespace, pod, hpc_job) group_left (id)
-                      max by (cluster, namespace, pod, hpc_job, id) (
-                        label_replace(
-                          label_replace(
-                            max by (cluster, namespace, id, node) (
-                              label_replace(label_join(
-                                max by (cluster, namespace, id, node, exported_node) (
-                                  slurm_job_gpus_allocated
-                                  and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                ),
-                                "all_node", "\t", "node", "exported_node"),
-                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                              )
-                            ),
-                            "hpc_job", "$1", "id", "(.*)"
-                          ) * 0
-                          or on (cluster, namespace, node, hpc_job) (
-                            (
-                              max by (cluster, namespace, id, node) (
-                                label_replace(label_join(
-                                  max by (cluster, namespace, id, node, exported_node) (
-                                    slurm_job_gpus_allocated
-                                    and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                  ),
-                                  "all_node", "\t", "node", "exported_node"),
-                                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                                )
-                              ) > 0
-                              and on (cluster, namespace, node) count by (cluster, namespace, node) (
-                                max by (cluster, namespace, id, node) (
-                                  label_replace(label_join(
-                                    max by (cluster, namespace, id, node, exported_node) (
-                                      slurm_job_gpus_allocated
-                                      and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                    ),
-                                    "all_node", "\t", "node", "exported_node"),
-                                    "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                                  )
-                                ) > 0
-                              ) == 1
-                            )
-                            == on (cluster, namespace, node) group_left () max by (cluster, namespace, node) (
-                              label_replace(label_join(
-                                max by (cluster, namespace, node, exported_node) (
-                                  slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                                ),
-                                "all_node", "\t", "node", "exported_node"),
-                                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                              )
-                            )
-                          ) * 0,
-                          "pod", "$1", "node", "(.*)"
-                        )
-                      ) * 100
-                  )
-                ) > 50
-              )
-            ) < 0.5,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        )
+          last_over_time(dashgen:slurm_dcgm:lagging[15m])
+        ) > -Inf
       for: "15m"
       labels:
         severity: info
@@ -309,7 +234,7 @@ spec:
           GPU {{ $labels.device }} of {{ $labels.node }} lags the other GPUs of Slurm job {{ $labels.id }}.
         description: >-
           It is {{ $value | humanizePercentage }} as busy as their median, which is below 50%. Check its clocks and
-          links; the job is {{ $labels.user }}'s, on {{ $labels.pod }}.
+          links; the job is {{ with $labels.user }}{{ . }}{{ else }}an unknown user{{ end }}'s, on {{ $labels.pod }}.
         dashboard_path: >-
           /d/dashgen-dcgm-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -317,118 +242,287 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: SlurmGPUsAllocatedButIdle
+    - record: dashgen:slurm_amd:hosts
       expr: |-
-        (
-          max by (cluster, namespace, node) (
-            label_replace(
-              count by (cluster, namespace, pod) (
-                (
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                          pod_name, exported_pod) (
-                        DCGM_FI_DEV_GPU_UTIL <= 100 or (DCGM_FI_DEV_GPU_UTIL_RATIO <= 1) * 100
-                      ),
-                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  )
-                  or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                          pod_name, exported_pod) (
-                        DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!=""}
-                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!=""}
-                      ),
-                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  ) * 100
-                ) < 5
-              ),
-              "node", "$1", "pod", "(.*)"
+        # The Slurm node that has each host's name.
+        topk by (cluster, node) (1,
+          (
+            label_replace(max by (cluster, node) (dashgen:amd_gpu:info), "pod", "$1", "node", "(.*)")
+            or label_replace(max by (cluster, node) (dashgen:amd_gpu:info), "pod", "$1", "node", "([^.]*).*")
+          )
+          * on (cluster, pod) group_left (namespace) (
+            max by (cluster, namespace, pod) (
+              label_replace(
+                max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+                "pod", "$1", "node", "(.*)"
+              )
+            )
+            and on (cluster, pod) count by (cluster, pod) (
+              max by (cluster, namespace, pod) (
+                label_replace(
+                  max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+                  "pod", "$1", "node", "(.*)"
+                )
+              )
+            ) == 1
+          )
+        ) * 0
+    - record: dashgen:slurm_amd:place
+      expr: |-
+        # 1 for each GPU of a Slurm node: one that its slurmd pod holds, or else one on the host of its name.
+        max by (cluster, node, device, namespace, pod, model) (
+          topk by (cluster, node, device) (1,
+            max by (cluster, node, device, gpu_partition_id, namespace, pod) (
+              last_over_time(dashgen:amd_gpu:holders[3m])
+            )
+            and on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
             )
           )
-          - (
-            (
-              (
-                max by (cluster, namespace, node) (
-                  label_replace(
-                    count by (cluster, namespace, pod) (
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-                        label_replace(label_join(label_replace(label_join(
-                          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                              pod_name, exported_pod) (
-                            DCGM_FI_DEV_GPU_UTIL <= 100 or DCGM_FI_DEV_GPU_UTIL_RATIO <= 1
-                          ),
-                          "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                          "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                          "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                          "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                        )
-                      )
-                      or max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-                        label_replace(label_join(label_replace(label_join(
-                          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                              pod_name, exported_pod) (
-                            DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!=""}
-                            or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO{GPU_I_ID!=""}
-                          ),
-                          "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                          "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                          "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                          "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                        )
-                      )
-                    ),
-                    "node", "$1", "pod", "(.*)"
-                  )
-                )
-                > max by (cluster, namespace, node) (
-                  label_replace(label_join(
-                    max by (cluster, namespace, node, exported_node) (
-                      slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                    ),
-                    "all_node", "\t", "node", "exported_node"),
-                    "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-              )
-              or max by (cluster, namespace, node) (
-                label_replace(label_join(
-                  max by (cluster, namespace, node, exported_node) (
-                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  ),
-                  "all_node", "\t", "node", "exported_node"),
-                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              )
+          * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
+        )
+        or on (cluster, node, device) max by (cluster, node, device, namespace, pod, model) (
+          topk by (cluster, node, device) (1,
+            max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)
+            + on (cluster, node) group_left (namespace, pod)
+              max by (cluster, node, namespace, pod) (dashgen:slurm_amd:hosts)
+          )
+        )
+    - record: dashgen:slurm_amd:last_place
+      expr: |-
+        # The Slurm node of each GPU that is faulty or silent, kept because a lost GPU names no pod.
+        topk by (cluster, node, device) (1,
+          (
+            max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:place)
+            or on (cluster, node, device) max by (cluster, node, device, namespace, pod, model) (
+              last_over_time(dashgen:slurm_amd:last_place[30m])
             )
-            - max by (cluster, namespace, node) (
-              label_replace(label_join(
-                max by (cluster, namespace, node, exported_node) (
-                  slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
+          )
+          and on (cluster, node, device) (
+            last_over_time(dashgen:slurm_amd:unhealthy[15m])
+            or (dashgen:amd_gpu:info unless on (cluster, node, device) dashgen:amd_gpu:seen)
+          )
+        )
+    - record: dashgen:slurm_amd:utilization
+      expr: |-
+        # How busy each GPU of a Slurm node is, with the job's `id` where the exporter names it.
+        max by (cluster, node, device, id, user) (
+          label_replace(label_replace(
+            max by (cluster, hostname, gpu_id, id, user) (
+              label_replace(label_replace(
+                max by (cluster, hostname, gpu_id, job_id, job_user) (
+                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                  <= 100
                 ),
-                "all_node", "\t", "node", "exported_node"),
-                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+                "id", "$1", "job_id", "(.*)"),
+                "user", "$1", "job_user", "(.*)"
+              )
+            ),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        )
+        * on (cluster, node, device) group_left (namespace, pod, model)
+          max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:place) / 100
+    - record: dashgen:slurm_amd:gpus
+      expr: |-
+        # The GPUs that report on each Slurm node.
+        max by (cluster, namespace, node) (
+          label_replace(
+            count by (cluster, namespace, pod) (
+              max by (cluster, node, device, namespace, pod) (dashgen:slurm_amd:utilization)
+            ),
+            "node", "$1", "pod", "(.*)"
+          )
+        )
+    - record: dashgen:slurm_amd:faulty
+      expr: |-
+        # The faulty and lost GPUs of Slurm nodes.
+        (
+          max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:last_place)
+          and on (cluster, node, device) dashgen:amd_gpu:lost
+          # Slurm no longer counts the lost GPU.
+          unless on (cluster, namespace, pod) label_replace(
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_amd:gpus[15m]))
+            >= max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m])),
+            "pod", "$1", "node", "(.*)"
+          )
+        )
+        or on (cluster, node, device) (
+          max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:last_place)
+          and on (cluster, node, device) last_over_time(dashgen:slurm_amd:unhealthy[15m])
+          unless on (cluster, node, device) dashgen:amd_gpu:lost
+        )
+    - alert: SlurmFaultyAMDGPUNotDrained
+      expr: |-
+        max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:faulty)
+        and on (cluster, namespace, pod) label_replace(
+          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:closed[15m])) == 0,
+          "pod", "$1", "node", "(.*)"
+        )
+      for: "10m"
+      labels:
+        severity: warning
+        catalog: amd
+      annotations:
+        summary: >-
+          Slurm node {{ $labels.pod }} takes jobs although GPU {{ $labels.device }} of {{ $labels.node }} is faulty.
+        description: >-
+          New jobs can fail on it. In {{ with $labels.namespace }}{{ . }}{{ else }}this cluster{{ end }}: scontrol
+          update nodename={{ $labels.pod }} state=drain reason=gpu
+        dashboard_path: >-
+          /d/dashgen-amd-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmFaultyAMDGPUNotDrained', cluster=%q, node=%q, device=%q,
+          namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
+          $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_amd:in_job
+      expr: |-
+        # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
+        (
+          (
+            (
+              max by (cluster, node, device, id, namespace, pod, model) (dashgen:slurm_amd:utilization{id!=""})
+              + on (cluster, namespace, id) group_left (user) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id, user) (last_over_time(dashgen:slurm_job:user[15m]))
+              )
+            )
+            or on (cluster, node, device, id, namespace, pod) (
+              max by (cluster, node, device, id, namespace, pod, model, user) (dashgen:slurm_amd:utilization{id!=""})
+              unless on (cluster, namespace) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id) (last_over_time(dashgen:slurm_job:user[15m]))
               )
             )
           )
-        ) > 0
+          and on (cluster, namespace, pod) label_replace(
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m])) > 0,
+            "pod", "$1", "node", "(.*)"
+          )
+        )
+        or on (cluster, node, device) (
+          max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:utilization)
+          + on (cluster, namespace, pod) group_left (id, user) max by (cluster, namespace, pod, id, user) (
+            label_replace(
+              max by (cluster, namespace, node, id, user) (dashgen:slurm_node:whole_node_job),
+              "pod", "$1", "node", "(.*)"
+            )
+          )
+        )
+    - record: dashgen:slurm_amd:lagging
+      expr: |-
+        # GPUs that are far less busy than their job.
+        (
+          (
+            max by (cluster, node, device, namespace, pod, id, user, model) (
+              avg_over_time(dashgen:slurm_amd:in_job{id!=""}[10m])
+            )
+            and on (cluster, node, device, namespace, pod, id) dashgen:slurm_amd:in_job{id!=""}
+          )
+          / on (cluster, namespace, id) group_left () (
+            quantile by (cluster, namespace, id) (0.5,
+              max by (cluster, node, device, namespace, pod, id) (
+                avg_over_time(dashgen:slurm_amd:in_job{id!=""}[10m])
+              )
+              and on (cluster, node, device, namespace, pod, id) dashgen:slurm_amd:in_job{id!=""}
+            ) > 0.5
+          )
+        ) < 0.5
+        # -Inf marks the end, but not while the exporter is silent.
+        or on (cluster, node, device, namespace, pod, id) (
+          max by (cluster, node, device, namespace, pod, id, user, model) (
+            last_over_time(dashgen:slurm_amd:lagging[15m])
+          ) > -Inf
+          and on (cluster, node, device) dashgen:slurm_amd:in_job
+        ) - Inf
+    - alert: SlurmAMDJobStraggler
+      expr: |-
+        max by (cluster, node, device, namespace, pod, id, model, user) (
+          last_over_time(dashgen:slurm_amd:lagging[15m])
+        ) > -Inf
+      for: "15m"
+      labels:
+        severity: info
+        catalog: amd
+      annotations:
+        summary: >-
+          GPU {{ $labels.device }} of {{ $labels.node }} lags the other GPUs of Slurm job {{ $labels.id }}.
+        description: >-
+          It is {{ $value | humanizePercentage }} as busy as their median, which is below 50%. Check its clocks and
+          links; the job is {{ with $labels.user }}{{ . }}{{ else }}an unknown user{{ end }}'s, on {{ $labels.pod }}.
+        dashboard_path: >-
+          /d/dashgen-amd-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmAMDJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-fleet-2
+    rules:
+    - record: dashgen:slurm_node:gpus_unallocated
+      expr: |-
+        # The GPUs that no job holds on each node.
+        (
+          (
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+            > (
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_dcgm:gpus[3m]))
+              or max by (cluster, namespace, node) (last_over_time(dashgen:slurm_amd:gpus[3m]))
+            )
+          )
+          or (
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_dcgm:gpus[3m]))
+            or max by (cluster, namespace, node) (last_over_time(dashgen:slurm_amd:gpus[3m]))
+          )
+        )
+        - max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m]))
+    - record: dashgen:slurm_node:gpus_idle
+      expr: |-
+        # Allocated GPUs that are idle: the idle ones less the unallocated. A GPU with no reading is never taken for
+        # idle.
+        clamp_min(
+          (
+            max by (cluster, namespace, node) (
+              label_replace(
+                count by (cluster, namespace, pod) (
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:slurm_dcgm:utilization) < 0.05
+                )
+                or count by (cluster, namespace, pod) (
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:slurm_dcgm:utilization)
+                ) * 0,
+                "node", "$1", "pod", "(.*)"
+              )
+            )
+            or max by (cluster, namespace, node) (
+              label_replace(
+                count by (cluster, namespace, pod) (
+                  max by (cluster, node, device, namespace, pod) (dashgen:slurm_amd:utilization) < 0.05
+                )
+                or count by (cluster, namespace, pod) (
+                  max by (cluster, node, device, namespace, pod) (dashgen:slurm_amd:utilization)
+                ) * 0,
+                "node", "$1", "pod", "(.*)"
+              )
+            )
+          )
+          - max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_unallocated[3m])),
+          0
+        )
+    - alert: SlurmGPUsAllocatedButIdle
+      expr: max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_idle[15m])) > 0
       for: "25m"
       labels:
         severity: info
         catalog: slurm
       annotations:
-        summary: Jobs hold {{ $value | humanize }} GPUs on Slurm node {{ $labels.node }} without using them.
+        summary: >-
+          Jobs hold {{ $value | humanize }} GPUs on Slurm node {{ with $labels.node }}{{ . }}{{ else }}sinfo -R names
+          it{{ end }} without using them.
         description: >-
-          They have stayed below 5% utilization. Run squeue -w {{ $labels.node }} in {{ $labels.namespace }}; ask the
-          owner.
+          They have stayed below 5% utilization. Run squeue -w {{ with $labels.node }}{{ . }}{{ else }}sinfo -R names
+          it{{ end }} in {{ with $labels.namespace }}{{ . }}{{ else }}this cluster{{ end }}; ask the owner.
         dashboard_path: >-
           /d/dashgen-slurm-node?var-namespace={{ or $labels.namespace "All" | urlquery -}}
           &var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster $externalLabels.cluster "All" |
@@ -437,103 +531,68 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmGPUsAllocatedButIdle', cluster=%q, node=%q, namespace=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: SlurmJobsPendingWhileGPUsFree
+    - record: dashgen:slurm_node:gpus_usable
       expr: |-
-        sum by (cluster, namespace, partition) (
-          max by (cluster, namespace, node, partition) (
-            label_replace(label_join(
-              max by (cluster, namespace, node, exported_node, partition) (
-                slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-          ) * 0
-          + on (cluster, namespace, node) group_left () (
-            (
-              max by (cluster, namespace, node) (
-                label_replace(label_join(
-                  max by (cluster, namespace, node, exported_node) (
-                    slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  ),
-                  "all_node", "\t", "node", "exported_node"),
-                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              )
-              - max by (cluster, namespace, node) (
-                label_replace(label_join(
-                  max by (cluster, namespace, node, exported_node) (
-                    slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue
-                  ),
-                  "all_node", "\t", "node", "exported_node"),
-                  "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              )
-            )
-            unless on (cluster, namespace, node) label_replace(label_join(
-              max by (cluster, namespace, node, exported_node) (
-                slurm_node_state{
-                  state=~"(?i)(.*[+, ])?down.*|.*not?.?respond.*|.*[*]|.*(drain|fail|err|inval|maint).*|.*(resv|reserved|planned|reboot).*"
-                } > 0
-                and on (cluster, job, instance) slurm_scheduler_dbd_queue
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-            unless on (cluster, namespace, node) label_replace(
-              count by (cluster, namespace, pod) (
-                max by (cluster, UUID, uuid, namespace, pod) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, namespace, pod_namespace, exported_namespace, pod, pod_name,
-                        exported_pod) (
-                      DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                and on (cluster, UUID, uuid) (
-                  (
-                    max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
-                    and on (cluster, UUID, uuid) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-                  )
-                  or (
-                    DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
-                    or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
-                    or DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0
-                    or DCGM_FI_DEV_THRESHOLD_SRM > 0
-                  )
-                )
-              ),
-              "node", "$1", "pod", "(.*)"
-            )
+        # Unallocated GPUs on nodes that are known to be on offer, and have no faulty GPU.
+        (
+          (
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+            - max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m]))
           )
-        ) >= 8
-        and (
-          sum by (cluster, namespace, partition) (
-            max by (cluster, namespace, partition, account, user) (
-              slurm_jobs_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue
-            )
-          ) > 0
-          unless on (cluster, namespace) (
-            max by (cluster, namespace) (
-              slurm_queue_pending and on (cluster, job, instance) slurm_scheduler_dbd_queue
-            )
-            <= max by (cluster, namespace) (
-              slurm_queue_pending_dependency and on (cluster, job, instance) slurm_scheduler_dbd_queue
-            )
+          and max by (cluster, namespace, node) (dashgen:slurm_node:withheld) == 0
+          unless on (cluster, namespace, node) (
+            label_replace(max by (cluster, namespace, pod) (dashgen:slurm_dcgm:faulty), "node", "$1", "pod", "(.*)")
+            or label_replace(max by (cluster, namespace, pod) (dashgen:slurm_amd:faulty), "node", "$1", "pod", "(.*)")
           )
         )
+        or (
+          (
+            max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+            - max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m]))
+          )
+          and on (cluster, namespace, node) dashgen:slurm_node:withheld
+        ) * 0
+    - record: dashgen:slurm_partition:gpus_usable
+      expr: |-
+        # The usable GPUs of each partition; from slurmctld, the fewest that it can have.
+        sum by (cluster, namespace, partition) (
+          max by (cluster, namespace, node, partition) (last_over_time(dashgen:slurm_node:state[3m])) * 0
+          + on (cluster, namespace, node) group_left ()
+            max by (cluster, namespace, node) (dashgen:slurm_node:gpus_usable)
+        )
+        or clamp_min(
+          (
+            max by (cluster, namespace, partition) (dashgen:slurm_partition:idle_nodes_gpus)
+            - on (cluster, namespace) group_left () sum by (cluster, namespace) (
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+              and on (cluster, namespace, node) (
+                label_replace(
+                  max by (cluster, namespace, pod) (dashgen:slurm_dcgm:faulty),
+                  "node", "$1", "pod", "(.*)"
+                )
+                or label_replace(
+                  max by (cluster, namespace, pod) (dashgen:slurm_amd:faulty),
+                  "node", "$1", "pod", "(.*)"
+                )
+              )
+              and max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m])) == 0
+            )
+          )
+          or max by (cluster, namespace, partition) (dashgen:slurm_partition:idle_nodes_gpus),
+          0
+        )
+    - alert: SlurmJobsPendingWhileGPUsFree
+      expr: |-
+        max by (cluster, namespace, partition) (last_over_time(dashgen:slurm_partition:gpus_usable[15m])) >= 8
+        and max by (cluster, namespace, partition) (last_over_time(dashgen:slurm_partition:waiting[15m])) > 0
       for: "25m"
       labels:
         severity: info
         catalog: slurm
       annotations:
         summary: >-
-          Jobs wait in partition {{ $labels.partition }} of {{ $labels.namespace }} while {{ $value | humanize }} usable
-          GPUs are free.
+          Jobs wait in partition {{ $labels.partition }} of {{ with $labels.namespace }}{{ . }}{{ else }}this
+          cluster{{ end }} while {{ $value | humanize }} usable GPUs are free.
         description: At least 8 have stayed free. Run squeue -t PD -p {{ $labels.partition }} and read the reasons.
         dashboard_path: >-
           /d/dashgen-slurm?var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -586,3 +645,57 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_node:gpus_watched
+      expr: |-
+        # Allocated GPUs on nodes whose GPUs report.
+        max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m]))
+        and on (cluster, namespace, node) (dashgen:slurm_dcgm:gpus or dashgen:slurm_amd:gpus)
+    - record: dashgen:slurm_job:gpus_idle
+      expr: |-
+        # Idle GPUs whose job is certain: the exporter names it, or the node has just one job with GPUs.
+        sum by (cluster, namespace, id, user) (
+          max by (cluster, namespace, node, id, user) (
+            label_replace(
+              count by (cluster, namespace, pod, id, user) (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user) (dashgen:slurm_dcgm:in_job{id!=""})
+                < 0.05
+              ),
+              "node", "$1", "pod", "(.*)"
+            )
+          )
+          or (
+            max by (cluster, namespace, node, id, user) (
+              label_replace(
+                count by (cluster, namespace, pod, id, user) (
+                  max by (cluster, node, device, namespace, pod, id, user) (dashgen:slurm_amd:in_job{id!=""}) < 0.05
+                ),
+                "node", "$1", "pod", "(.*)"
+              )
+            )
+            or (
+              (
+                max by (cluster, namespace, node, id, user) (last_over_time(dashgen:slurm_node:sole_job{id!=""}[3m]))
+                * 0
+                + on (cluster, namespace, node) group_left ()
+                  (max by (cluster, namespace, node) (dashgen:slurm_node:gpus_idle) > 0)
+              )
+              unless on (cluster, namespace, node) (
+                label_replace(
+                  count by (cluster, namespace, pod) (
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user) (
+                      dashgen:slurm_dcgm:in_job{id!=""}
+                    ) < 0.05
+                  ),
+                  "node", "$1", "pod", "(.*)"
+                )
+                or label_replace(
+                  count by (cluster, namespace, pod) (
+                    max by (cluster, node, device, namespace, pod, id, user) (dashgen:slurm_amd:in_job{id!=""})
+                    < 0.05
+                  ),
+                  "node", "$1", "pod", "(.*)"
+                )
+              )
+            )
+          )
+        )

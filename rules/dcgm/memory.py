@@ -1,7 +1,7 @@
 """Failing GPU memory."""
 
-from dashgen import Alert, Query, Runbook, Selectable, Threshold, new_events, recorded
-from dashgen.metrics.dcgm import health
+from dashgen import Alert, Query, Runbook, Selectable, Threshold, recorded
+from dashgen.metrics.dcgm import derived, health
 from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import steps
 
@@ -45,10 +45,10 @@ RESET_PENDING = Alert(
 
 UNCORRECTED_ECC = Alert(
     "GPUUncorrectedECC",
-    INVENTORY.described(new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, "25m", "Uncorrected ECC errors.")),
+    INVENTORY.described(derived.NEW_ECC_ERRORS),
     severity="critical",
     for_="0s",
-    lasts="25m",
+    lasts=derived.ECC_WINDOW,
     summary="GPU {device} of {node} had an uncorrected memory error.",
     description="That makes {value} since the driver loaded. Its results may be wrong: drain the node and reset it.",
     explains=(RESET_PENDING,),

@@ -1,9 +1,9 @@
 """Alerts on Slurm."""
 
-from dashgen.rules.slurm import nodes, scheduler, syncer
+from dashgen.rules.slurm import nodes, scheduler, sources
 
 ALERTS = (
-    *(syncer.DOWN, syncer.METRICS_MISSING),
+    *(sources.SYNCER_DOWN, sources.CONTROLLER_DOWN, sources.METRICS_MISSING, sources.FROZEN, sources.HELPERS_MISSING),
     *(nodes.MANY_DOWN, nodes.DOWN, nodes.MANY_DRAINED, nodes.DRAINED),
     *(scheduler.ACCOUNTING_BACKLOG, scheduler.THREADS, scheduler.JOB_LIMIT),
     *(scheduler.SLOW_PASS, scheduler.SLOW_BACKFILL, scheduler.BACKFILL_DEPTH),

@@ -1,9 +1,10 @@
 from dashgen.dsl.site import Matcher
 from dashgen.rules.slurm import nodes, scheduler
-from dashgen.rules.slurm.syncer import DOWN as SYNCER_DOWN
-from dashgen.rules.slurm.syncer import METRICS_MISSING
-from tests.catalogs.slurm_series import NAMESPACE, node, syncer
+from dashgen.rules.slurm.sources import CONTROLLER_DOWN, FROZEN, HELPERS_MISSING, METRICS_MISSING, SYNCER_DOWN
+from tests.catalogs.slurm_series import ENDPOINTS, NAMESPACE, controllers_node, node, slurmctld, syncer
+from tests.rules.disturbed import ONSET, between, stays_quiet, survives
 from tests.rules.slurm_inputs import inputs
+from tests.rules.stored_inputs import rising, step
 from tests.support.alert_cases import Case, fires, quiet
 from tests.support.site import only
 
@@ -29,12 +30,14 @@ NEVER_ANSWERED = slurm(("up", [(10, 0)]), replica=2, marker=False)
 TARGET = {"instance": "10.4.0.1:8080", **HERE}
 
 SYNCER = [
-    Case(SYNCER_DOWN, "lasts six hours", stops(0), {19: [], 21: [TARGET], 385: [TARGET]}, says="10.4.0.1:8080"),
+    Case(
+        SYNCER_DOWN, "lasts six hours", stops(0), {15: [], 25: [TARGET], 385: [TARGET]}, says="10.4.0.1:8080", every=5
+    ),
     fires(SYNCER_DOWN, "another Slurm cluster is no successor", stops(0) + slurm(replica=2, namespace="other"), TARGET),
     fires(SYNCER_DOWN, "a selector finds one that never answered", NEVER_ANSWERED, HERE, site=SELECTED),
     quiet(SYNCER_DOWN, "its successor answers", stops(0) + HEALTHY),
     quiet(SYNCER_DOWN, "other software's dead target", NEVER_ANSWERED),
-    Case(METRICS_MISSING, "it answers with nothing", stops(1), {19: [], 21: [HERE], 385: [HERE]}),
+    Case(METRICS_MISSING, "it answers with nothing", stops(1), {20: [], 30: [HERE], 385: [HERE]}, every=5),
     fires(METRICS_MISSING, "it serves no node counts", slurm(), HERE),
     fires(METRICS_MISSING, "its target was removed", stops(None), HERE),
     fires(METRICS_MISSING, "its successor never answers", stops(None) + NEVER_ANSWERED, HERE),
@@ -121,4 +124,150 @@ SCHEDULER = [
     ),
 ]
 
-CASES = [*SYNCER, *NODES, *SCHEDULER]
+SLINKY = {"namespace": NAMESPACE, "pod": "controller-0", "container": "slurmctld"}
+NO_NODE = {"node": "", **HERE}
+
+
+def controller(*readings, nodes=4, **options):
+    listed = (each for index in range(nodes) for each in controllers_node(f"n{index}"))
+    return slurmctld(*readings, *listed, **options)
+
+
+def later(value, before=0):
+    return step(ONSET, before, value)
+
+
+def from_onset(minute):
+    return minute >= ONSET
+
+
+DEAD = dict.fromkeys(ENDPOINTS, from_onset)
+CTL1 = {"instance": "ctl1:6817"}
+
+CONTROLLER = [
+    Case(
+        CONTROLLER_DOWN,
+        "four jobs, one alert",
+        inputs(controller(dead=DEAD)),
+        {15: [], 25: [CTL1], 385: [CTL1]},
+        every=5,
+    ),
+    fires(CONTROLLER_DOWN, "its backup answers", inputs(controller(dead=DEAD), controller(host="ctl2")), CTL1),
+    quiet(CONTROLLER_DOWN, "one endpoint fails", inputs(controller(dead={"nodes": from_onset}))),
+    quiet(CONTROLLER_DOWN, "a dead syncer", stops(0)),
+    quiet(
+        SYNCER_DOWN,
+        "a selected controller dies",
+        inputs(controller(dead=DEAD)),
+        site=only("slurm", selector=(Matcher("job", "=~", "slurm_.*"),)),
+    ),
+    quiet(
+        CONTROLLER_DOWN,
+        "other software takes its address, and dies",
+        inputs(between(0, ONSET, controller(**SLINKY)), [("up", {"job": "web", **CTL1}, [(ONSET, 0)])]),
+    ),
+    fires(
+        METRICS_MISSING,
+        "one endpoint fails",
+        inputs(controller(dead={"nodes": from_onset})),
+        {},
+        says="in this cluster",
+    ),
+    quiet(METRICS_MISSING, "a dead controller is one alert", inputs(controller(dead=DEAD))),
+    quiet(METRICS_MISSING, "also with a syncer that it empties", stops(1) + inputs(controller(dead=DEAD, **SLINKY))),
+    fires(METRICS_MISSING, "an empty syncer beside slurmctld", stops(1) + inputs(controller(**SLINKY)), HERE),
+    fires(
+        FROZEN,
+        "slurmctld's clock stops",
+        inputs(controller(("sched_stats_timestamp", lambda now: min(now, ONSET)))),
+        {"source": "slurmctld"},
+    ),
+    quiet(FROZEN, "it dies", inputs(controller(("sched_stats_timestamp", rising(60)), dead=DEAD))),
+    quiet(FROZEN, "counts that never moved", slurm(("controller_rpc_count", 7))),
+    fires(HELPERS_MISSING, "only alerts are loaded", inputs(controller()), {}, helpers=False),
+    quiet(HELPERS_MISSING, "slurmctld", inputs(controller())),
+    quiet(HELPERS_MISSING, "the syncer", HEALTHY),
+    fires(
+        nodes.DOWN,
+        "slurmctld names no node",
+        inputs(controller(("nodes_down", 1))),
+        {"node": ""},
+        says="in this cluster is down: sinfo -R",
+    ),
+    quiet(nodes.DOWN, "a cloud node that starts", inputs(controller(("nodes_noresp", 1)))),
+    fires(nodes.DRAINED, "by slurmctld's count", inputs(controller(("nodes_drained", 1))), {"node": ""}),
+    quiet(nodes.DRAINED, "slurmctld's node still works", inputs(controller(("nodes_draining", 1)))),
+    quiet(nodes.DRAINED, "slurmctld's maintenance", inputs(controller(("nodes_drained", 1), ("nodes_maint", 1)))),
+    fires(
+        nodes.MANY_DRAINED,
+        "drained and draining",
+        inputs(controller(("nodes_drained", 1), ("nodes_draining", 1))),
+        {},
+        says="50%",
+    ),
+    quiet(
+        nodes.MANY_DOWN,
+        "a standby repeats two of eight",
+        inputs(*(controller(("nodes_down", 2), nodes=8, host=host) for host in ("ctl1", "ctl2"))),
+    ),
+    fires(
+        scheduler.SLOW_PASS, "in microseconds", inputs(controller(("schedule_cycle_last", 2e6))), {}, says="takes 2s"
+    ),
+    quiet(scheduler.SLOW_PASS, "4000 microseconds", inputs(controller(("schedule_cycle_last", 4000)))),
+    quiet(
+        scheduler.JOB_LIMIT,
+        "both sources count the same jobs",
+        slurm(("queue_running", 5000), ("queue_pending", 0)) + inputs(controller(("jobs_running", 5000), **SLINKY)),
+    ),
+]
+
+
+def falls_to(*states):
+    """Node a, from the onset."""
+    return [
+        *node("a", since=later(0, 1)),
+        *(each for each in node("a", 0, states, since=later(1)) if each[0] == "node_state"),
+    ]
+
+
+def disturbed(alert, from_syncer, from_slurmctld, named=HERE, unnamed=HERE):
+    yield from survives(alert, "from the syncer", syncer(*from_syncer, *node("b"), *node("c")), named)
+    yield from survives(alert, "from slurmctld", controller(*from_slurmctld, **SLINKY), unnamed)
+
+
+def scheduler_fault(alert, syncers, own, value, scale=1):
+    return disturbed(
+        alert, [(syncers, later(value)), ("queue_pending", 2000)], [(own, later(value * scale)), ("jobs_pending", 2000)]
+    )
+
+
+_HEALTHY = syncer(("nodes_idle", 1), ("controller_rpc_count", rising(9))) + controller(
+    ("sched_stats_timestamp", rising(60)), **SLINKY
+)
+_ENDING = [(name, later(None, 1)) for name in ("nodes_idle", "scheduler_dbd_queue")]
+
+DISTURBED = [
+    *disturbed(nodes.DOWN, falls_to("down"), [("nodes_down", later(1))], A, NO_NODE),
+    *survives(nodes.DOWN, "from both", syncer(*falls_to("down")) + controller(("nodes_down", later(1)), **SLINKY), A),
+    *disturbed(nodes.DRAINED, falls_to("drain"), [("nodes_drained", later(1))], A, NO_NODE),
+    *disturbed(nodes.MANY_DOWN, [("nodes_down", later(2))], [("nodes_down", later(2))]),
+    *disturbed(nodes.MANY_DRAINED, [("nodes_drain", later(2))], [("nodes_draining", later(2))]),
+    *scheduler_fault(scheduler.ACCOUNTING_BACKLOG, "scheduler_dbd_queue", "slurmdbd_queue_size", 6000),
+    *scheduler_fault(scheduler.THREADS, "scheduler_threads", "server_thread_cnt", 250),
+    *scheduler_fault(scheduler.JOB_LIMIT, "queue_running", "jobs_running", 8000),
+    *scheduler_fault(scheduler.SLOW_PASS, "scheduler_cycle_last_seconds", "schedule_cycle_last", 2, 1e6),
+    *scheduler_fault(scheduler.SLOW_BACKFILL, "scheduler_backfill_cycle_last_seconds", "bf_cycle_last", 25, 1e6),
+    *scheduler_fault(scheduler.BACKFILL_DEPTH, "scheduler_backfill_depth_mean", "bf_depth_mean", 490),
+    *survives(METRICS_MISSING, "an empty syncer", syncer(*_ENDING), HERE),
+    *survives(METRICS_MISSING, "one endpoint fails", controller(dead={"jobs": from_onset}, **SLINKY), HERE),
+    *survives(CONTROLLER_DOWN, "dead", controller(dead=DEAD, **SLINKY), CTL1),
+    *survives(SYNCER_DOWN, "dead", syncer(*_ENDING, ("up", later(0, 1))), TARGET),
+    *survives(FROZEN, "the syncer", syncer(("controller_rpc_count", lambda now: min(now, ONSET))), HERE),
+    *(
+        case
+        for alert in (SYNCER_DOWN, CONTROLLER_DOWN, METRICS_MISSING, FROZEN)
+        for case in stays_quiet(alert, "healthy", _HEALTHY)
+    ),
+]
+
+CASES = [*SYNCER, *NODES, *SCHEDULER, *CONTROLLER, *DISTURBED]

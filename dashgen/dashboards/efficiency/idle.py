@@ -1,6 +1,4 @@
-"""GPUs that Slurm has allocated and DCGM sees idle, and what they cost."""
-
-from dataclasses import replace
+"""GPUs that Slurm has allocated and that stand idle, and what they cost."""
 
 from dashgen import Column, Graph, Level, Line, Note, Panel, Query, Row, Site, SitePanel, Stat, Table, units
 from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_NODE
@@ -8,26 +6,20 @@ from dashgen.metrics.joins import slurm_gpus
 from dashgen.metrics.slurm import derived as slurm
 from dashgen.rules.fleet.waste import SLURM_IDLE
 
-_IDLE_MEANS = f"Idle is below the threshold of {SLURM_IDLE.name}, by default 5% utilization."
-_EXACT = "Only where the job is certain: DCGM sets `hpc_job`, or the node runs just one job with GPUs."
+_IDLE_MEANS = f"Idle is a utilization below the threshold of {SLURM_IDLE.name}."
+_EXACT = "Only where the job is certain: the exporter names it, or the syncer shows just one job with GPUs on the node."
 _SAMPLED = "Sampled at each step of the time range."
-_NO_MATCH = "No Slurm node matches a DCGM pod"
+_NO_MATCH = "No GPU matches a Slurm node"
 _NONE = "No allocated GPU is seen idle"
 _HOURS = units.Unit("hours", units.SECONDS.dimension, "suffix: h", 3600)
-
-
-def _tuned(query: Query) -> Query:
-    """With the site's own threshold for the alert."""
-    return query.derive(lambda context, wanted: query.print(replace(context, alert=SLURM_IDLE.name), wanted))
 
 
 def _hours(gpus: Query) -> Query:
     return gpus.integral().in_unit(_HOURS)
 
 
-_BY_NODE, _BY_JOB = _tuned(slurm_gpus.IDLE), _tuned(slurm_gpus.IDLE_BY_JOB)
 _WATCHED = slurm_gpus.WATCHED.sum()
-_IDLE = _BY_NODE.sum().or_zero(_WATCHED)
+_IDLE = slurm_gpus.IDLE_COUNT.sum()
 _IDLE_HOURS = _hours(_IDLE)
 
 _COST, _ABOUT_COST = "Cost of idle GPUs", "Idle GPU-hours in the time range, at the price in `cost.device_hour`."
@@ -44,7 +36,7 @@ def _cost(site: Site) -> Panel:
 _HEADLINE = (
     Stat(
         "Allocated GPUs seen",
-        "GPUs that Slurm has allocated on nodes that DCGM reports. This page knows nothing of the others.",
+        "GPUs that Slurm has allocated on nodes whose GPUs report. This page knows nothing of the others.",
         _WATCHED,
         no_value=_NO_MATCH,
         width=5,
@@ -74,7 +66,7 @@ _NOW = (
         "Idle by node",
         f"The 25 Slurm nodes with the most allocated GPUs idle now. {_IDLE_MEANS}",
         (NAMESPACE, SLURM_NODE),
-        (Column("Idle GPUs", _BY_NODE, width=100), Column("Allocated", slurm.GPUS_ALLOCATED, width=100)),
+        (Column("Idle GPUs", slurm_gpus.IDLE, width=100), Column("Allocated", slurm_gpus.WATCHED, width=100)),
         limit=25,
         link="slurm-node",
         no_value=_NONE,
@@ -83,7 +75,7 @@ _NOW = (
         "Idle by job",
         f"The 25 jobs with the most GPUs idle now. {_EXACT}",
         (NAMESPACE, JOB_ID, "user"),
-        (Column("Idle GPUs", _BY_JOB, width=100),),
+        (Column("Idle GPUs", slurm_gpus.IDLE_BY_JOB, width=100),),
         limit=25,
         no_value="No idle GPU can be traced to a job",
     ),
@@ -99,7 +91,7 @@ _NOW = (
         "Idle GPU-hours by user",
         f"The 25 users with the most in the time range. {_EXACT} A GPU that jobs share counts for each. {_SAMPLED}",
         (NAMESPACE, "user"),
-        (Column("GPU-hours", _hours(_BY_JOB.sum(slurm.SLURM, "user")), decimals=1, width=110),),
+        (Column("GPU-hours", _hours(slurm_gpus.IDLE_BY_JOB.sum(slurm.SLURM, "user")), decimals=1, width=110),),
         limit=25,
         no_value="No idle GPU can be traced to a job",
     ),

@@ -2,16 +2,15 @@
 
 from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Query, Row, Table
 from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_PICKER, total_line
-from dashgen.metrics.slurm import derived, jobs
-from dashgen.metrics.slurm.derived import JOB, SLURM
+from dashgen.metrics.slurm import derived, either, jobs
+from dashgen.metrics.slurm.derived import JOB
 
-_NO_JOBS = "No job is reported"
+_NO_JOBS = "No job is reported; slurmctld needs /metrics/jobs-users-accts scraped"
 
 
 def _owners(owner: str) -> Table:
-    by = (SLURM, owner)
-    running, pending = derived.RUNNING_BY_OWNER.sum(*by), derived.PENDING_BY_OWNER.sum(*by)
-    gpus, anyone = derived.JOB_GPUS.sum(*by), running.otherwise(pending)
+    running, pending = derived.jobs_by("running", owner), derived.jobs_by("pending", owner)
+    gpus, anyone = derived.gpus_by(owner), running.otherwise(pending)
     return Table(
         f"By {owner}",
         f"The 25 {owner}s with the most GPUs allocated now. A dash means that none is reported.",
@@ -19,8 +18,8 @@ def _owners(owner: str) -> Table:
         (
             Column("Rank", gpus.or_zero(anyone), hidden=True),
             Column("GPUs", gpus, width=80),
-            Column("Running", running.or_zero(anyone), width=80),
-            Column("Pending", pending.or_zero(anyone), width=80),
+            Column("Running", running, width=80),
+            Column("Pending", pending, width=80),
         ),
         limit=25,
         no_value=_NO_JOBS,
@@ -30,7 +29,7 @@ def _owners(owner: str) -> Table:
 
 def _top_ten(title: str, query: Query, owner: str) -> Graph:
     about = f"The ten {owner}s with the most over the time range."
-    lines = (Line(query.sum(SLURM, owner).steady_top(10), f"{{{owner}}} {{namespace}}"),)
+    lines = (Line(query.steady_top(10), f"{{{owner}}} {{namespace}}"),)
     return Graph(title, about, lines, stacked=True, decimals=0, no_value=_NO_JOBS, width=12)
 
 
@@ -55,7 +54,7 @@ _LARGEST = Table(
         Column("Running for", _of_running_jobs(jobs.RUN_TIME.per(*JOB)), decimals=1, width=120),
     ),
     limit=50,
-    no_value="No job with GPUs is reported",
+    no_value="No job with GPUs is reported; only the SUNK syncer lists single jobs",
     width=24,
     height=10,
 )
@@ -65,12 +64,12 @@ _STATES = (
         "Jobs that just ended",
         "Jobs that Slurm still lists, by default for five minutes after their end. These are no running totals.",
         (
-            total_line(jobs.COMPLETED, "completed", "green"),
-            total_line(jobs.FAILED, "failed", "red"),
-            total_line(jobs.CANCELLED, "cancelled", "blue"),
-            total_line(jobs.TIMED_OUT, "timed out", "yellow"),
-            total_line(jobs.PREEMPTED, "preempted", "purple"),
-            total_line(jobs.LOST_NODE, "node failure", "orange"),
+            total_line(either.JOBS_COMPLETED, "completed", "green"),
+            total_line(either.JOBS_FAILED, "failed", "red"),
+            total_line(either.JOBS_CANCELLED, "cancelled", "blue"),
+            total_line(either.JOBS_TIMED_OUT, "timed out", "yellow"),
+            total_line(either.JOBS_PREEMPTED, "preempted", "purple"),
+            total_line(either.JOBS_LOST_NODE, "node failure", "orange"),
         ),
         decimals=0,
         width=12,
@@ -79,9 +78,9 @@ _STATES = (
         "Jobs in between",
         "Configuring and completing should be brief. A line that stays up points to a stuck prolog or epilog.",
         (
-            total_line(jobs.CONFIGURING, "configuring"),
-            total_line(jobs.COMPLETING, "completing"),
-            total_line(jobs.SUSPENDED, "suspended"),
+            total_line(either.JOBS_CONFIGURING, "configuring"),
+            total_line(either.JOBS_COMPLETING, "completing"),
+            total_line(either.JOBS_SUSPENDED, "suspended"),
         ),
         decimals=0,
         width=12,
@@ -98,8 +97,8 @@ DASHBOARD = Dashboard(
         Row(
             "Trends",
             (
-                _top_ten("GPUs allocated by account", derived.JOB_GPUS, "account"),
-                _top_ten("Pending jobs by user", derived.PENDING_BY_OWNER, "user"),
+                _top_ten("GPUs allocated by account", derived.gpus_by("account"), "account"),
+                _top_ten("Pending jobs by user", derived.jobs_by("pending", "user"), "user"),
                 *_STATES,
             ),
         ),
