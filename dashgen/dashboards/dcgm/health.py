@@ -21,7 +21,7 @@ def _count(title: str, about: str, found: Query, among: Query, color: str = "ora
     return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
 
-def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 8) -> Table:
+def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 12) -> Table:
     return Table(title, about, ("node", GPU), columns, limit=_WORST, no_value=none, width=width)
 
 
@@ -67,7 +67,7 @@ _NOW = (
         (parts.STATE_IF_FAULTY, parts.HAS_FATAL_XID),
         limit=100,
         no_value="No GPU is faulty",
-        width=16,
+        width=24,
     ),
     Table(
         "Latest XID",
@@ -76,7 +76,7 @@ _NOW = (
         (Column("XID", health.XID.per_device() > 0, states=XID_STATES, color="orange"),),
         limit=100,
         no_value="No XID reported",
-        width=8,
+        height=6,
     ),
 )
 
