@@ -32,6 +32,7 @@ def version_mismatch(catalogs: Sequence[Catalog]) -> Alert:
         "ExporterVersionMismatch",
         Query(lowering, ("exporter",), (), COUNT),
         severity="warning",
+        for_="10m",
         summary="{value} of the {exporter} targets do not have the version that dashgen.yaml pins.",
         description="Their faults may raise no alert. Remove catalogs.{exporter}.version, and build again.",
         runbook=Runbook(

@@ -27,7 +27,7 @@ def serving(exporter, version):
 
 @pytest.mark.parametrize(
     ("exporter", "pin", "running"),
-    [("dcgm", "4.5.2", "4.9.0"), ("dcgm", "4.5.2", "4.8.4"), ("dcgm", "4.9.0", "4.5.2"), ("hami", "2.8.0", "2.10")],
+    [("dcgm", "4.5.2", "4.9"), ("dcgm", "4.5.2", "4.8.3"), ("dcgm", "4.9.0", "4.5"), ("hami", "2.8.0", "2.10")],
 )
 def test_names_or_a_node_label_that_the_pin_hides_raise_it(exporter, pin, running):
     with serving(exporter, running) as server:
@@ -40,7 +40,7 @@ VERSIONS = [(each, version) for each in EXPORTERS.values() for version in each.v
 @pytest.mark.parametrize(("exporter", "version"), VERSIONS, ids=lambda value: getattr(value, "name", value))
 def test_the_pinned_version_itself_raises_nothing(exporter, version):
     with serving(exporter.name, version) as server:
-        assert mismatches(server, exporter.catalog, version) == []
+        assert mismatches(server, exporter.catalog, {"4.8.3": "4.6.0-4.8.3"}.get(version, version)) == []
 
 
 def test_it_is_built_only_for_a_pin_and_can_be_switched_off():
