@@ -5,7 +5,7 @@ Relabelling and scaling cost Prometheus time for every series they touch. So bot
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from dashgen.dsl.site import Site
@@ -41,9 +41,17 @@ class Context:
     ranged: bool = False  # evaluated at every step of a graph, so a longer query is worth it if it is cheaper
     alert_of: Mapping[int, str] = field(default_factory=dict, repr=False)  # by the id() of the alert's Threshold
     not_hardware: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # alerts' names, by catalog
-    # Copies of the context share these two: the helper series that have been read, and the selections lowered.
+    # Copies of the context share these two: the helper series that have been read, and what has been lowered.
     recordings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     cache: dict[object, "Lowered"] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def use(self) -> object:
+        """What a lowered query depends on."""
+        return id(self.site), self.in_rule, self.filters, self.kept, self.alert, self.ranged
+
+    def keeping_nothing(self) -> "Context":
+        return replace(self, kept=()) if self.kept else self
 
 
 StoredAs = Mapping[str, tuple[str, ...]]  # each neutral label, and the stored labels that hold it for now

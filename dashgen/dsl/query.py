@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TypeVar
 
 from dashgen.dsl import operators, units
@@ -40,7 +41,7 @@ _COUNTING = {"count": units.COUNT, "group": units.COUNT, "present": units.COUNT}
 
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
-    return tuple(dict.fromkeys(item for group in groups for item in group))
+    return tuple(dict.fromkeys(chain(*groups)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,11 @@ class Query:
         return distinct(self.key, self.carry)
 
     def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
-        return self.printer(context, tuple(name for name in distinct(wanted) if name in self.carry))
+        carried = tuple([name for name in dict.fromkeys(wanted) if name in self.carry])
+        request = (self, carried, context.use)
+        if request not in context.cache:
+            context.cache[request] = self.printer(context, carried)
+        return context.cache[request]
 
     print = lower  # its released name
 
@@ -90,17 +95,12 @@ class Query:
 
     def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
         """A query of the same shape that also reads `others`."""
-        sources = (self, *others)
-        inherited = {
-            "metrics": distinct(*(query.metrics for query in sources)),
-            "exporters": distinct(*(query.exporters for query in sources)),
-            "bounds": distinct(*(query.bounds for query in sources)),
-            "needs_any_of": distinct(*(query.needs_any_of for query in sources)),
-            "across_clusters": any(query.across_clusters for query in sources),
-            "summands": None,
-            "highest_by": None,
-            "origin": here(),
-        }
+        inherited: dict[str, object] = {"summands": None, "highest_by": None, "origin": here()}
+        if others:
+            sources = (self, *others)
+            for name in ("metrics", "exporters", "bounds", "needs_any_of"):
+                inherited[name] = distinct(*[getattr(query, name) for query in sources])
+            inherited["across_clusters"] = any(query.across_clusters for query in sources)
         return replace(self, printer=printer, **{**inherited, **changes})  # type: ignore[arg-type]
 
     def _map(self, change: Callable[[Lowered], Lowered], **changes: object) -> Query:
@@ -146,7 +146,7 @@ class Query:
 
         def lowering(context: Context, wanted: Labels) -> Lowered:
             if not (devices or _TARGET_WIDE.intersection(key)):
-                context = replace(context, kept=())
+                context = context.keeping_nothing()
             inner = source.lower(context, (*key, *wanted))
             names = distinct([CLUSTER] if context.in_rule or not merges_clusters else [], key, wanted, context.kept)
             names = tuple(name for name in names if name in inner.stored_as)
@@ -281,7 +281,7 @@ class Query:
         def lowering(context: Context, wanted: Labels) -> Lowered:
             taken = [name for name in wanted if name not in self.labels]
             left = self.lower(context, (*wanted, *on))
-            right = other.lower(replace(context, kept=()), (*on, *taken))
+            right = other.lower(context.keeping_nothing(), (*on, *taken))
             result = operators.joined(left, op, right, on, taken)
             needed = [n for n in result.stored_as if n not in on or n in (CLUSTER, *self.key, *wanted, *context.kept)]
             return result if len(needed) == len(result.stored_as) else result.grouped("max", needed)

@@ -108,15 +108,7 @@ def scope(
 def lower_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
 ) -> Lowered:
-    request = (
-        selection,
-        *map(tuple, (key, wanted)),
-        merge,
-        context.in_rule,
-        context.ranged,
-        context.filters,
-        context.kept,
-    )
+    request = (selection, tuple(key), tuple(wanted), merge, context.use)
     if request not in context.cache:
         context.cache[request] = _lower(selection, key, wanted, merge, context)
     return context.cache[request]

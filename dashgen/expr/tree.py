@@ -7,6 +7,7 @@ times, so this lets every pass, and the printer, work on each part once.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 ValueType = Literal["scalar", "vector", "matrix", "string"]
@@ -179,11 +180,14 @@ def union(*branches: Expr, matching: Matching = ALL_LABELS) -> Expr:
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
-    if isinstance(expr, Binary):
-        return (expr.left, expr.right)
-    if isinstance(expr, Aggregate | Subquery | Named | LabelFilter):
-        return (expr.operand,)
-    return expr.args if isinstance(expr, Call) else ()
+    match expr:
+        case Call():
+            return expr.args
+        case Binary():
+            return (expr.left, expr.right)
+        case Aggregate() | Named() | LabelFilter() | Subquery():
+            return (expr.operand,)
+    return ()
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -196,6 +200,14 @@ def walk(expr: Expr) -> Iterator[Expr]:
         elif (node := pending.pop()) not in done:
             done.add(node)
             yield node
+
+
+@lru_cache(maxsize=CACHED_NODES)
+def metric_names(expr: Expr) -> tuple[str, ...]:
+    """The names that it reads, from left to right."""
+    if isinstance(expr, Selector):
+        return expr.names
+    return tuple(dict.fromkeys(chain(*map(metric_names, children(expr)))))
 
 
 def rewritten(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:

@@ -70,6 +70,7 @@ def read_block(inside: str) -> Block:
     return Block(tuple(matchers), tuple(variables), quoted)
 
 
+@lru_cache(maxsize=4096)
 def accepts_empty(matcher: Matcher) -> bool | None:
     """Whether a series that lacks the label passes, or None if a Grafana variable decides."""
     if matcher.op in ("=~", "!~"):
@@ -79,6 +80,7 @@ def accepts_empty(matcher: Matcher) -> bool | None:
     return None if empty is None else empty == (matcher.op[0] == "=")
 
 
+@lru_cache(maxsize=4096)
 def regex_matches_empty(pattern: str) -> bool | None:
     """Whether the regex matches "", or None if a Grafana variable decides. Raises PromqlError if it is invalid."""
     plain, variables = VARIABLE_PATTERN.subn("x", without_escapes(pattern))

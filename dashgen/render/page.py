@@ -9,7 +9,7 @@ from dashgen.dsl.dashboard import Dashboard
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
-from dashgen.expr.tree import Expr, Selector, walk
+from dashgen.expr.tree import Expr, metric_names
 from dashgen.render import grafanalib_adapter as grafana
 
 MIN_STEP_FOR_RATES = "1m"  # makes $__rate_interval at least 4m, enough for exporters that refresh once a minute
@@ -26,7 +26,7 @@ class Page:
         return self.context.site
 
     def reads_rules(self, exprs: Iterable[Expr]) -> bool:
-        names = (name for expr in exprs for node in walk(expr) if isinstance(node, Selector) for name in node.names)
+        names = (name for expr in exprs for name in metric_names(expr))
         return any(name == "ALERTS" or name in self.context.recordings for name in names)
 
 

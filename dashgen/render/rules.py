@@ -14,7 +14,7 @@ from dashgen.dsl.lowered import CLUSTER, Context, finished
 from dashgen.dsl.site import Site
 from dashgen.expr.printer import printed
 from dashgen.expr.simplify import simplified
-from dashgen.expr.tree import Expr, Named, Selector, walk
+from dashgen.expr.tree import Expr, Named, metric_names
 from dashgen.render import alert_settings
 from dashgen.render.alert_page import dashboard_link, holders
 from dashgen.render.alert_text import template
@@ -56,9 +56,9 @@ def render_rules(
     return [_document(name, rules, context.site) for name, rules in by_file.items()]
 
 
-def _names_in(rule: _Rule) -> list[str]:
+def _names_in(rule: _Rule) -> tuple[str, ...]:
     assert rule.declared.expr is not None
-    return [name for node in walk(rule.declared.expr) if isinstance(node, Selector) for name in node.names]
+    return metric_names(rule.declared.expr)
 
 
 def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
