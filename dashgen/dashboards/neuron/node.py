@@ -32,7 +32,7 @@ _DEVICES = Table(
         Column("Uncorrected ECC", derived.ecc_events(derived.UNCORRECTED), levels=common.BAD, width=150),
     ),
     width=24,
-    height=17,  # all 16 devices of the largest instances
+    height=18,  # all 16 devices of the largest instances
 )
 
 _RUNTIMES = Table(
