@@ -65,9 +65,10 @@ class Query:
     origin: Origin = field(default_factory=here)
     needs_any_of: tuple[str, ...] = ()  # catalogs among its exporters, of which a site need run only one
 
-    def __new__(cls, *args: object, **named: object) -> Query:
+    def __post_init__(self) -> None:
         # Python turns `a > b` into `b < a` if b's class derives from a's, so no query may be of this class itself.
-        return super().__new__(_PlainQuery if cls is Query else cls)
+        if type(self) is Query:
+            object.__setattr__(self, "__class__", _PlainQuery)
 
     @property
     def labels(self) -> Labels:
