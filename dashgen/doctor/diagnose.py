@@ -35,7 +35,9 @@ def diagnose(project: Project, source: DataSource) -> DoctorReport:
     verdicts = [verdict for verdict in judged if verdict.item.kind != "record"]
 
     findings = [*reading_findings(inventory), *_catalog_findings(project, found, verdicts)]
-    findings += explain(verdicts, reach.where, found, inventory)
+    # A quiet helper series explains an absent metric, even where the panel on it has a zero to show.
+    quiet = [verdict for verdict in judged if verdict.item.kind == "record" and verdict.status == Status.QUIET]
+    findings += explain([*verdicts, *quiet], reach.where, found, inventory)
     for each in found:
         if project.site.runs(each.name):
             findings += [

@@ -55,9 +55,7 @@ class Reach:
         self._leaves: dict[tuple[Need, frozenset[str], Cohort | None], _Outcome] = {}
 
     def verdict(self, item: AlertOrPanel) -> Verdict:
-        outcomes = [outcome for reading in item.readings for outcome in self._by_cohort(reading).values()]
-        if any(outcome.here for outcome in outcomes) and self._has_one_query_per_vendor(item):
-            outcomes = [outcome for outcome in outcomes if outcome.here]  # a vendor that is not run needs no line
+        outcomes = [outcome for reading in self._needed(item) for outcome in self._by_cohort(reading).values()]
         gaps = frozenset(gap for outcome in outcomes for gap in outcome.gaps)
         best = max(outcome.state for outcome in outcomes)
         blinding = [gap for gap in gaps if gap.cause.state == Availability.BLIND]
@@ -85,13 +83,15 @@ class Reach:
             if cohort and outcome.state == Availability.LIVE and not outcome.selective and not outcome.elsewhere
         ]
 
-    def _has_one_query_per_vendor(self, item: AlertOrPanel) -> bool:
+    def _needed(self, item: AlertOrPanel) -> Sequence[Reading]:
+        """Where a panel shows one vendor's devices, it needs no line or column for a vendor that is not run."""
         known = self._inventory.plan.known
-        read = [{known[name] for name in reading.names if name in known} for reading in item.readings]
-        return all(
-            len(site_catalogs) == 1 and all(site_catalog.catalog.signals for site_catalog in site_catalogs)
-            for site_catalogs in read
-        )
+        read = {reading: {known[name] for name in reading.names if name in known} for reading in item.readings}
+        vendors = {each for site_catalogs in read.values() for each in site_catalogs if each.catalog.signals}
+        absent = vendors - self._found.keys()
+        if absent == vendors:
+            return item.readings
+        return [reading for reading in item.readings if not (read[reading] and read[reading] <= absent)]
 
     def _reads_a_found_exporter(self, item: AlertOrPanel) -> bool:
         known = self._inventory.plan.known

@@ -71,12 +71,13 @@ CAPTURES = {
     ),
     "ascend-910-2021-excerpt": Expected(
         "unknown",
-        alerts={"NPUFaultCodeFatal": "live", "NPUTemperatureHigh": "blind", "NPULinkDown": "unconfirmed"},
-        missing=("npu_chip_info_temperature",),
+        # Neither excerpt has the health status, by which the alerts know each chip.
+        alerts={"NPUFaultCodeFatal": "blind", "NPUTemperatureHigh": "blind", "NPUExporterDown": "live"},
+        missing=("npu_chip_info_temperature", "npu_chip_info_health_status"),
     ),
     "ascend-910a-2024-excerpt": Expected(
         "unknown",
-        alerts={"NPUFaultCodeFatal": "quiet", "NPULinkDown": "blind", "NPUHCCSErrors": "no-hardware"},
+        alerts={"NPUFaultCodeFatal": "blind", "NPULinkDown": "blind", "NPUHCCSErrors": "no-hardware"},
         missing=("npu_chip_info_health_status",),
     ),
     "hami-2.10-monitor-excerpt": Expected(">=2.9.0", panels={"Devices": "blind"}, causes=("exporter-not-found",)),

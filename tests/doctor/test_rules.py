@@ -15,7 +15,9 @@ from dashgen.doctor.rules import LoadedRules
 from dashgen.doctor.unfold import RecordedSeries
 from dashgen.dsl.site import AlertSettings, GrafanaSettings, Site
 from tests.doctor.asking import END, doctor, server
+from tests.support.prometheus import Prometheus
 from tests.support.site import build, only, rule_groups
+from tests.support.victoria import victoria_metrics
 
 SITE = replace(only("dcgm"), grafana=GrafanaSettings(uid_prefix="prod-eu"))
 EVERYTHING = Site(recording_rules=True)
@@ -71,7 +73,11 @@ def test_another_sites_rules_are_not_ours(loaded, prefix):
 
 
 def test_a_server_without_rule_groups_may_have_a_separate_ruler(tmp_path):
-    with ruler(tmp_path) as source:
-        diagnosis = doctor(source, SITE)
+    with victoria_metrics(tmp_path, Prometheus("", END - 60, END, 30), ["-retentionPeriod=100y"]) as running:
+        backfill(running.url, sized(2, ["dcgm"], end=END, span=60))
+        running.flush()
+        diagnosis = doctor(server(running.url, END), SITE)
+    assert diagnosis.alerts[HOT] == "live"
+    assert "helpers-not-recorded" in diagnosis.causes  # and here none runs
     assert diagnosis.finding("rules-unknown")["level"] == "note"
     assert "rules-not-loaded" not in diagnosis.causes
