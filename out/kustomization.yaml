@@ -5,6 +5,7 @@ resources:
 - rules/amd.yaml
 - rules/ascend.yaml
 - rules/dcgm.yaml
+- rules/fabric.yaml
 - rules/fleet.yaml
 - rules/hami.yaml
 - rules/neuron.yaml

@@ -52,7 +52,11 @@ def faulty_count(fleet: Fleet) -> Stat:
 
 def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
     """The totals, the faulty devices and the alerts. Heat has a panel below, and would cost a second query here."""
-    counts = (
+    return (*_totals(fleet), faulty_count(fleet), *alert_counts(*catalogs))
+
+
+def alert_counts(*catalogs: str) -> tuple[Panel, ...]:
+    return tuple(
         Stat(
             title,
             f"{severity.capitalize()} alerts that fire now.",
@@ -62,7 +66,6 @@ def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:
         )
         for title, severity in (("Critical alerts", "critical"), ("Warnings", "warning"))
     )
-    return (*_totals(fleet), faulty_count(fleet), *counts)
 
 
 def _totals(fleet: Fleet) -> tuple[Panel, ...]:

@@ -70,6 +70,10 @@ class Cohort:
     def has_marker(self) -> bool:
         return not self.names.isdisjoint(self.site_catalog.markers)
 
+    @property
+    def lacks_the_hardware(self) -> bool:
+        return bool(self.metrics) and self.metrics.issubset(self.site_catalog.catalog.on_every_host)
+
     @cached_property
     def selected(self) -> bool:
         selector = set(self.site_catalog.settings.selector)
@@ -121,7 +125,7 @@ def find_exporters(inventory: Inventory) -> list[FoundExporter]:
     """Raises DashgenError if there is none."""
     found, impostors = [], []
     for site_catalog in inventory.plan.site_catalogs:
-        cohorts = list(_cohorts(site_catalog, inventory))
+        cohorts = [cohort for cohort in _cohorts(site_catalog, inventory) if not cohort.lacks_the_hardware]
         marked_files = {t.address.file for cohort in cohorts if cohort.has_marker for t in cohort.targets} - {""}
         ours, others = [], []
         for cohort in cohorts:

@@ -37,7 +37,9 @@ def other_cluster_label(found: Sequence[FoundExporter], inventory: Inventory) ->
     targets = [target for each in found for target in each.targets]
     if any(target.address.cluster for target in targets):
         return ""
-    return next((label for label in CLUSTER_LABELS if all(target.value(label) for target in targets)), "")
+    # An exporter's own label of such a name may have the same value at every site.
+    given = (label for label in CLUSTER_LABELS if all(each.site_catalog.set_by_scrape(label) for each in found))
+    return next((label for label in given if all(target.value(label) for target in targets)), "")
 
 
 def _double_scrapes(found: FoundExporter, inventory: Inventory) -> Iterator[DoctorFinding]:

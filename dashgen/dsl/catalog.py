@@ -26,6 +26,7 @@ class Catalog:
     targets: tuple[ScrapeTarget, ...] = ()  # for the scrape outputs
     advice: Advice = field(default_factory=Advice)  # for doctor
     inventory: DeviceInventory | None = None
+    on_every_host: tuple[MetricFacts, ...] = ()  # also served where the hardware is absent, so no sign of it to doctor
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -36,12 +36,12 @@ def up(*key: str) -> Query:
     return stored_series("up", key or ("job", "instance"))
 
 
-def firing_alerts(*catalogs: str, severity: str = ".+") -> Query:
-    """One series for each firing alert of these catalogs, or of all."""
+def firing_alerts(*catalogs: str, severity: str = ".+", also: Labels = ()) -> Query:
+    """One series for each firing alert of these catalogs, or of all. `also` names further labels to keep."""
     matchers = (
         Matcher("alertstate", "=", "firing"),
         simplest_matcher("catalog", "=~", "|".join(catalogs) or ".+"),
         simplest_matcher("severity", "=~", severity),
     )
-    key = ("alertname", "severity", "catalog", "node", "device", "instance", "namespace", "pod")
+    key = ("alertname", "severity", "catalog", "node", "device", "instance", "namespace", "pod", *also)
     return stored_series("ALERTS", key, unit=COUNT, matchers=lambda context: matchers, filtered_by=("node",))

@@ -23,6 +23,7 @@ UNHEALTHY = Alert(
     "AMDGPUUnhealthy",
     INVENTORY.described(_UNHEALTHY),
     severity="warning",
+    for_="0s",
     summary="GPU {device} of {node} is marked unhealthy.",
     description="It has an uncorrected error or a fatal error record, and gets no new pods. Read the record with "
     "amd-smi ras --cper.",

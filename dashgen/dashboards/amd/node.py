@@ -14,6 +14,8 @@ from dashgen import (
     Table,
     Variable,
     by_name,
+    firing_alerts,
+    first_of,
     units,
 )
 from dashgen.dashboards import common
@@ -27,7 +29,22 @@ _LEGEND = "GPU {device}"
 _HOT = common.hot_levels(thermal.TEMPERATURE)
 _WINDOW = "$__rate_interval"
 _PARTITION = LabelColumn(PARTITION, "Partition", width=90)
-_STATES = {0: State("unhealthy", "red"), 1: State("healthy", "green")}
+_HEALTH = {0: State("unhealthy", "red"), 1: State("passed", "text")}
+
+# It keeps a row for a lost GPU, whose own series have gone. By serial number too, since another may have its index.
+_WATCHED = INVENTORY.seen.unless(firing_alerts("amd", severity="critical|warning").having("device", "").max("node"))
+_FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
+_STATE = Column(
+    "State",
+    first_of(
+        [
+            each.max("node", "device", SERIAL)
+            for each in (INVENTORY.lost * 0 + 3, _FAULTY * 2, _WATCHED * 0, INVENTORY.info)
+        ]
+    ),
+    states={0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")},
+    width=90,
+)
 
 
 def _graph(title: str, about: str, source: Metric | Query, *levels: Level) -> Graph:
@@ -44,17 +61,20 @@ def _by_block(title: str, counts: Metric) -> Column:
     return Column(title, found.max("node", "device", "block"))
 
 
+_CHECKED = derived.UNHEALTHY.otherwise(whole(health.HEALTHY).per_device())
 _GPUS = Table(
     "GPUs",
     "Compare the rows: on a node that runs one job they should look alike. A partitioned GPU has one row, under the "
-    "index of its first partition. Health is the exporter's own verdict.",
-    ("node", GPU),
+    "index of its first partition. The health check is the exporter's own, and sees only errors.",
+    (GPU, SERIAL),
     (
+        _STATE,
+        Column("Memory", PRESENT.per_device(carry=(SERIAL,)), width=100),
         Column("Utilization", derived.UTILIZATION, bar=True, decimals=0),
         Column("Memory used", derived.MEMORY_SHARE, bar=True, decimals=0),
         Column("Power", derived.POWER, decimals=0, width=90),
         Column("Temperature", derived.TEMPERATURE, levels=_HOT, decimals=0, width=120),
-        Column("Health", derived.UNHEALTHY.otherwise(whole(health.HEALTHY).per_device()), states=_STATES, width=110),
+        Column("Health check", _CHECKED, states=_HEALTH, width=120),
     ),
     width=24,
     height=10,
@@ -154,7 +174,7 @@ _LINKS = (
     Table(
         "PCIe links",
         "A busy GPU should run at the rate of its peers. A count that keeps rising is a marginal link.",
-        ("node", GPU),
+        (GPU,),
         (
             Column("Rate", whole(usage.PCIE_SPEED).per_device()),
             Column("Highest rate", whole(usage.PCIE_MAX_SPEED).per_device()),
@@ -198,7 +218,7 @@ _DETAILS = (SERIAL, "card_series", "driver")
 _INVENTORY = Table(
     "Inventory",
     "What a support ticket asks for. Energy counts from when the driver loaded.",
-    ("node", GPU, "model", LabelColumn("card_series", "Name"), SERIAL, "driver"),
+    (GPU, "model", LabelColumn("card_series", "Name", width=220), SERIAL, "driver"),
     (
         Column("Memory", PRESENT.per_device(carry=_DETAILS)),
         Column("Energy", whole(usage.ENERGY).nonzero().per_device().in_unit(units.WATT_HOURS)),
@@ -207,15 +227,7 @@ _INVENTORY = Table(
     height=10,
 )
 
-_LOST = Table(
-    "Lost GPUs",
-    "GPUs that have stopped reporting, under the index that they last had.",
-    (GPU, SERIAL),
-    (Column("State", INVENTORY.lost * 0 + 1, states={1: State("lost", "red")}, width=70),),
-    no_value="None",
-    width=7,
-    height=6,
-)
+_NODES = PRESENT.per("node", merge="group").otherwise(INVENTORY.info.max("node"))  # dead ones too
 
 DASHBOARD = Dashboard(
     "amd-node",
@@ -223,14 +235,14 @@ DASHBOARD = Dashboard(
     "One node, GPU by GPU.",
     (
         Row("", common.headline(GPUS, thermal.TEMPERATURE)),
-        Row("Now", (common.alerts_table("amd", width=17, height=6), _LOST, _GPUS)),
+        Row("Now", (common.alerts_table("amd", height=6), _GPUS)),
         Row("Trends", _TRENDS),
         Row("Partitions and workloads", _WORKLOADS, collapsed=True),
         Row("Heat and power", _HEAT, collapsed=True),
         Row("Links", _LINKS, collapsed=True),
         Row("Errors and inventory", (*_ERRORS, _INVENTORY), collapsed=True),
     ),
-    variables=(Variable("node", PRESENT, include_all=False),),
+    variables=(Variable("node", _NODES, include_all=False),),
     annotations=common.alert_marks("amd"),
     points=300,
 )

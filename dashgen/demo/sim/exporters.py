@@ -1,6 +1,6 @@
 """The list of simulated exporters."""
 
-from dashgen.demo.sim import amd_nodes, ascend_nodes, dcgm_nodes, hami_nodes, neuron_nodes, slurm_nodes
+from dashgen.demo.sim import amd_nodes, ascend_nodes, dcgm_nodes, fabric_nodes, hami_nodes, neuron_nodes, slurm_nodes
 from dashgen.demo.sim.faults import FaultKind
 
 # The order numbers the machines, and so chooses their jobs: add new exporters at the end.
@@ -13,6 +13,7 @@ EXPORTERS = {
         ascend_nodes.ASCEND,
         neuron_nodes.NEURON,
         amd_nodes.AMD,
+        fabric_nodes.FABRIC,
     )
 }
 

@@ -1,0 +1,87 @@
+"""What the fabric's dashboards share, and the row that accelerators' node pages get."""
+
+from dashgen import Column, LabelColumn, Panel, Query, Row, Stat, State, Table, firing_alerts, first_of, units
+from dashgen.dashboards import common
+from dashgen.metrics.fabric import derived, history, port
+from dashgen.metrics.fabric.hosts import PORT
+
+PORT_COLUMNS = (LabelColumn("device", "Adapter", width=130), LabelColumn("port", width=60))
+ERRORS = {
+    "Link losses": port.LINK_LOSSES,
+    "Recoveries": port.RECOVERIES,
+    "Symbol errors": port.SYMBOL_ERRORS,
+    "Bad packets": port.RECEIVE_ERRORS,
+    "Discards": port.DISCARDS,
+}
+
+STATES = {
+    0: State("unused", "text"),
+    1: State("no fault", "green"),
+    2: State("unknown", "text"),
+    3: State("errors", "orange"),
+    4: State("slow", "orange"),
+    5: State("down", "red"),
+    6: State("lost", "red"),
+}
+_RATE = history.RATE.max(*PORT)
+_BEST = (
+    history.BEST_RATE.only(history.RATE).max(*PORT).otherwise(history.BEST_RATE.max(*PORT))
+)  # of the present adapter
+_ALERTED = _BEST.only(firing_alerts("fabric", severity="critical|warning", also=("port",)), on=PORT)
+_TROUBLE = {
+    6: history.DOWN.unless(_RATE).only(_RATE, on=("node",)),
+    5: history.DOWN,
+    4: history.SLOW,
+    3: _ALERTED,
+}
+
+
+def _state(choices: dict[int, Query]) -> Column:
+    codes = first_of([ports.as_unit(units.NONE) * 0 + code for code, ports in choices.items()])
+    return Column("Verdict", codes, states=STATES, width=90)
+
+
+# These keep a row for a port whose own series have gone.
+VERDICT_IF_FAULTY = _state(_TROUBLE)
+VERDICT = _state({**_TROUBLE, 1: _RATE > 0, 0: _BEST.equals(0), 2: _BEST})
+RATES = (Column("Rate", _RATE > 0, width=100), Column("Best rate", _BEST > 0, width=100))
+
+
+def port_counts(active_ports: Query, degraded_ports: Query) -> tuple[Panel, ...]:
+    """Both show 0, not no data, where a collector works."""
+    active, degraded = (
+        ports.count().or_zero(derived.WORKING.count()).ignoring_variables("node")
+        for ports in (active_ports, degraded_ports)
+    )
+    return (
+        Stat(
+            "Ports active", "Ports in the state Active. Virtual functions count only where there is no other.", active
+        ),
+        Stat(
+            "Ports degraded",
+            f"Ports that were active within {derived.DEGRADED_WITHIN} and are now inactive, missing or slower than "
+            "their best rate of that time. A node whose exporter or collector fails is in neither count.",
+            degraded,
+            color="green",
+            levels=common.BAD,
+        ),
+    )
+
+
+PORTS_OF_THE_NODE = Row(
+    "Network ports",
+    (
+        Table(
+            "InfiniBand, RoCE and EFA ports",
+            "Follow the node's link for traffic and errors. It shows only where node_exporter knows the node by the "
+            "same name as this page.",
+            ("node", *PORT_COLUMNS),
+            (VERDICT, *RATES),
+            link="fabric-node",
+            no_value="No ports under this name",
+            width=24,
+            height=10,
+        ),
+    ),
+    collapsed=True,
+)
