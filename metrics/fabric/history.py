@@ -42,16 +42,13 @@ RATE = _by_port(
 
 def _best_rate(own: HelperSeries) -> Query:
     at_best = last_seen("fabric_port:last_at_best", RATE >= own, "When each port last had its best rate.")
-    # Both need a fresh sample of the series itself, so a pause of the rules forgets nothing.
-    departed = own.max("node").unless(_NODES)
-    other_machine = RATE.max("node").only(own, on=("node",)).unless(own.only(RATE), on=("node",))
-    past = (
-        own.past("last", RULER_OUTAGE)
-        .only(at_best.past("last", RULER_OUTAGE))
-        .unless(departed.named("The node has left the fleet."))
-        .unless(other_machine.named("The node has none of the adapters that it had."))
-    )
-    return (RATE > own).otherwise(past, RATE)
+    # Forgetting needs a fresh sample of the series itself, so a pause of the rules forgets nothing.
+    known = own >= 0
+    other_machine = RATE.max("node").unless(own.only(RATE), on=("node",))
+    forgotten = known.unless(_NODES.unless(other_machine)) * 0 - 1
+    past = (own.past("last", RULER_OUTAGE) >= 0).only(at_best.past("last", RULER_OUTAGE))
+    about = "-1 forgets a node that has left the fleet, or has none of the adapters that it had."
+    return forgotten.named(about).otherwise(RATE > own, past, RATE)
 
 
 BEST_RATE = remembered("fabric_port:best_rate", RATE, _best_rate, "Each port's best rate of the last day.")

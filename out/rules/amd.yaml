@@ -528,7 +528,6 @@ spec:
       expr: |-
         (max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:unhealthy[15m])) > -Inf)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
-      for: "5m"
       labels:
         severity: warning
         catalog: amd
@@ -687,7 +686,7 @@ spec:
           )
         )
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: amd
@@ -722,7 +721,7 @@ spec:
           )
         )
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
-      for: "5m"
+      for: "10m"
       labels:
         severity: warning
         catalog: amd

@@ -70,31 +70,31 @@ spec:
     - record: dashgen:fabric_port:best_rate
       expr: |-
         # Each port's best rate of the last day.
+        # -1 forgets a node that has left the fleet, or has none of the adapters that it had.
         (
-          max by (cluster, node, device, port, board_id) (dashgen:fabric_port:rate)
-          > max by (cluster, node, device, port, board_id) (dashgen:fabric_port:best_rate)
-        )
-        or (
-          (
-            max by (cluster, node, device, port, board_id) (last_over_time(dashgen:fabric_port:best_rate[30m]))
-            and on (cluster, node, device, port, board_id) last_over_time(dashgen:fabric_port:last_at_best[30m])
-            # The node has left the fleet.
-            unless on (cluster, node) (
-              dashgen:fabric_port:best_rate
-              unless on (cluster, node) (
-                max by (cluster, instance, node) (dashgen:fabric_host:last_seen) > time() - 1800
-                or on (cluster, instance)
-                  (max by (cluster, instance, node) (dashgen:fabric_host:last_seen) and on (cluster, instance) up)
-              )
+          max by (cluster, node, device, port, board_id) (dashgen:fabric_port:best_rate) >= 0
+          unless on (cluster, node) (
+            (
+              max by (cluster, instance, node) (dashgen:fabric_host:last_seen) > time() - 1800
+              or on (cluster, instance)
+                (max by (cluster, instance, node) (dashgen:fabric_host:last_seen) and on (cluster, instance) up)
             )
-            # The node has none of the adapters that it had.
             unless on (cluster, node) (
               dashgen:fabric_port:rate
-              and on (cluster, node) dashgen:fabric_port:best_rate
               unless on (cluster, node) (
                 dashgen:fabric_port:best_rate and on (cluster, node, device, port, board_id) dashgen:fabric_port:rate
               )
             )
+          )
+        ) * 0 - 1
+        or (
+          (
+            max by (cluster, node, device, port, board_id) (dashgen:fabric_port:rate)
+            > max by (cluster, node, device, port, board_id) (dashgen:fabric_port:best_rate)
+          )
+          or (
+            max by (cluster, node, device, port, board_id) (last_over_time(dashgen:fabric_port:best_rate[30m])) >= 0
+            and on (cluster, node, device, port, board_id) last_over_time(dashgen:fabric_port:last_at_best[30m])
           )
           or max by (cluster, node, device, port, board_id) (dashgen:fabric_port:rate)
         )

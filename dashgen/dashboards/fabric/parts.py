@@ -43,7 +43,7 @@ def _state(choices: dict[int, Query]) -> Column:
 
 # These keep a row for a port whose own series have gone.
 VERDICT_IF_FAULTY = _state(_TROUBLE)
-VERDICT = _state({**_TROUBLE, 1: _RATE > 0, 0: _BEST.equals(0), 2: _BEST})
+VERDICT = _state({**_TROUBLE, 1: _RATE > 0, 0: _BEST.equals(0), 2: _BEST > 0})
 RATES = (Column("Rate", _RATE > 0, width=100), Column("Best rate", _BEST > 0, width=100))
 
 
