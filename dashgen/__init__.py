@@ -11,6 +11,7 @@ from dashgen.dsl.declare import Metrics
 from dashgen.dsl.exporter import Exporter, Source, label, workload_label
 from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth, frozen
 from dashgen.dsl.extension import Extension
+from dashgen.dsl.faults import flagged_devices
 from dashgen.dsl.fleet import Fleet
 from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.hexadecimal import hex_text, value_as_hex
@@ -113,6 +114,7 @@ __all__ = [
     "firing_alerts",
     "first_of",
     "first_seen",
+    "flagged_devices",
     "frozen",
     "held",
     "held_rate",

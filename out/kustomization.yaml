@@ -8,5 +8,6 @@ resources:
 - rules/fabric.yaml
 - rules/fleet.yaml
 - rules/hami.yaml
+- rules/kubernetes.yaml
 - rules/neuron.yaml
 - rules/slurm.yaml

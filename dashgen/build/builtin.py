@@ -1,8 +1,10 @@
 """What comes with dashgen. This is the only module of the engine that names vendors."""
 
 from dashgen import dcgm_outputs
-from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, neuron, slurm
+from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, kubernetes, neuron, slurm
 
-BUILT_IN = tuple(module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, fabric, efficiency))
+BUILT_IN = tuple(
+    module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, kubernetes, fabric, efficiency)
+)
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
 with_vendor_defaults = dcgm_outputs.with_preset

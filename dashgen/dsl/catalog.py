@@ -9,6 +9,7 @@ from dashgen.dsl.advice import Advice
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
+from dashgen.dsl.helper_series import HelperSeries
 from dashgen.dsl.inventory import DeviceInventory
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
@@ -27,6 +28,7 @@ class Catalog:
     advice: Advice = field(default_factory=Advice)  # for doctor
     inventory: DeviceInventory | None = None
     on_every_host: tuple[MetricFacts, ...] = ()  # also served where the hardware is absent, so no sign of it to doctor
+    node_names: HelperSeries | None = None  # where `node` is an address: its real name, in the one carried label
 
     def __post_init__(self) -> None:
         check_fields(self)

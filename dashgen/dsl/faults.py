@@ -16,6 +16,15 @@ _PLACE = ("node", "device")
 
 
 @cache  # a helper series is declared once
+def flagged_devices(catalog: Catalog) -> HelperSeries | None:
+    """1 for each node and device whose own metrics show a fault. None if the catalog has no such signal."""
+    if catalog.signals is None or catalog.signals.faulty is None:
+        return None
+    name, own = re.sub(r"\W", "_", catalog.name), catalog.signals.faulty.aggregate("group", _PLACE)
+    return recorded(f"{name}:flagged", own, "Devices whose own metrics show a fault.", carry=())
+
+
+@cache
 def faulty_devices(catalog: Catalog) -> HelperSeries:
     """1 for each faulty device, and 0 without a `device` for each node that reports and has no alert.
 
@@ -30,9 +39,8 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
     signs = [_alerts(catalog, _PLACE, Matcher("device", "!=", ""))]
     if inventory:
         signs.append(inventory.lost.max(*_PLACE))
-    if (own := catalog.signals.faulty) is not None:
-        about = "Devices whose own metrics show a fault."
-        signs.append(recorded(f"{name}:flagged", own.aggregate("group", _PLACE), about, carry=()))
+    if (flagged := flagged_devices(catalog)) is not None:
+        signs.append(flagged)
     whole_nodes = _alerts(catalog, ("node",), Matcher("device", "=", ""), hardware_only=True)
     faulty = first_of(
         [

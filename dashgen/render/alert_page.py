@@ -1,6 +1,6 @@
-"""What a page holds beside the alert's own words: a link to the cause, and the workloads that held the device.
+"""What a page holds beside the alert's own words: a link to the cause, the node's name, and who held the device.
 
-Both come from template queries, so they change no label of the alert. A query that fails would replace its whole
+All come from template queries, so they change no label of the alert. A query that fails would replace its whole
 annotation, so label values enter one only through %q, and no result is indexed.
 """
 
@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.dashboard import Dashboard
+from dashgen.dsl.helper_series import HelperSeries
 from dashgen.dsl.inventory import DeviceInventory
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.site import Site
@@ -20,7 +21,7 @@ _HELD_WITHIN = "30m"  # pods die with their device, and an alert may take this l
 _MAX_HOLDERS = 8
 
 
-class Holders(NamedTuple):
+class Addition(NamedTuple):
     text: str = ""
     reads: tuple[str, ...] = ()  # helper series
 
@@ -66,16 +67,16 @@ def _time_range(alert: Alert) -> str:
     return f'&to=now&from={{{{ range {results} }}}}{{{{ printf "%.0f000" .Value }}}}{{{{ end }}}}'
 
 
-def holders(alert: Alert, inventory: DeviceInventory | None, context: Context) -> Holders:
+def holders(alert: Alert, inventory: DeviceInventory | None, context: Context) -> Addition:
     """A sentence to end the description with, which is empty where no pod held the device or the node's devices."""
     if inventory is None or inventory.holders is None or "pod" in alert.labels:
-        return Holders()
+        return Addition()
     # The serial number comes first: other hardware under the same name had other pods.
     choices = (inventory.key, ("node", "device") if "device" in alert.labels else ("node",))
     shared = set(alert.labels) & set(inventory.holders.labels)
     place = next((labels for labels in choices if shared.issuperset(labels)), None)
     if place is None:
-        return Holders()
+        return Addition()
     (name,) = inventory.holders.selector(context).names
     selector = f"{name}{{{_matchers((context.site.cluster_label, *place))}}}"
     pods = _query(f"group by (namespace, pod) (last_over_time({selector}[{_HELD_WITHIN}]))", (CLUSTER, *place))
@@ -85,7 +86,17 @@ def holders(alert: Alert, inventory: DeviceInventory | None, context: Context) -
         '{{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }} '  # the longest names that Kubernetes allows
         f"{{{{- else if eq $i {_MAX_HOLDERS} }}}} and more{{{{ end }}}}{{{{ end }}}}.{{{{ end }}}}"
     )
-    return Holders(text, (name,))
+    return Addition(text, (name,))
+
+
+def node_name(alert: Alert, names: HelperSeries | None, context: Context) -> Addition:
+    """A sentence to end the summary with, which is empty where the node's real name is unknown or is `node` itself."""
+    if names is None or "node" not in alert.labels or not all(context.site.runs(e.name) for e in names.exporters):
+        return Addition()
+    (name,), (label,) = names.selector(context).names, names.carry
+    selector = f"{name}{{{_matchers((context.site.cluster_label, 'node'))}, {label}!=%q}}"
+    found = _query(f"topk(1, {selector})", (CLUSTER, "node", "node"))
+    return Addition(f" {{{{- range {found} }}}} The node is {{{{ .Labels.{label} }}}}.{{{{ end }}}}", (name,))
 
 
 def _matchers(labels: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from dashgen.expr.printer import printed
 from dashgen.expr.simplify import simplified
 from dashgen.expr.tree import Expr, Named, metric_names
 from dashgen.render import alert_settings
-from dashgen.render.alert_page import dashboard_link, holders
+from dashgen.render.alert_page import dashboard_link, holders, node_name
 from dashgen.render.alert_text import template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
@@ -35,6 +35,7 @@ def render_rules(
     context = replace(context, in_rule=True, kept=context.site.keep_labels)
     for_panels = list(context.recordings)
     recorded: set[str] = set()
+    node_names = {catalog.name: catalog.node_names for catalog in catalogs}
     inventories = {catalog.name: catalog.inventory for catalog in catalogs}
 
     def helpers(names: Sequence[str]) -> Iterator[_Rule]:
@@ -48,8 +49,9 @@ def render_rules(
     by_file: dict[str, list[_Rule]] = defaultdict(list)
     for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):
         held_by = holders(alert, inventories.get(alert.catalog), context)
-        rule = _alert(alert, held_by.text, dashboards, context)
-        for each in (*helpers([*_names_in(rule), *held_by.reads]), rule):
+        named = node_name(alert, node_names.get(alert.catalog), context)
+        rule = _alert(alert, named.text, held_by.text, dashboards, context)
+        for each in (*helpers([*_names_in(rule), *held_by.reads, *named.reads]), rule):
             by_file[each.file].append(each)
     for each in helpers(for_panels):
         by_file[each.file].append(each)
@@ -86,11 +88,11 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     return _Rule({"record": name, "expr": printed(expr)}, declared, rule_file(shape))
 
 
-def _alert(alert: Alert, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:
+def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:
     site = context.site
     expr = alert_settings.condition(alert, context)
     annotations = {
-        "summary": template(alert.summary, alert, site),
+        "summary": template(alert.summary, alert, site) + named,
         "description": template(alert.description, alert, site) + held_by,
     }
     annotations |= dashboard_link(alert, dashboards, site) | alert_settings.annotations(alert, site)

@@ -865,33 +865,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:slurm_amd:unhealthy
-      expr: |-
-        # GPUs that the exporter calls unhealthy.
-        max by (cluster, node, device) (
-          label_replace(label_replace(
-            min by (cluster, hostname, gpu_id) (
-              gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-              or amd_gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-            ) == 0
-            or max by (cluster, hostname, gpu_id) (
-              (
-                min by (cluster, hostname, serial_number) (
-                  gpu_health{gpu_partition_id=~"[1-9]"} or amd_gpu_health{gpu_partition_id=~"[1-9]"}
-                ) == 0
-              )
-              * on (cluster, hostname, serial_number) group_left (gpu_id)
-                topk by (cluster, hostname, serial_number) (1,
-                  group by (cluster, hostname, serial_number, gpu_id) (
-                    gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                    or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                  )
-                )
-            ),
-            "node", "$1", "hostname", "(.*)"),
-            "device", "$1", "gpu_id", "(.*)"
-          )
-        )
     - record: dashgen:amd:flagged
       expr: |-
         # Devices whose own metrics show a fault.
@@ -921,6 +894,44 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+    - record: dashgen:amd_gpu:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault, also while their exporter is silent.
+        max by (cluster, node, device) (last_over_time(dashgen:amd:flagged[3m]))
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:amd_gpu:seen
+        ) - Inf
+    - record: dashgen:slurm_amd:unhealthy
+      expr: |-
+        # GPUs that the exporter calls unhealthy.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            min by (cluster, hostname, gpu_id) (
+              gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+              or amd_gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+            ) == 0
+            or max by (cluster, hostname, gpu_id) (
+              (
+                min by (cluster, hostname, serial_number) (
+                  gpu_health{gpu_partition_id=~"[1-9]"} or amd_gpu_health{gpu_partition_id=~"[1-9]"}
+                ) == 0
+              )
+              * on (cluster, hostname, serial_number) group_left (gpu_id)
+                topk by (cluster, hostname, serial_number) (1,
+                  group by (cluster, hostname, serial_number, gpu_id) (
+                    gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                    or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                  )
+                )
+            ),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        )
+  - name: dashgen-amd-3
+    rules:
     - record: dashgen:amd:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.

@@ -1386,12 +1386,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:slurm_dcgm:flagged
-      expr: |-
-        # GPUs whose row remap has failed, or that have too many SRAM errors.
-        max by (cluster, UUID, uuid) (
-          DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0 or DCGM_FI_DEV_THRESHOLD_SRM > 0
-        )
     - record: dashgen:dcgm:flagged
       expr: |-
         # Devices whose own metrics show a fault.
@@ -1430,6 +1424,23 @@ spec:
             )
           )
         )
+    - record: dashgen:dcgm_gpu:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault, also while their exporter is silent.
+        max by (cluster, node, device) (last_over_time(dashgen:dcgm:flagged[3m]))
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:dcgm_gpu:seen
+        ) - Inf
+    - record: dashgen:slurm_dcgm:flagged
+      expr: |-
+        # GPUs whose row remap has failed, or that have too many SRAM errors.
+        max by (cluster, UUID, uuid) (
+          DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0 or DCGM_FI_DEV_THRESHOLD_SRM > 0
+        )
+  - name: dashgen-dcgm-4
+    rules:
     - record: dashgen:dcgm:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
@@ -1454,8 +1465,6 @@ spec:
           group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
           unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
         ) * 0
-  - name: dashgen-dcgm-4
-    rules:
     - record: dashgen:dcgm_gpu:holder_fraction
       expr: |-
         # The part of a divided or shared GPU that each pod holds.

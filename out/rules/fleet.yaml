@@ -12,6 +12,99 @@ spec:
   groups:
   - name: dashgen-fleet
     rules:
+    - alert: KubernetesFaultyNVIDIADeviceOffered
+      expr: |-
+        (
+          max by (cluster, node, device) (dashgen:dcgm_gpu:lost)
+          or max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
+        )
+        and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: kubernetes
+      annotations:
+        summary: Node {{ $labels.node }} takes pods although its NVIDIA device {{ $labels.device }} is faulty.
+        description: >-
+          Its device plugin has withdrawn nothing, so new pods can fail on it. Run kubectl cordon {{ $labels.node }}.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyNVIDIADeviceOffered', cluster=%q, node=%q, device=%q}
+          or vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesFaultyAMDDeviceOffered
+      expr: |-
+        (
+          max by (cluster, node, device, model) (dashgen:amd_gpu:lost)
+          or on (cluster, node, device)
+            max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
+        )
+        and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: kubernetes
+      annotations:
+        summary: Node {{ $labels.node }} takes pods although its AMD device {{ $labels.device }} is faulty.
+        description: >-
+          Its device plugin has withdrawn nothing, so new pods can fail on it. Run kubectl cordon {{ $labels.node }}.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyAMDDeviceOffered', cluster=%q, node=%q, device=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesNVIDIADevicesUnseen
+      expr: |-
+        sum by (cluster, node) (
+          max by (cluster, node, resource) (
+            last_over_time(dashgen:kubernetes_node:requested{resource=~"nvidia_com_(gpu|gpu_shared|mig_.+)"}[12m])
+          )
+        ) > 0
+        unless on (cluster, node) dashgen:dcgm_gpu:info
+        and on (cluster) dashgen:dcgm_gpu:info
+      for: "13m"
+      labels:
+        severity: info
+        catalog: kubernetes
+      annotations:
+        summary: >-
+          Pods hold {{ $value | humanize }} NVIDIA accelerators on {{ $labels.node }}, where the exporter sees none.
+        description: >-
+          Their faults raise no alert. Check that the exporter runs on the node, and how it names the node.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesNVIDIADevicesUnseen', cluster=%q, node=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesAMDDevicesUnseen
+      expr: |-
+        sum by (cluster, node) (
+          max by (cluster, node, resource) (
+            last_over_time(dashgen:kubernetes_node:requested{resource=~"amd_com_(gpu|.px_nps.+)"}[12m])
+          )
+        ) > 0
+        unless on (cluster, node) dashgen:amd_gpu:info
+        and on (cluster) dashgen:amd_gpu:info
+      for: "13m"
+      labels:
+        severity: info
+        catalog: kubernetes
+      annotations:
+        summary: >-
+          Pods hold {{ $value | humanize }} AMD accelerators on {{ $labels.node }}, where the exporter sees none.
+        description: >-
+          Their faults raise no alert. Check that the exporter runs on the node, and how it names the node.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesAMDDevicesUnseen', cluster=%q, node=%q} or vector(time())) -
+          3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:slurm_dcgm:hosts
       expr: |-
         # The Slurm node that has each host's name.
@@ -355,6 +448,8 @@ spec:
           and on (cluster, node, device) last_over_time(dashgen:slurm_amd:unhealthy[15m])
           unless on (cluster, node, device) dashgen:amd_gpu:lost
         )
+  - name: dashgen-fleet-2
+    rules:
     - alert: SlurmFaultyAMDGPUNotDrained
       expr: |-
         max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:faulty)
@@ -459,8 +554,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmAMDJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-fleet-2
-    rules:
     - record: dashgen:slurm_node:gpus_unallocated
       expr: |-
         # The GPUs that no job holds on each node.

@@ -22,7 +22,7 @@ from tests.support.prometheus import parse_exposition
 from tests.support.shared import ROOT, shared_path
 
 END = 1_800_000_000
-CORE_ONLY = ("amd", "fabric")  # their simulators leave out the many names that no panel reads
+CORE_ONLY = ("amd", "fabric", "kubernetes")  # their simulators leave out the many names that no panel reads
 ERROR_COUNTER = re.compile(
     r"(?i)err(?!or_code)|replay|recovery|crc|bad_|fcs|rty|ecc_[sd]be|remap|link_up_num|ecc_events_t"
 )
@@ -212,8 +212,8 @@ def test_a_sized_fleet_has_exactly_its_size(devices):
 )
 def test_a_fault_shows_from_its_start_and_only_on_its_node(kind, exporter):
     healthy = sized(32, [exporter], fields="all", versions={"dcgm": ["4.9"]}, end=END)
-    first = next(target for target in healthy.targets if target.shows(kind))
-    others = [target for target in healthy.targets if target is not first]
+    first = next(target for target in healthy.targets if target.exporter == exporter and target.shows(kind))
+    others = [target for target in healthy.targets if target.exporter == exporter and target is not first]
     node = first.node if fault_kinds()[kind][exporter] in EXPORTER_FAULTS else first.machines[0].name
     faulty = healthy.with_faults(Fault(kind, exporter, node, END - 75))
     assert faulty.exposed(first, END - 76) == healthy.exposed(first, END - 76)

@@ -50,7 +50,7 @@ _DEVICES = Table(
     "monitor covers the device, or that it registers no memory.",
     (_INDEX, LabelColumn("device_uuid", "UUID", width=350)),
     (
-        Column("State", _STATE, states={0: "listed", 1: State("lost", "red")}, width=80),
+        Column("State", _STATE, states={0: State("listed"), 1: State("lost", "red")}, width=80),
         Column("Containers", derived.SHARERS, width=100),
         Column("Schedulable", derived.MEMORY_LIMIT, width=110),
         Column("Promised", derived.MEMORY_PROMISED, width=110),

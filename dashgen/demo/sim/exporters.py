@@ -1,6 +1,15 @@
 """The list of simulated exporters."""
 
-from dashgen.demo.sim import amd_nodes, ascend_nodes, dcgm_nodes, fabric_nodes, hami_nodes, neuron_nodes, slurm_nodes
+from dashgen.demo.sim import (
+    amd_nodes,
+    ascend_nodes,
+    dcgm_nodes,
+    fabric_nodes,
+    hami_nodes,
+    kubernetes_nodes,
+    neuron_nodes,
+    slurm_nodes,
+)
 from dashgen.demo.sim.faults import FaultKind
 
 # The order numbers the machines, and so chooses their jobs: add new exporters at the end.
@@ -14,6 +23,7 @@ EXPORTERS = {
         neuron_nodes.NEURON,
         amd_nodes.AMD,
         fabric_nodes.FABRIC,
+        kubernetes_nodes.KUBERNETES,
     )
 }
 

@@ -27,6 +27,8 @@ def sized(
     """A healthy fleet of exactly `devices`, by default with every exporter. Nodes take their `versions` in turn."""
     build = Builder(last_minute() if end is None else end, seed, cluster_label=cluster_label, honor_labels=honor_labels)
     chosen = [EXPORTERS[name] for name in exporters or EXPORTERS]
+    if not any(each.weight for each in chosen):  # they only report on other exporters' nodes
+        chosen.insert(0, next(iter(EXPORTERS.values())))
     turns = {each.name: cycle((versions or {}).get(each.name) or [each.default_version]) for each in chosen}
     weights = {each.name: each.weight for each in chosen if each.weight}
     for build.cluster, in_cluster in zip(clusters, _split(devices, [1] * len(clusters)), strict=True):

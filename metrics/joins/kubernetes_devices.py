@@ -1,0 +1,40 @@
+"""What Kubernetes hands out, against what a vendor's exporter sees. Their counts are never compared."""
+
+from dashgen import Catalog, Query, first_of, flagged_devices, held
+from dashgen.metrics.kubernetes import history
+from dashgen.metrics.kubernetes.node_names import NAME
+
+_PLACE = ("node", "device")
+
+
+def _on_kubernetes_nodes(query: Query, catalog: Catalog, *more: str) -> Query:
+    """Keyed by Kubernetes' name of the node, and by `more`."""
+    if catalog.node_names is None:
+        return query.max("node", *more)
+    named = (query.max("node", *more) * catalog.node_names.top(1, "node")).max(NAME, *more)
+    return named.label_from("node", NAME).max("node", *more)
+
+
+def faulty_and_offered(catalog: Catalog) -> Query:
+    """The catalog's faulty and lost devices, on nodes that are open and whose plugin has withdrawn nothing."""
+    assert catalog.inventory is not None
+    inventory = catalog.inventory
+    signs = [inventory.lost.max(*_PLACE)]
+    if (flagged := flagged_devices(catalog)) is not None:
+        # A ruler that writes remotely sees the flags later than it may see the devices.
+        about = "Devices whose own metrics show a fault, also while their exporter is silent."
+        lately = flagged.past("last", "3m")
+        signs.append(held(f"{inventory.name}:still_flagged", lately, inventory.seen.max(*_PLACE), about))
+    takes_pods = history.TAKES_PODS.past("last", history.LATELY) > 0
+    return _on_kubernetes_nodes(first_of(signs), catalog, "device").only(takes_pods)
+
+
+def held_but_unseen(catalog: Catalog, resources: str) -> Query:
+    """What pods hold of `resources` on nodes where the exporter knows no device, if it knows some elsewhere.
+
+    The inventory keeps the nodes of a dead or empty exporter, which has an alert of its own.
+    """
+    assert catalog.inventory is not None
+    watched = _on_kubernetes_nodes(catalog.inventory.info, catalog)
+    in_use = history.REQUESTED.having("resource", resources).past("last", history.LATELY)
+    return (in_use.sum("node") > 0).unless(watched).only(watched, on=())
