@@ -174,9 +174,11 @@ def _branch(
         if selection.paired:
             op, other = selection.paired
             partner = other.exposed[metric.exposed.index(member)]
-            read = Binary(
-                op, read, passing(_sampled(replace(selection, metric=other), partner, (*early, *case), context), "> 0")
-            )
+            if op == "unless":
+                read = Binary(op, read, Selector((partner.name,), (*early, *case), "", selection.offset))
+            else:
+                sampled = _sampled(replace(selection, metric=other), partner, (*early, *case), context)
+                read = Binary(op, read, passing(sampled, "> 0"))
         reads.append(label_replace(read, metric.family.label, member.member) if metric.family else read)
     expr = union(*reads)
     if metric.only_with:
@@ -212,9 +214,8 @@ def _sampled(selection: Selection, exposed: Exposed, matchers: tuple[Matcher, ..
         return passing(Selector((name,), matchers, "", offset), valid)
     if window == RATE_WINDOW:
         window = "5m" if context.in_rule else "$__rate_interval"
-    if (
-        valid and window
-    ):  # a sentinel must go before the function sees it: inside a counter it looks like a reset and a jump
+    # A sentinel must go before the function sees it: inside a counter it looks like a reset and a jump.
+    if valid and window:
         return Call(selection.function, (Subquery(passing(Selector((name,), matchers), valid), window, "1m", offset),))
     return Call(selection.function, (Selector((name,), matchers, window, offset),))
 

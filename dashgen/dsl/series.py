@@ -66,6 +66,10 @@ class Selectable:
         """The series for which `other` has one with the same labels and a value above 0."""
         return self._paired("and", other)
 
+    def where_missing(self, other: Metric) -> Series:
+        """The series for which `other` has none with the same labels. A rare fallback costs far less this way."""
+        return self._paired("unless", other)
+
     def _paired(self, op: str, other: Metric) -> Series:
         own = self.selection
         alike = [each.labels for each in own.metric.exposed] == [each.labels for each in other.exposed]

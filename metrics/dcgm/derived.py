@@ -15,7 +15,8 @@ HARMFUL_CLOCK_EVENTS = "hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"
 DEVICES = devices.PRESENT.per(*GPU, merge="group")
 
 UTILIZATION = WHOLE_BUSY.per_device().otherwise(
-    usage.ENGINE_ACTIVE.excluding(GPU_I_ID="").per_device(), usage.ENGINE_ACTIVE.where(GPU_I_ID="").per(*GPU)
+    usage.ENGINE_ACTIVE.excluding(GPU_I_ID="").per_device(),
+    usage.ENGINE_ACTIVE.where(GPU_I_ID="").where_missing(usage.UTILIZATION).per(*GPU),
 )
 MEMORY_SHARE = 1 / (usage.MEMORY_FREE.per_device() / usage.MEMORY_USED.per_device() + 1)
 

@@ -98,13 +98,15 @@ FP16_ACTIVE = _profiled_optional.gauge(
     "DCGM_FI_PROF_PIPE_FP16_ACTIVE", RATIO, "FP16 units busy.", renamed=now("PROF_FP16_UTIL_RATIO")
 )
 
-MEMORY_USED = default.gauge(
+_OWN_MEMORY = Hardware("all but the GB10, which shares the host's memory", r"\bGB10\b")
+_framebuffer = default.but(hardware=_OWN_MEMORY)
+MEMORY_USED = _framebuffer.gauge(
     "DCGM_FI_DEV_FB_USED", MEBIBYTES, "GPU memory allocated.", parts="sum", renamed=now("DEV_FB_USED_BYTES", BYTES)
 )
-MEMORY_FREE = default.gauge(
+MEMORY_FREE = _framebuffer.gauge(
     "DCGM_FI_DEV_FB_FREE", MEBIBYTES, "GPU memory free.", parts="sum", renamed=now("DEV_FB_FREE_BYTES", BYTES)
 )
-MEMORY_RESERVED = default.gauge(
+MEMORY_RESERVED = _framebuffer.gauge(
     "DCGM_FI_DEV_FB_RESERVED",
     MEBIBYTES,
     "GPU memory that the driver holds; on by default from 4.3.1.",
@@ -112,14 +114,14 @@ MEMORY_RESERVED = default.gauge(
     optional=True,
     renamed=now("DEV_FB_RESERVED_BYTES", BYTES),
 )
-MEMORY_TOTAL = extra.gauge(
+MEMORY_TOTAL = extra.but(hardware=_OWN_MEMORY).gauge(
     "DCGM_FI_DEV_FB_TOTAL",
     MEBIBYTES,
     "Used, free and reserved memory together; on by default from 4.9.",
     parts="sum",
     renamed=now("DEV_FB_CAPACITY_BYTES", BYTES),
 )
-MEMORY_USED_SHARE = extra.gauge(
+MEMORY_USED_SHARE = extra.but(hardware=_OWN_MEMORY).gauge(
     "DCGM_FI_DEV_FB_USED_PERCENT", RATIO, "Used over used plus free; 0 to 1, despite its name.", parts="avg"
 )
 

@@ -73,6 +73,13 @@ def test_a_threshold_for_a_model_that_no_device_is(capsys, tmp_path):
     assert "no series has, so" not in report(gpu.H100.name)
 
 
+@pytest.mark.parametrize(("model", "cause"), [("NVIDIA GB10", "no-hardware"), ("NVIDIA GB200", "not-collected")])
+def test_a_chip_without_memory_of_its_own_is_not_told_to_collect_it(model, cause):
+    Path("a.prom").write_text(f'DCGM_FI_DEV_SM_CLOCK{{gpu="0",UUID="GPU-1",modelName="{model}",Hostname="a"}} 1\n')
+    findings = doctor(files("a.prom"), only("dcgm")).data["findings"]
+    assert {each["cause"] for each in findings if any("_FB_" in name for name in each["metrics"])} == {cause}
+
+
 def test_gzip_on_standard_input(tmp_path):
     command = [sys.executable, "-m", "dashgen", "doctor", "--json", "--scrape", "-"]
     done = subprocess.run(command, input=gzip.compress(gpus(tmp_path).read_bytes()), capture_output=True, check=True)
