@@ -37,7 +37,7 @@ _PRECEDENCE = {
     **dict.fromkeys(("*", "/", "%", "atan2"), 5),
     "^": 6,
 }
-_ATOM = 7
+_ATOM = 7  # the precedence of what never needs parentheses
 _RELABELLING = ("label_replace", "label_join")
 _ONE_WORD = re.compile(r"[\w:$]+")
 
@@ -57,7 +57,7 @@ def one_line(expr: Expr) -> str:
         case Aggregate():
             return f"{_aggregate_head(expr)}({', '.join(map(one_line, _arguments(expr)))})"
         case Binary():
-            left, right = (_grouped(side, _needs_parentheses(side, expr, at)) for at, side in enumerate(children(expr)))
+            left, right = (_inline(side, _needs_parentheses(side, expr, at)) for at, side in enumerate(children(expr)))
             return f"{left} {_operator(expr)} {right}"
         case Selector():
             name, matchers = _selector_parts(expr)
@@ -66,7 +66,7 @@ def one_line(expr: Expr) -> str:
             assert expr.value is not None, "a parsed Grafana variable is never printed"
             return exact(expr.value)
         case Subquery():
-            return _grouped(expr.operand, _precedence(expr.operand) < _ATOM) + _time_suffix(expr)
+            return _inline(expr.operand, _precedence(expr.operand) < _ATOM) + _time_suffix(expr)
         case Raw():
             return expr.text + "\n" * ("#" in expr.text.rpartition("\n")[2])
         case Named():
@@ -75,7 +75,7 @@ def one_line(expr: Expr) -> str:
             return one_line(expr.spelt_out)
 
 
-def _grouped(expr: Expr, in_parentheses: bool) -> str:
+def _inline(expr: Expr, in_parentheses: bool) -> str:
     return f"({one_line(expr)})" if in_parentheses else one_line(expr)
 
 
@@ -183,6 +183,7 @@ def _indented(lines: Iterable[str]) -> list[str]:
 
 
 def _ending(lines: Lines, suffix: str) -> Lines:
+    """The suffix takes a line of its own where a comment might swallow it."""
     return (*lines[:-1], lines[-1] + suffix) if "#" not in lines[-1] else (*lines, suffix.lstrip())
 
 
@@ -243,14 +244,15 @@ def _relabelling_lines(expr: Expr, width: int) -> Lines:
 
 
 def _steps(expr: Binary) -> list[Binary]:
-    """It, and the operators of the same precedence to its left."""
+    """It, and the operators of the same precedence to its left. `^` binds to the right, so it forms no chain."""
     steps = [expr]
-    while isinstance(left := steps[-1].left, Binary) and _PRECEDENCE[left.op] == _PRECEDENCE[expr.op] < _ATOM - 1:
+    while expr.op != "^" and isinstance(left := steps[-1].left, Binary) and _precedence(left) == _precedence(expr):
         steps.append(left)
     return steps
 
 
 def _trails(step: Binary) -> bool:
+    """Whether it is short enough, as `> 0` is, to end the last line of its left operand."""
     return step.right.type == "scalar" and _fits(step.right, _NARROWEST) and not _needs_parentheses(step.right, step, 1)
 
 
@@ -275,9 +277,9 @@ def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> 
         operand = operand.operand
     needed = _needs_parentheses(operand, parent, position)
     if _fits(operand, width - len(operator) - 2 * needed):
-        return (*comments, operator + _grouped(operand, needed))
+        return (*comments, operator + _inline(operand, needed))
     if operator and _fits(operand, _inner(width) - 2 * needed):
-        return (*comments, *_wrapped(operator.rstrip(), width), _INDENT + _grouped(operand, needed))
+        return (*comments, *_wrapped(operator.rstrip(), width), _INDENT + _inline(operand, needed))
     lines = _parenthesised(operand, width) if needed or _is_chain(operand) else _block(operand, width)
     if len(operator) + len(lines[0]) > width and lines[0] != "(":
         return (*comments, *_wrapped(operator.rstrip(), width), *_indented(_lines(operand, _inner(width))))

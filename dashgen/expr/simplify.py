@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from dashgen.expr.tree import (
     ALL_LABELS,
     CACHED_NODES,
+    PICKING_AGGREGATES,
     SET_OPERATORS,
     Aggregate,
     Binary,
@@ -25,12 +26,12 @@ from dashgen.expr.tree import (
     on,
 )
 
-LabelNames = frozenset[str] | None  # None: all, or any
+LabelNames = frozenset[str] | None  # None: a reader needs every label, or a step's labels are not known
 
-_PICKING = ("topk", "bottomk", "limitk", "limit_ratio")
 _KEEP_EVERY_SERIES = ("abs", "ceil", "floor", "round", "clamp_min", "clamp_max")
 _Merge = Literal["", "max", "min", "group"]
-_DECIDED_BY: dict[str, _Merge] = {">": "max", ">=": "max", "<": "min", "<=": "min"}  # if any series passes, this does
+# If any series of a group passes the comparison, so does the group's highest or lowest.
+_DECIDED_BY: dict[str, _Merge] = {">": "max", ">=": "max", "<": "min", "<=": "min"}
 
 
 class _Need(NamedTuple):
@@ -81,7 +82,7 @@ def _simplified(expr: Expr, need: _Need) -> Expr:
 def labels_of(expr: Expr) -> LabelNames:
     """The labels that its series can have. They are known only above an aggregate, so `__name__` is never one."""
     match expr:
-        case Aggregate() if expr.op in _PICKING:
+        case Aggregate() if expr.op in PICKING_AGGREGATES:
             return labels_of(expr.operand)
         case Aggregate(without=False):
             made = [expr.parameter.value] if isinstance(expr.parameter, Text) else []  # by count_values
@@ -139,9 +140,10 @@ def _grouped(op: str, labels: tuple[str, ...], operand: Expr, own: _Need) -> Exp
     keeps_a_lone_value = op in ("max", "min", "sum", "avg") or (own.merge == "group" and op == "count")
     if keeps_a_lone_value and _within(labels_of(operand), own.labels):
         return operand
-    absorbs = isinstance(operand, Aggregate) and (own.merge == "group" or operand.op == op == (own.merge or "sum"))
-    if absorbs and isinstance(operand, Aggregate) and operand.parameter is None and not operand.without:
-        return Aggregate(op, operand.operand, tuple(label for label in labels if label in operand.labels))
+    if isinstance(operand, Aggregate) and operand.parameter is None and not operand.without:
+        repeats = operand.op == op and op in ("max", "min", "sum")
+        if repeats or own.merge == "group":
+            return Aggregate(op, operand.operand, tuple(label for label in labels if label in operand.labels))
     return Aggregate(op, operand, labels)
 
 
@@ -185,6 +187,7 @@ def _in_order(labels: frozenset[str], expr: Expr) -> list[str]:
 
 
 def _join(expr: Binary, need: _Need) -> Expr:
+    """Arithmetic between two vectors becomes `and` where nothing reads its values."""
     matching = expr.matching
     copies_labels = matching.include and (need.labels is None or not need.labels.isdisjoint(matching.include))
     keeps_left_labels = matching is ALL_LABELS or (matching.on and matching.group == "left" and not copies_labels)
@@ -230,6 +233,6 @@ def _call(expr: Call, need: _Need) -> Expr:
     if expr.name in _KEEP_EVERY_SERIES and need.values == "none":
         return _simplified(expr.args[0], need)
     counts = expr.name in ("count_over_time", "present_over_time")
-    picks = expr.name in ("last_over_time", "max_over_time", "min_over_time", "sum_over_time", "avg_over_time")
-    own = _Need(values="none" if counts else need.values if picks else "all")
+    keeps_scale = expr.name in ("last_over_time", "max_over_time", "min_over_time", "sum_over_time", "avg_over_time")
+    own = _Need(values="none" if counts else need.values if keeps_scale else "all")
     return Call(expr.name, tuple(_simplified(arg, own) for arg in expr.args))

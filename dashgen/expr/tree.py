@@ -1,7 +1,8 @@
 """The nodes of a query. The DSL lowers to them, and the parser reads text into them.
 
-Making the same node twice gives the same object, and nodes compare by identity. Queries repeat their parts many
-times, so this lets every pass, and the printer, work on each part once.
+Making a node twice with the same arguments gives the same object, and nodes compare by identity. Queries repeat their
+parts many times, so this lets every pass, and the printer, work on each part once. Nodes that are different objects
+may still be alike, as when only one of them was given a default argument.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ ValueType = Literal["scalar", "vector", "matrix", "string"]
 
 COMPARISONS = frozenset({"==", "!=", ">", "<", ">=", "<="})
 SET_OPERATORS = frozenset({"and", "or", "unless"})
+PICKING_AGGREGATES = frozenset({"topk", "bottomk", "limitk", "limit_ratio"})  # they return series with all their labels
 CACHED_NODES = 1 << 16  # a default build makes about a third as many
 
 
@@ -146,7 +148,7 @@ class LabelFilter(metaclass=_Interned):
 
     @property
     def mark(self) -> str:
-        """A label that the series keep if the matcher is negative."""
+        """A label that is set on the series that the regex does not match, so a negative matcher leaves it behind."""
         return f"unmatched_{self.matcher.label}"
 
     @property

@@ -33,4 +33,3 @@ PORTABLE = (
     )
 )
 PORTABLE_AGGREGATES = _names("sum avg min max count count_values group stddev stdvar topk bottomk quantile")
-PICKING_AGGREGATES = _names("topk bottomk limitk limit_ratio")  # these return some of their input, labels and all

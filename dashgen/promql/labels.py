@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery, Text
-from dashgen.promql.functions import ABSENCE, PICKING_AGGREGATES, PORTABLE
+from dashgen.expr.tree import PICKING_AGGREGATES, Aggregate, Binary, Call, Expr, Selector, Subquery, Text
+from dashgen.promql.functions import ABSENCE, PORTABLE
 from dashgen.promql.selector import accepts_empty
 from dashgen.promql.tree import ANY_LABEL, Tree
 

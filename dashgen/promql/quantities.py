@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dashgen.dsl.units import Unit
-from dashgen.expr.tree import COMPARISONS, Aggregate, Binary, Call, Expr, Number, Selector, Subquery
-from dashgen.promql.functions import DIFFERENCES, KEEP_VALUES, PER_SECOND, PICKING_AGGREGATES
+from dashgen.expr.tree import COMPARISONS, PICKING_AGGREGATES, Aggregate, Binary, Call, Expr, Number, Selector, Subquery
+from dashgen.promql.functions import DIFFERENCES, KEEP_VALUES, PER_SECOND
 from dashgen.promql.tree import Tree
 
 
