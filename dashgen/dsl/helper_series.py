@@ -29,7 +29,7 @@ class Recording:
     name: str
     about: str
     shape: Query  # has the labels, the unit and the sources of the series
-    definition: Callable[[], Query]  # late, since it may read the series itself
+    definition: Callable[[], Query]  # a function, since the query may read the series itself
     origin: Origin = field(default_factory=here)
 
     def name_at(self, site: Site) -> str:
@@ -110,9 +110,7 @@ def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Cont
     if (other := context.recordings.setdefault(name, recording)) is not recording:
         reason = f"the helper series {recording.name!r} is already declared at {other.origin}. Rename one of them."
         raise DeclarationError(reason, recording.origin)
-    filters = [m._replace(label=context.site.cluster_label) for m in context.filters if m.label == CLUSTER]
-    filters += [matcher for matcher in context.filters if matcher.label in recording.shape.labels]
-    return Selector((name,), (*matchers, *filters))
+    return Selector((name,), (*matchers, *context.filters_on(recording.shape.labels)))
 
 
 def _reading(

@@ -4,7 +4,7 @@ Relabelling and scaling cost Prometheus time for every series they touch. So bot
 `scale`, until a join needs them or the query ends, by which time aggregation has left few series.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -36,7 +36,7 @@ class Context:
     site: Site
     in_rule: bool = False
     filters: tuple[Matcher, ...] = ()  # on neutral labels, from dashboard variables and per-model thresholds
-    kept: tuple[str, ...] = ()  # stored labels that ride along where they are not aggregated away
+    kept: tuple[str, ...] = ()  # stored labels that stay on the series, unless an aggregate merges their targets
     alert: str = ""
     ranged: bool = False  # evaluated at every step of a graph, so a longer query is worth it if it is cheaper
     alert_of: Mapping[int, str] = field(default_factory=dict, repr=False)  # by the id() of the alert's Threshold
@@ -49,6 +49,11 @@ class Context:
     def use(self) -> object:
         """What a lowered query depends on."""
         return id(self.site), self.in_rule, self.filters, self.kept, self.alert, self.ranged
+
+    def filters_on(self, labels: Collection[str]) -> list[Matcher]:
+        """The filters on the cluster and on these labels, for a series that stores them under their neutral names."""
+        clusters = [m._replace(label=self.site.cluster_label) for m in self.filters if m.label == CLUSTER]
+        return clusters + [matcher for matcher in self.filters if matcher.label in labels]
 
     def keeping_nothing(self) -> "Context":
         return replace(self, kept=()) if self.kept else self
@@ -87,8 +92,10 @@ class Lowered(NamedTuple):
         """The same values, with `scale` left pending."""
         if scale == self.scale:
             return self
-        divisor = rounded(scale / self.scale) if 0 < self.scale < scale else 0.5
-        op, operand = ("/", divisor) if float(divisor).is_integer() else ("*", rounded(self.scale / scale))
+        if 0 < self.scale < scale and float(divisor := rounded(scale / self.scale)).is_integer():
+            op, operand = "/", divisor  # `/ 100` reads better than `* 0.01`
+        else:
+            op, operand = "*", rounded(self.scale / scale)
         return self._replace(expr=Binary(op, self.expr, Number(operand)), scale=scale)
 
     def grouped(self, op: str, names: Iterable[str], parameter: Expr | None = None) -> "Lowered":

@@ -12,7 +12,7 @@ from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace, unio
 
 
 def by_name(label: str, *metrics: MetricFacts, more: Labels = (), offset: str = "") -> Query:
-    """Each device's values of metrics that share labels and unit, with the name in `label`. It prints one selector."""
+    """Each device's values of metrics that share labels and unit, with the name in `label`. It needs one selector."""
 
     def named(read: Selector) -> Expr:
         return label_replace(Selector(read.names, read.matchers, "", offset), label, "$1", "__name__", "(.+)")

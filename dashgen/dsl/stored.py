@@ -22,10 +22,8 @@ def stored_series(
 
     def lowering(context: Context, wanted: Labels) -> Lowered:
         cluster = context.site.cluster_label
-        filters = [m._replace(label=cluster) for m in context.filters if m.label == CLUSTER]
-        filters += [m for m in context.filters if m.label in filtered_by]
         stored_as = {CLUSTER: (cluster,), **{label: (label,) for label in distinct(key, wanted, context.kept)}}
-        read = Selector((name,), (*matchers(context), *filters), highest_over)
+        read = Selector((name,), (*matchers(context), *context.filters_on(filtered_by)), highest_over)
         return Lowered(Call("max_over_time", (read,)) if highest_over else read, stored_as).grouped("max", stored_as)
 
     return Query(lowering, key, carry, unit)

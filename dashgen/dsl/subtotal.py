@@ -8,10 +8,10 @@ from dashgen.dsl.query import Labels, Lowering, Query
 
 
 def with_subtotals(query: Query, subtotals: Query, members: Query) -> Query:
-    """The same query, whose sum, count and mean over whole groups are printed without it.
+    """The same query, whose sum, count and mean over whole groups are worked out without it.
 
     `subtotals` is the query's sum for each group, such as a node, and `members` has a series for each of the
-    query's. Any other use, and any grouping or filter that splits a group, prints the query itself.
+    query's. Any other use, and any grouping or filter that splits a group, reads the query itself.
     """
     own: dict[str, Any] = {each.name: getattr(query, each.name) for each in fields(Query)} | {"summands": None}
     return _Subtotalled(**own, plain=query, subtotals=subtotals, members=members)
