@@ -1,6 +1,7 @@
 """Adds to a history what rules would have produced: recorded series and ALERTS."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -119,10 +120,11 @@ class _ReplayedRule:
                 since = before.get(pairs, times[0]) if run[0] == 0 else times[run[0]]
                 if run[-1] == len(times) - 1:
                     self._active_since[pairs] = since
-                for firing, part in groupby((times[index] for index in run), float(since + wait).__le__):
-                    yield SeriesBlock(
-                        dict(pairs, alertstate="firing" if firing else "pending"), list(part), {ALERTS: 1}
-                    )
+                active = [times[index] for index in run]
+                first_firing = bisect_left(active, since + wait)
+                for state, part in (("pending", active[:first_firing]), ("firing", active[first_firing:])):
+                    if part:
+                        yield SeriesBlock(dict(pairs, alertstate=state), part, {ALERTS: 1})
 
 
 def _runs(indexes: Iterable[int]) -> Iterator[list[int]]:
