@@ -2,6 +2,8 @@
 
 from dashgen import dcgm_outputs
 from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, kubernetes, neuron, slurm
+from dashgen.metrics.kubernetes.for_settings import cordoned as cordoned
+from dashgen.metrics.kubernetes.for_settings import namespace_teams as namespace_teams
 
 BUILT_IN = tuple(
     module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, kubernetes, fabric, efficiency)

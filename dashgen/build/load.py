@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dashgen.build.builtin import BUILT_IN, with_vendor_defaults
+from dashgen.build.builtin import BUILT_IN, cordoned, namespace_teams, with_vendor_defaults
 from dashgen.build.compose import chosen_alerts, chosen_dashboards
 from dashgen.build.extensions import ExtensionLoader
 from dashgen.build.outputs import OUTPUTS
@@ -17,6 +17,7 @@ from dashgen.dsl.errors import DashgenError, DeclarationError
 from dashgen.dsl.extension import Extension
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.panel import Stat
+from dashgen.dsl.query import Query
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
 from dashgen.dsl.site_alert import SiteAlert
@@ -34,6 +35,7 @@ class Project:
     alerts: tuple[Alert, ...]  # those that the site gets
     dashboards: tuple[Dashboard, ...]  # likewise
     alert_of: Mapping[int, str]  # which alert's settings each Threshold follows, by its id(); disabled ones too
+    namespace_teams: Query | None = None  # where a namespace label names the team
     settings_file: Path | None = None  # None: the site has the defaults
     warnings: tuple[str, ...] = ()  # about the settings
 
@@ -82,10 +84,23 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     mismatch = version_mismatch(running)
     if site.alert(mismatch.name).enabled and any(can_outgrow(catalog, site) for catalog in running):
         alerts.append(mismatch)
-    dashboards = (with_team_filter(each, site) for each in chosen_dashboards(extensions, catalogs, running, site))
+    if site.kubernetes.quiet_cordoned:
+        alerts = [_unless_cordoned(alert, catalogs) for alert in alerts]
+    teams = namespace_teams(site.kubernetes.stored_team_label) if site.kubernetes.team_label else None
+    pages = chosen_dashboards(extensions, catalogs, running, site)
+    dashboards = (with_team_filter(page, site, teams) for page in pages)
     declared = (alert for extension in extensions for alert in extension.alerts)
     alert_of = {id(alert.bound.threshold): alert.name for alert in reversed(list(declared)) if alert.bound}
-    return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of)
+    return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of, teams)
+
+
+def _unless_cordoned(alert: Alert, catalogs: Sequence[Catalog]) -> Alert:
+    """Kubernetes's own alerts know of cordons already, and some are about them."""
+    if "node" not in alert.labels or alert.catalog == "kubernetes":
+        return alert
+    node_names = next((catalog.node_names for catalog in catalogs if catalog.name == alert.catalog), None)
+    quiet = alert.when.unless(cordoned(node_names).named("The settings quieten cordoned nodes."), on=("node",))
+    return replace(alert, when=alert.when.derive(quiet.printer))  # it keeps its exporters, and so its rule file
 
 
 def known_to(extensions: Sequence[Extension]) -> KnownNames:

@@ -22,7 +22,9 @@ def render_documents(project: Project) -> Documents:
         catalog.name: [alert.name for alert in project.alerts if alert.catalog == catalog.name and not alert.hardware]
         for catalog in project.running
     }
-    context = Context(site, alert_of=project.alert_of, not_hardware=not_hardware)
+    context = Context(
+        site, alert_of=project.alert_of, namespace_teams=project.namespace_teams, not_hardware=not_hardware
+    )
     by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
     dashboards = tuple(render_dashboard(dashboard, by_name, context) for dashboard in project.dashboards)
     recording = [render_recording(Fleet(project.running), context)] if site.recording_rules else []

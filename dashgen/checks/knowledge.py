@@ -94,7 +94,7 @@ class Knowledge:
         settings = self.site.catalog(exporter.name)
         sources = (source.name for label in exporter.labels for source in label.sources)
         from_site = (self.site.cluster_label, settings.node_label, *self.site.keep_labels)
-        matched = (matcher.label for matcher in settings.selector)
+        matched = (*(matcher.label for matcher in settings.selector), self.site.kubernetes.stored_team_label)
         return frozenset(("__name__", *TARGET_LABELS, *sources, *from_site, *matched)) - {""}
 
     def _labels_of(self, name: str) -> Labels:

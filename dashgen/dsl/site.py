@@ -1,5 +1,6 @@
 """A site: the checked content of dashgen.yaml."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -57,6 +58,13 @@ class KubernetesSettings:
     sidecar_labels: Mapping[str, str] = field(default_factory=lambda: {"grafana_dashboard": "1"})
     folder_annotation: str = "grafana_folder"  # where the sidecar reads a dashboard's folder
     grafana_labels: Mapping[str, str] = field(default_factory=lambda: {"dashboards": "grafana"})
+    team_label: str = ""  # the namespace label that names its team
+    quiet_cordoned: bool = False
+
+    @property
+    def stored_team_label(self) -> str:
+        """As kube-state-metrics spells it, or empty."""
+        return self.team_label and "label_" + re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W", "_", self.team_label).lower()
 
 
 @dataclass(frozen=True)
@@ -120,7 +128,7 @@ class Site:
 
     @property
     def has_teams(self) -> bool:
-        return bool(self.teams)
+        return bool(self.teams or self.kubernetes.team_label)
 
     @property
     def exact_names(self) -> bool:

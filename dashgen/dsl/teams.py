@@ -1,4 +1,4 @@
-"""Which team a workload belongs to, by the site's `teams`."""
+"""Which team a workload belongs to, by the site's `teams` or else by its namespace's label."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,10 @@ _UNSET = "-"  # no team has this name
 
 
 def with_team(query: Query, otherwise: str = "") -> Query:
-    """The query with the label `team`, from its `account` or else its `namespace`. Others get `otherwise`, or none."""
+    """The query with the label `team`, from its `account` or else its `namespace`. Others get `otherwise`, or none.
+
+    Apply it before merging clusters, since a namespace's label may differ between them.
+    """
     require("with_team's query", query, Query)
     require("with_team's otherwise", otherwise, str)
     sources = tuple(label for label in (NAMESPACE, ACCOUNT) if label in query.labels)
@@ -33,13 +36,16 @@ def with_team_from(query: Query, sources: Labels, otherwise: str) -> Query:
         teams = context.site.teams
         if not context.site.has_teams:
             return query.lower(context, wanted).marked(TEAM, otherwise)
+        base = query
+        if context.namespace_teams is not None and NAMESPACE in sources and TEAM not in query.labels:
+            base = (query * context.namespace_teams.ignoring_variables(TEAM)).otherwise(query)
+        inner = base.lower(context, (*wanted, *sources)).relabelled(sources)
         # Every series gets the label first: VictoriaMetrics 1.79 puts garbage in a new one where a regex fails.
-        inner = query.lower(context, (*wanted, *sources)).relabelled(sources).marked(TEAM, otherwise or _UNSET)
-        expr = inner.expr
+        expr = label_replace(inner.expr, TEAM, (otherwise or _UNSET).replace("$", "$$"), TEAM)
         for source in sources:
             for team in sorted(teams, reverse=True):  # so the first by name wins where regexes overlap
                 expr = label_replace(expr, TEAM, team, source, any_of(teams[team]))
-        return inner.with_expr(expr if otherwise else label_replace(expr, TEAM, "", TEAM, _UNSET))
+        return inner.with_label(expr if otherwise else label_replace(expr, TEAM, "", TEAM, _UNSET), TEAM)
 
     return query.derive(lowering, carry=distinct(query.carry, [TEAM]))
 

@@ -8,7 +8,7 @@ from dashgen.dsl.teams import any_of
 
 def team_matcher(variable: TeamFilter) -> Matcher:
     """`pipe` joins the chosen values without escaping them, since they are regexes already."""
-    return Matcher(variable.narrows, "=~", f"${{{TEAM}:pipe}}")
+    return Matcher(variable.narrows, "=~", f"${{{variable.label}:pipe}}")
 
 
 def team_variable(site: Site) -> Json:

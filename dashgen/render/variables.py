@@ -31,7 +31,7 @@ def render_variables(dashboard: Dashboard, context: Context) -> list[Json]:
         grafana.variable(CLUSTER, "Cluster", f"label_values(up, {site.cluster_label})", "", include_all=True),
     ]
     for index, variable in enumerate(dashboard.variables, 1):
-        if isinstance(variable, TeamFilter):
+        if isinstance(variable, TeamFilter) and not variable.hidden:
             models.append(team_variable(site))
             continue
         query, regex = _lookup(variable, replace(context, filters=filters(dashboard)[:index]))

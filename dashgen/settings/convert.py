@@ -64,6 +64,10 @@ class SiteBuilder:
         )
         if "outputs" in data:
             site = replace(site, outputs=self._outputs())
+        for key in ("team_label", "quiet_cordoned"):
+            if getattr(site.kubernetes, key) and not site.runs("kubernetes"):
+                reason = f"{key} reads kube-state-metrics; add kubernetes: {{}} under 'catalogs'"
+                self._problems.at_key(("kubernetes", key), reason)
         if site.has_teams and TEAM in site.keep_labels:
             place = ("keep_labels", data["keep_labels"].index(TEAM))
             self._problems.bad_value(place, "is the label that `teams` sets; remove one of the two")

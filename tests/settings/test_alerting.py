@@ -27,6 +27,8 @@ def read(text):
         ("alert_labels: {cluster: eu}", "dashgen sets the label 'cluster'"),
         ("{teams: {a: [a]}, alerts: {GPUAllocatedButIdle: {labels: {team: b}}}}", "from its workload"),
         ("{teams: {a: [a]}, keep_labels: [team]}", "the label that `teams` sets"),
+        ("{catalogs: {dcgm: {}}, kubernetes: {team_label: team}}", "add kubernetes: {} under 'catalogs'"),
+        ("{catalogs: {dcgm: {}}, kubernetes: {quiet_cordoned: true}}", "add kubernetes: {} under 'catalogs'"),
         ("keep_labels: [inf]", "reserved word"),
         ("cluster_label: NaN", "reserved word"),
         ("catalogs: {dcgm: {node_label: without}}", "reserved word"),
