@@ -16,6 +16,7 @@ COMMANDS = {
     "push": "Bring the dashboards of one Grafana up to date.",
     "doctor": "Say which panels and alerts cannot work on this site's data, why, and the fix.",
     "init": "Write a commented dashgen.yaml, fitted to the data if given any.",
+    "backtest": "Say which alerts would have fired on this site's history.",
     "lint": "Run the checks on dashboards and rules that dashgen did not write.",
     "metrics": "List a catalog's metrics.",
     "demo": "Run a simulated fleet under a real Prometheus.",
