@@ -3,6 +3,7 @@
 from dashgen import Catalog, metrics_in
 from dashgen.metrics.ascend import a5, chip, codes, derived, devices, interconnect, memory, port, scraping, workload
 from dashgen.metrics.ascend.exporter import EXPORTER
+from dashgen.metrics.kubernetes.node_names import node_names
 
 __all__ = ["CATALOG", "EXPORTER", "a5", "chip", "codes", "derived", "interconnect", "memory", "port", "workload"]
 
@@ -14,4 +15,5 @@ CATALOG = Catalog(
     targets=(scraping.TARGET,),
     advice=scraping.ADVICE,
     inventory=devices.INVENTORY,
+    node_names=node_names("ascend_exporter", devices.HEALTH.serving),
 )

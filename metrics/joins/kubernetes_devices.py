@@ -1,6 +1,6 @@
 """What Kubernetes hands out, against what a vendor's exporter sees. Their counts are never compared."""
 
-from dashgen import Catalog, Query, first_of, flagged_devices, held
+from dashgen import HOLD, Catalog, Query, firing_alerts, first_of, flagged_devices, held, newer_than
 from dashgen.metrics.kubernetes import history
 from dashgen.metrics.kubernetes.node_names import NAME
 
@@ -21,9 +21,10 @@ def faulty_and_offered(catalog: Catalog) -> Query:
     inventory = catalog.inventory
     signs = [inventory.lost.max(*_PLACE)]
     if (flagged := flagged_devices(catalog)) is not None:
-        # A ruler that writes remotely sees the flags later than it may see the devices.
-        about = "Devices whose own metrics show a fault, also while their exporter is silent."
-        lately = flagged.past("last", "3m")
+        alerted = firing_alerts(catalog.name, severity="critical|warning").named("An old error count is no news.")
+        # A ruler that writes remotely may see the flags later than the devices.
+        lately = flagged.past("last", "3m").only(alerted, on=_PLACE)
+        about = "Devices whose own metrics show a fault that has an alert, also while their exporter is silent."
         signs.append(held(f"{inventory.name}:still_flagged", lately, inventory.seen.max(*_PLACE), about))
     takes_pods = history.TAKES_PODS.past("last", history.LATELY) > 0
     return _on_kubernetes_nodes(first_of(signs), catalog, "device").only(takes_pods)
@@ -36,5 +37,6 @@ def held_but_unseen(catalog: Catalog, resources: str) -> Query:
     """
     assert catalog.inventory is not None
     watched = _on_kubernetes_nodes(catalog.inventory.info, catalog)
+    elsewhere = watched if catalog.node_names is None else newer_than(catalog.node_names, HOLD)
     in_use = history.REQUESTED.having("resource", resources).past("last", history.LATELY)
-    return (in_use.sum("node") > 0).unless(watched).only(watched, on=())
+    return (in_use.sum("node") > 0).unless(watched).only(elsewhere, on=())

@@ -1,6 +1,7 @@
 """AWS Neuron Monitor, on Inferentia and Trainium."""
 
 from dashgen import Catalog, metrics_in
+from dashgen.metrics.kubernetes.node_names import node_names
 from dashgen.metrics.neuron import derived, devices, host, runtime, scraping
 from dashgen.metrics.neuron.exporter import EXPORTER
 
@@ -14,4 +15,5 @@ CATALOG = Catalog(
     targets=(scraping.TARGET,),
     advice=scraping.ADVICE,
     inventory=devices.INVENTORY,
+    node_names=node_names("neuron_exporter", devices.HEALTH.serving),
 )

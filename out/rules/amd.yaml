@@ -896,8 +896,12 @@ spec:
         )
     - record: dashgen:amd_gpu:still_flagged
       expr: |-
-        # Devices whose own metrics show a fault, also while their exporter is silent.
-        max by (cluster, node, device) (last_over_time(dashgen:amd:flagged[3m]))
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:amd:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="amd", severity=~"critical|warning"}
+        )
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf

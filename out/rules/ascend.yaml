@@ -314,6 +314,8 @@ spec:
           {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
           {{- else if eq $labels.code "0x81078603" }}port went down
           {{- else }}not catalogued{{ end }}).
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The chip must be reset or taken out of service. Drain the node.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -349,6 +351,8 @@ spec:
           {{- else if eq $labels.code "0x80E18402" }}64 HBM rows retired
           {{- else if eq $labels.code "0x81078603" }}port went down
           {{- else }}not catalogued{{ end }}).
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The code has stood for some minutes. Read its level and text with npu-smi info -t health.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -393,7 +397,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
+        summary: >-
+          The driver reports NPU {{ $labels.device }} of {{ $labels.node }} as unhealthy.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The alarm may be minor or critical. Read its level and code with npu-smi info -t health.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -438,7 +445,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
+        summary: >-
+          The health of NPU {{ $labels.device }} on {{ $labels.node }} cannot be read.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A fault of this chip would go unseen. Run npu-smi info, and read the exporter's log.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -472,7 +482,10 @@ spec:
         severity: critical
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has disappeared.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The exporter reports the node's other devices, but no longer this one. Drain the node and run npu-smi info.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -493,7 +506,10 @@ spec:
         severity: critical
         catalog: ascend
       annotations:
-        summary: NPU-Exporter at {{ $labels.instance }} answers, but lists no device.
+        summary: >-
+          NPU-Exporter at {{ $labels.instance }} answers, but lists no device.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The node has lost all its devices, or the exporter cannot reach the driver. Run npu-smi info there, and drain
           the node if it fails.
@@ -515,7 +531,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: NPU-Exporter at {{ $labels.instance }} is not answering.
+        summary: >-
+          NPU-Exporter at {{ $labels.instance }} is not answering.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
@@ -552,7 +571,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: No chip of {{ $labels.node }} has a current reading.
+        summary: >-
+          No chip of {{ $labels.node }} has a current reading.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The exporter answers and counts {{ $value | humanize }} chips. Check the node's clock, then whether npu-smi
           hangs.
@@ -594,7 +616,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: NPU-Exporter on {{ $labels.node }} repeats old readings.
+        summary: >-
+          NPU-Exporter on {{ $labels.node }} repeats old readings.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           Its numbers look healthy but have stopped changing. Restart the exporter.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q,
@@ -676,6 +701,8 @@ spec:
         summary: >-
           Pod {{ $labels.namespace }}/{{ $labels.pod }} holds NPU {{ $labels.device }} of {{ $labels.node }} without
           using it.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can
           stop.
@@ -716,7 +743,10 @@ spec:
         severity: critical
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} has had an uncorrectable memory error.
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} has had an uncorrectable memory error.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The count since boot is {{ $value | humanize }}. Restart the job from a checkpoint, and drain and reboot the
           node.
@@ -748,7 +778,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is worn out.
+        summary: >-
+          The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is worn out.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It has retired {{ $value | humanize }} pages, and the limit is 64. Have the chip replaced.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -783,7 +816,10 @@ spec:
         severity: info
         catalog: ascend
       annotations:
-        summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is wearing.
+        summary: >-
+          The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is wearing.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It has retired 16 or more pages, or the driver says so. Have a spare ready.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -817,7 +853,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} is too hot.
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} is too hot.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It is at {{ $value | humanize }} °C, above 90 °C. Check the node's fans and airflow.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -851,7 +890,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is too hot.
+        summary: >-
+          The HBM of NPU {{ $labels.device }} on {{ $labels.node }} is too hot.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It is at {{ $value | humanize }} °C, above 95 °C. Check the node's fans and airflow.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -943,7 +985,10 @@ spec:
         severity: critical
         catalog: ascend
       annotations:
-        summary: A port of NPU {{ $labels.device }} on {{ $labels.node }} is down.
+        summary: >-
+          A port of NPU {{ $labels.device }} on {{ $labels.node }} is down.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It was up before. Jobs that span nodes cannot use this chip. Check the cable and the switch port.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -997,7 +1042,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} is flapping.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} is flapping.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It has come up {{ $value | humanize }} times in 24 hours. Check its fibre and optical module.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1044,7 +1092,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} cannot reach its RoCE network.
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} cannot reach its RoCE network.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The port is up, but its probe fails. Check its address, gateway and probe target with hccn_tool.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1112,7 +1163,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing damaged packets.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing damaged packets.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanize }} in 10 minutes, above 10. Check its fibre and optical module.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1169,7 +1223,10 @@ spec:
         severity: info
         catalog: ascend
       annotations:
-        summary: NPU {{ $labels.device }} of {{ $labels.node }} sends many RoCE packets twice.
+        summary: >-
+          NPU {{ $labels.device }} of {{ $labels.node }} sends many RoCE packets twice.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It repeats {{ $value | humanizePercentage }} of its packets, above 0.1%. Look for drops in the fabric.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1253,6 +1310,8 @@ spec:
       annotations:
         summary: >-
           HCCS link {{ $labels.link }} of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1327,7 +1386,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The die-to-die link of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
+        summary: >-
+          The die-to-die link of NPU {{ $labels.device }} on {{ $labels.node }} keeps seeing CRC errors.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanize }} in 10 minutes, above 10. Plan to drain the node.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1396,7 +1458,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The optical module of NPU {{ $labels.device }} on {{ $labels.node }} has gone.
+        summary: >-
+          The optical module of NPU {{ $labels.device }} on {{ $labels.node }} has gone.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It was pulled or has failed. Reseat or replace it.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:ascend_chip:holders{cluster=%q, node=%q,
@@ -1454,7 +1519,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives little light.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} receives little light.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A lane is past the limit of 0.6 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
@@ -1515,7 +1583,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives almost no light.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} receives almost no light.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A lane is past the limit of 0.1445 mW; the node's ports page shows which. Clean and reseat the fibre at both
           ends. Then swap the fibre, the module and the switch port, one at a time.
@@ -1570,7 +1641,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} receives too much light.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} receives too much light.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A lane is past the limit of 2.3 mW; the node's ports page shows which. Check that the modules at both ends are
           of one type, and replace the far one if it sends too much.
@@ -1629,7 +1703,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too little light.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too little light.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A lane is past the limit of 0.2 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
@@ -1683,7 +1760,10 @@ spec:
         severity: warning
         catalog: ascend
       annotations:
-        summary: The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too much light.
+        summary: >-
+          The port of NPU {{ $labels.device }} on {{ $labels.node }} sends too much light.
+          {{- range printf "topk(1, dashgen:ascend_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           A lane is past the limit of 2.5 mW; the node's ports page shows which. Reseat the module, and replace it if
           the reading stays.
@@ -1733,6 +1813,19 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         )
+    - record: dashgen:ascend_chip:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:ascend:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="ascend", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:ascend_chip:seen
+        ) - Inf
     - record: dashgen:ascend:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.

@@ -1426,8 +1426,12 @@ spec:
         )
     - record: dashgen:dcgm_gpu:still_flagged
       expr: |-
-        # Devices whose own metrics show a fault, also while their exporter is silent.
-        max by (cluster, node, device) (last_over_time(dashgen:dcgm:flagged[3m]))
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:dcgm:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="dcgm", severity=~"critical|warning"}
+        )
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf

@@ -12,6 +12,112 @@ spec:
   groups:
   - name: dashgen-fleet
     rules:
+    - record: dashgen:neuron_exporter:pod_node
+      expr: |-
+        # The node of each exporter's pod.
+        max by (cluster, node, kubernetes_node) (
+          max by (cluster, job, instance, namespace, pod) (up)
+          * on (cluster, job, instance) group_left (node) label_replace(
+            topk by (cluster, job, instance) (1,
+              group by (cluster, job, instance) (
+                hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                and on (cluster, job, instance) neuron_hardware_info
+              )
+            ),
+            "node", "$1", "instance", "(.*)"
+          )
+          * on (cluster, namespace, pod) group_left (kubernetes_node) topk by (cluster, namespace, pod) (1,
+            max by (cluster, namespace, pod, kubernetes_node) (
+              label_replace(
+                max by (cluster, namespace, pod, node) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
+                      kube_pod_info{created_by_kind="DaemonSet"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                ),
+                "kubernetes_node", "$1", "node", "(.*)"
+              )
+            )
+          )
+        )
+    - record: dashgen:neuron_exporter:node_name
+      expr: |-
+        # The Kubernetes node of each exporter, and when that was last known.
+        topk by (cluster, node) (1,
+          (
+            max by (cluster, node, kubernetes_node) (dashgen:neuron_exporter:pod_node)
+            or on (cluster, node) max by (cluster, node, kubernetes_node) (
+              label_replace(label_replace(
+                topk by (cluster, job, instance) (1,
+                  group by (cluster, job, instance) (
+                    hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                    and on (cluster, job, instance) neuron_hardware_info
+                  )
+                ),
+                "node", "$1", "instance", "(.*)"),
+                "host", "$1", "node", "\\[?(.*?)\\]?(?::[0-9]+)?"
+              )
+              * on (cluster, host) group_left (kubernetes_node)
+                max by (cluster, host, kubernetes_node) (dashgen:kubernetes_node:hosts)
+            )
+          ) * 0 + time()
+          or on (cluster, node)
+            max by (cluster, node, kubernetes_node) (last_over_time(dashgen:neuron_exporter:node_name[30m]))
+            > time() - 90000
+        )
+    - record: dashgen:ascend_exporter:pod_node
+      expr: |-
+        # The node of each exporter's pod.
+        max by (cluster, node, kubernetes_node) (
+          max by (cluster, job, instance, namespace, pod) (up)
+          * on (cluster, job, instance) group_left (node) label_replace(
+            topk by (cluster, job, instance) (1, max by (cluster, job, instance) (machine_npu_nums > 0)),
+            "node", "$1", "instance", "(.*)"
+          )
+          * on (cluster, namespace, pod) group_left (kubernetes_node) topk by (cluster, namespace, pod) (1,
+            max by (cluster, namespace, pod, kubernetes_node) (
+              label_replace(
+                max by (cluster, namespace, pod, node) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
+                      kube_pod_info{created_by_kind="DaemonSet"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                ),
+                "kubernetes_node", "$1", "node", "(.*)"
+              )
+            )
+          )
+        )
+    - record: dashgen:ascend_exporter:node_name
+      expr: |-
+        # The Kubernetes node of each exporter, and when that was last known.
+        topk by (cluster, node) (1,
+          (
+            max by (cluster, node, kubernetes_node) (dashgen:ascend_exporter:pod_node)
+            or on (cluster, node) max by (cluster, node, kubernetes_node) (
+              label_replace(label_replace(
+                topk by (cluster, job, instance) (1, max by (cluster, job, instance) (machine_npu_nums > 0)),
+                "node", "$1", "instance", "(.*)"),
+                "host", "$1", "node", "\\[?(.*?)\\]?(?::[0-9]+)?"
+              )
+              * on (cluster, host) group_left (kubernetes_node)
+                max by (cluster, host, kubernetes_node) (dashgen:kubernetes_node:hosts)
+            )
+          ) * 0 + time()
+          or on (cluster, node)
+            max by (cluster, node, kubernetes_node) (last_over_time(dashgen:ascend_exporter:node_name[30m]))
+            > time() - 90000
+        )
     - alert: KubernetesFaultyNVIDIADeviceOffered
       expr: |-
         (
@@ -56,6 +162,70 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyAMDDeviceOffered', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesFaultyNeuronDeviceOffered
+      expr: |-
+        max by (cluster, node, device) (
+          label_replace(
+            max by (cluster, kubernetes_node, device) (
+              (
+                max by (cluster, node, device) (dashgen:neuron_device:lost)
+                or max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
+              )
+              * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
+                max by (cluster, node, kubernetes_node) (dashgen:neuron_exporter:node_name)
+              )
+            ),
+            "node", "$1", "kubernetes_node", "(.*)"
+          )
+        )
+        and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: kubernetes
+      annotations:
+        summary: Node {{ $labels.node }} takes pods although its Neuron device {{ $labels.device }} is faulty.
+        description: >-
+          Its device plugin has withdrawn nothing, so new pods can fail on it. Run kubectl cordon {{ $labels.node }}.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyNeuronDeviceOffered', cluster=%q, node=%q, device=%q}
+          or vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesFaultyAscendDeviceOffered
+      expr: |-
+        max by (cluster, node, device) (
+          label_replace(
+            max by (cluster, kubernetes_node, device) (
+              (
+                max by (cluster, node, device) (dashgen:ascend_chip:lost)
+                or max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
+              )
+              * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
+                max by (cluster, node, kubernetes_node) (dashgen:ascend_exporter:node_name)
+              )
+            ),
+            "node", "$1", "kubernetes_node", "(.*)"
+          )
+        )
+        and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
+      for: "15m"
+      labels:
+        severity: warning
+        catalog: kubernetes
+      annotations:
+        summary: Node {{ $labels.node }} takes pods although its Ascend device {{ $labels.device }} is faulty.
+        description: >-
+          Its device plugin has withdrawn nothing, so new pods can fail on it. Run kubectl cordon {{ $labels.node }}.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyAscendDeviceOffered', cluster=%q, node=%q, device=%q}
+          or vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: KubernetesNVIDIADevicesUnseen
       expr: |-
@@ -105,6 +275,70 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesAMDDevicesUnseen', cluster=%q, node=%q} or vector(time())) -
           3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesNeuronDevicesUnseen
+      expr: |-
+        sum by (cluster, node) (
+          max by (cluster, node, resource) (
+            last_over_time(dashgen:kubernetes_node:requested{resource="aws_amazon_com_neuron"}[12m])
+          )
+        ) > 0
+        unless on (cluster, node) label_replace(
+          max by (cluster, kubernetes_node) (
+            max by (cluster, node) (dashgen:neuron_device:info)
+            * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
+              max by (cluster, node, kubernetes_node) (dashgen:neuron_exporter:node_name)
+            )
+          ),
+          "node", "$1", "kubernetes_node", "(.*)"
+        )
+        and on (cluster) max by (cluster, node) (dashgen:neuron_exporter:node_name) > time() - 900
+      for: "13m"
+      labels:
+        severity: info
+        catalog: kubernetes
+      annotations:
+        summary: >-
+          Pods hold {{ $value | humanize }} Neuron accelerators on {{ $labels.node }}, where the exporter sees none.
+        description: >-
+          Their faults raise no alert. Check that the exporter runs on the node, and how it names the node.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesNeuronDevicesUnseen', cluster=%q, node=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - alert: KubernetesAscendDevicesUnseen
+      expr: |-
+        sum by (cluster, node) (
+          max by (cluster, node, resource) (
+            last_over_time(dashgen:kubernetes_node:requested{resource=~"huawei_com_(npu|Ascend.+)"}[12m])
+          )
+        ) > 0
+        unless on (cluster, node) label_replace(
+          max by (cluster, kubernetes_node) (
+            max by (cluster, node) (dashgen:ascend_chip:info)
+            * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
+              max by (cluster, node, kubernetes_node) (dashgen:ascend_exporter:node_name)
+            )
+          ),
+          "node", "$1", "kubernetes_node", "(.*)"
+        )
+        and on (cluster) max by (cluster, node) (dashgen:ascend_exporter:node_name) > time() - 900
+      for: "13m"
+      labels:
+        severity: info
+        catalog: kubernetes
+      annotations:
+        summary: >-
+          Pods hold {{ $value | humanize }} Ascend accelerators on {{ $labels.node }}, where the exporter sees none.
+        description: >-
+          Their faults raise no alert. Check that the exporter runs on the node, and how it names the node.
+        dashboard_path: >-
+          /d/dashgen-kubernetes-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='KubernetesAscendDevicesUnseen', cluster=%q, node=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - record: dashgen:slurm_dcgm:hosts
       expr: |-
         # The Slurm node that has each host's name.
@@ -285,6 +519,8 @@ spec:
             )
           )
         )
+  - name: dashgen-fleet-2
+    rules:
     - record: dashgen:slurm_dcgm:lagging
       expr: |-
         # GPUs that are far less busy than their job.
@@ -448,8 +684,6 @@ spec:
           and on (cluster, node, device) last_over_time(dashgen:slurm_amd:unhealthy[15m])
           unless on (cluster, node, device) dashgen:amd_gpu:lost
         )
-  - name: dashgen-fleet-2
-    rules:
     - alert: SlurmFaultyAMDGPUNotDrained
       expr: |-
         max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:faulty)
@@ -738,6 +972,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-fleet-3
+    rules:
     - record: dashgen:slurm_node:gpus_watched
       expr: |-
         # Allocated GPUs on nodes whose GPUs report.

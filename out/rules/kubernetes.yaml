@@ -25,6 +25,30 @@ spec:
           or on (cluster, node)
             max by (cluster, node, instance) (last_over_time(dashgen:kubernetes_node:last_seen[30m])) > time() - 90000
         )
+    - record: dashgen:kubernetes_node:hosts
+      expr: |-
+        # Each accelerator node by its address and name.
+        (
+          topk by (cluster, host) (1,
+            max by (cluster, host, kubernetes_node) (
+              label_replace(label_replace(
+                max by (cluster, node, internal_ip) (kube_node_info)
+                and on (cluster, node) dashgen:kubernetes_node:last_seen,
+                "host", "$1", "internal_ip", "(.*)"),
+                "kubernetes_node", "$1", "node", "(.*)"
+              )
+            )
+          )
+          or on (cluster, host) topk by (cluster, host) (1,
+            max by (cluster, host, kubernetes_node) (
+              label_replace(label_replace(
+                max by (cluster, node) (dashgen:kubernetes_node:last_seen),
+                "host", "$1", "node", "(.*)"),
+                "kubernetes_node", "$1", "node", "(.*)"
+              )
+            )
+          )
+        ) * 0 + 1
     - record: dashgen:kubernetes_node:unhealthy
       expr: |-
         # Accelerators that an uncordoned node has and does not offer.
@@ -428,6 +452,8 @@ spec:
             resource!~".+_(memory|core)"
           }
         ) * 0
+  - name: dashgen-kubernetes-2
+    rules:
     - alert: KubernetesAcceleratorsFragmented
       expr: |-
         min by (cluster, resource) (
@@ -454,8 +480,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesAcceleratorsFragmented', cluster=%q} or vector(time())) -
           3600" $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-kubernetes-2
-    rules:
     - record: dashgen:kubernetes_node:stranded
       expr: |-
         # Unused accelerators of cordoned and not-ready nodes.

@@ -182,7 +182,10 @@ spec:
         severity: critical
         catalog: neuron
       annotations:
-        summary: Neuron device {{ $labels.device }} of {{ $labels.node }} has an uncorrected ECC error.
+        summary: >-
+          Neuron device {{ $labels.device }} of {{ $labels.node }} has an uncorrected ECC error.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: Results from this device may be wrong. Drain the node and replace the instance.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -248,7 +251,10 @@ spec:
         severity: critical
         catalog: neuron
       annotations:
-        summary: A Neuron runtime on {{ $labels.node }} has hit a hardware error.
+        summary: >-
+          A Neuron runtime on {{ $labels.node }} has hit a hardware error.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: Results from this node cannot be trusted. Drain it and read the kernel log.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -294,7 +300,10 @@ spec:
         severity: warning
         catalog: neuron
       annotations:
-        summary: Neuron device {{ $labels.device }} of {{ $labels.node }} is correcting many ECC errors.
+        summary: >-
+          Neuron device {{ $labels.device }} of {{ $labels.node }} is correcting many ECC errors.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: At this rate {{ $value | humanize }} in 20 minutes, over 500. Plan to replace the instance.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -320,7 +329,10 @@ spec:
         severity: critical
         catalog: neuron
       annotations:
-        summary: Neuron device {{ $labels.device }} of {{ $labels.node }} has disappeared.
+        summary: >-
+          Neuron device {{ $labels.device }} of {{ $labels.node }} has disappeared.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The exporter reports the node's other devices, but no longer this one. Drain the node and run neuron-ls.
         dashboard_path: >-
@@ -336,7 +348,10 @@ spec:
         severity: critical
         catalog: neuron
       annotations:
-        summary: Neuron Monitor at {{ $labels.instance }} answers, but lists no device.
+        summary: >-
+          Neuron Monitor at {{ $labels.instance }} answers, but lists no device.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The node has lost all its devices, or the exporter cannot reach the driver. Run neuron-ls there, and drain the
           node if it fails.
@@ -354,7 +369,10 @@ spec:
         severity: warning
         catalog: neuron
       annotations:
-        summary: Neuron Monitor at {{ $labels.instance }} is not answering.
+        summary: >-
+          Neuron Monitor at {{ $labels.instance }} is not answering.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
         dashboard_path: >-
           /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
@@ -394,7 +412,10 @@ spec:
         severity: warning
         catalog: neuron
       annotations:
-        summary: Neuron Monitor on {{ $labels.node }} repeats old readings.
+        summary: >-
+          Neuron Monitor on {{ $labels.node }} repeats old readings.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: Its numbers look healthy but have stopped changing. Restart the exporter.
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -475,7 +496,10 @@ spec:
         severity: critical
         catalog: neuron
       annotations:
-        summary: Most executions on {{ $labels.node }} are failing.
+        summary: >-
+          Most executions on {{ $labels.node }} are failing.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanizePercentage }} do not complete, over 50%. Take the node out of service and read the
           runtime's log.
@@ -517,7 +541,10 @@ spec:
         severity: warning
         catalog: neuron
       annotations:
-        summary: Executions on {{ $labels.node }} are failing.
+        summary: >-
+          Executions on {{ $labels.node }} are failing.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanizePercentage }} do not complete, over 5%. See their outcomes on the node's dashboard.
         dashboard_path: >-
@@ -558,7 +585,10 @@ spec:
         severity: warning
         catalog: neuron
       annotations:
-        summary: Neuron runtimes on {{ $labels.node }} keep reporting errors.
+        summary: >-
+          Neuron runtimes on {{ $labels.node }} keep reporting errors.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: '{{ $value | humanize }} errors in five minutes, over 5. See their kind on the node''s dashboard.'
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
@@ -603,7 +633,10 @@ spec:
         severity: info
         catalog: neuron
       annotations:
-        summary: Executions of runtime {{ $labels.runtime_tag }} on {{ $labels.node }} are slow.
+        summary: >-
+          Executions of runtime {{ $labels.runtime_tag }} on {{ $labels.node }} are slow.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The 99th percentile is {{ $value | humanizeDuration }}, over 1 s. If that suits the model, raise the
           threshold.
@@ -649,7 +682,10 @@ spec:
         severity: info
         catalog: neuron
       annotations:
-        summary: Runtime {{ $labels.runtime_tag }} on {{ $labels.node }} uses much of the host's CPU.
+        summary: >-
+          Runtime {{ $labels.runtime_tag }} on {{ $labels.node }} uses much of the host's CPU.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It uses {{ $value | humanizePercentage }}, over 70%. If its cores are not busy, the CPU is holding them back.
         dashboard_path: >-
@@ -704,7 +740,10 @@ spec:
         severity: info
         catalog: neuron
       annotations:
-        summary: Runtime {{ $labels.runtime_tag }} on {{ $labels.node }} holds NeuronCores without using them.
+        summary: >-
+          Runtime {{ $labels.runtime_tag }} on {{ $labels.node }} holds NeuronCores without using them.
+          {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
+          $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanize }} of its cores are below 5%. Ask the owner whether it can stop or take fewer.
         dashboard_path: >-
@@ -729,6 +768,19 @@ spec:
             "device", "$1", "neuron_device_index", "(.*)"
           )
         )
+    - record: dashgen:neuron_device:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:neuron:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="neuron", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:neuron_device:seen
+        ) - Inf
     - record: dashgen:neuron:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.

@@ -1,7 +1,7 @@
 """Where Kubernetes and a vendor's exporter disagree. The alerts need only the catalog's inventory and signals."""
 
 from dashgen import Alert, Catalog, Runbook
-from dashgen.metrics import amd, dcgm
+from dashgen.metrics import amd, ascend, dcgm, neuron
 from dashgen.metrics.joins import kubernetes_devices
 from dashgen.metrics.kubernetes import resources
 from dashgen.rules import common
@@ -17,7 +17,7 @@ def not_cordoned(maker: str, catalog: Catalog) -> Alert:
         summary=f"Node {{node}} takes pods although its {maker} device {{device}} is faulty.",
         description="Its device plugin has withdrawn nothing, so new pods can fail on it. Run kubectl cordon {node}.",
         runbook=Runbook(
-            meaning="The exporter reports a hardware fault on the device, or has lost it. The node is ready and not "
+            meaning="The device is lost, or has a hardware fault for which an alert fires. The node is ready and not "
             "cordoned, and offers all the accelerators that it has registered. Taints are not considered.",
             impact="A device whose pods fail at once is free again at once, so it can fail one pod after another.",
             diagnose=("kubectl describe node <node>", "kubectl get pods -A --field-selector spec.nodeName=<node>"),
@@ -55,6 +55,8 @@ def unseen(maker: str, catalog: Catalog, resource_names: str) -> Alert:
 _VENDORS = (
     ("NVIDIA", dcgm.CATALOG, resources.NVIDIA),
     ("AMD", amd.CATALOG, resources.AMD),
+    ("Neuron", neuron.CATALOG, resources.NEURON),
+    ("Ascend", ascend.CATALOG, resources.ASCEND),
 )
 NOT_CORDONED = {catalog.name: not_cordoned(maker, catalog) for maker, catalog, _ in _VENDORS}
 UNSEEN = {catalog.name: unseen(maker, catalog, names) for maker, catalog, names in _VENDORS}

@@ -35,8 +35,23 @@ def _ascend(node, host, fault):
         yield "npu_chip_info_health_status", target | {"id": index, "vdie_id": f"{node}-{index}"}, health
 
 
-_VENDORS = {"dcgm": _dcgm, "amd": _amd, "ascend": _ascend}
-RESOURCES = {"dcgm": "nvidia_com_gpu", "amd": "amd_com_gpu", "ascend": "huawei_com_Ascend910"}
+def _neuron(node, host, fault):
+    target = _target("neuron", host, 8000)
+    yield "up", target, 1
+    machine = target | {"instance_id": f"i-{node}", "instance_type": "inf2.24xlarge"}
+    yield "neuron_hardware_info", machine | {"neuron_device_count": "2", "neuroncore_per_device_count": "2"}, 1
+    for index, count in (("0", 0), ("1", fault)):
+        labels = machine | {"neuron_device_index": index, "event_type": "mem_ecc_uncorrected"}
+        yield "hardware_ecc_events_total", labels, count
+
+
+_VENDORS = {"neuron": _neuron, "dcgm": _dcgm, "amd": _amd, "ascend": _ascend}
+RESOURCES = {
+    "neuron": "aws_amazon_com_neuron",
+    "dcgm": "nvidia_com_gpu",
+    "amd": "amd_com_gpu",
+    "ascend": "huawei_com_Ascend910",
+}
 
 
 def exporter(catalog, node, host, fault=lambda now: 0):

@@ -27,7 +27,10 @@ HEALTHY = "healthy"
 DISTURBANCES = ("flaky", "restart", "gap")
 # Only a Slurm job's GPUs are compared with each other, which test_rehearsal covers.
 LEFT_OUT = (FLAKY_SCRAPE.name, EXPORTER_RESTART.name, "straggler")
+# These serve nothing that must move, so frozen readings look like a quiet cluster.
+NEVER_FROZEN = {("hami", FROZEN_EXPORTER.name), ("kubernetes", FROZEN_EXPORTER.name)}
 FAULTS = [(name, kind) for kind, names in fault_kinds().items() for name in names if kind not in LEFT_OUT]
+FAULTS = [fault for fault in FAULTS if fault not in NEVER_FROZEN]
 
 
 def minute_of(time):
@@ -111,7 +114,9 @@ def test_a_fault_fires_in_time(exporter, kind):
     assert alerts
     assert min(minutes[0] for minutes in alerts.values()) <= FAULT + 30
     assert all(minutes[0] >= FAULT for minutes in loud(alerts).values())
-    if kind in (DEAD_EXPORTER.name, FROZEN_EXPORTER.name):
+    if (exporter, kind) == ("kubernetes", DEAD_EXPORTER.name):  # the cluster's own monitoring pages for it
+        assert (len(alerts), loud(alerts)) == (1, {})
+    elif kind in (DEAD_EXPORTER.name, FROZEN_EXPORTER.name):
         assert [minutes[-1] for minutes in loud(alerts).values()] == [END]
 
 

@@ -14,8 +14,10 @@ from dashgen.dsl.site import Site
 from tests.support.prometheus import prometheus
 
 END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the future
-# Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A dead syncer would hide the other Slurm faults.
-LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm")
+# Stragglers are alerted on for NVIDIA GPUs in Slurm jobs alone. A cluster's one exporter would hide its other faults.
+LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm", "dead-exporter@kubernetes")
+# The alert on a waiting pod names no node, and test_every_fault covers it.
+LEFT_OUT += ("waiting-pod@kubernetes",)
 # The first two should raise nothing, and frozen readings take longer to notice than this history lasts.
 QUIET = ("flaky-scrape", "exporter-restart", "frozen-exporter")
 SPECS = [
@@ -24,7 +26,14 @@ SPECS = [
     for each in exporters
     if (spec := f"{name}@{each}") not in LEFT_OUT and name not in QUIET
 ]
-PREFIXES = {"dcgm": ("GPU", "DCGM"), "ascend": "NPU", "neuron": "Neuron", "slurm": "Slurm", "hami": "HAMi"}
+PREFIXES = {
+    "dcgm": ("GPU", "DCGM"),
+    "ascend": "NPU",
+    "neuron": "Neuron",
+    "slurm": "Slurm",
+    "hami": "HAMi",
+    "kubernetes": "Kubernetes",
+}
 
 
 @pytest.fixture(scope="module")

@@ -15,10 +15,15 @@ def between(start, end, *groups):
     return [(name, labels, limited(value)) for group in groups for name, labels, value in group]
 
 
-def survives(alert, story, stored, labels):
+def survives(alert, story, stored, labels, undisturbed=()):
     """The alert fires within 30 minutes of ONSET, once and without a break."""
     for how, series in _disturbances(stored):
-        yield Case(alert, f"{story}, {how}", always(series), {ONSET - 1: []} | {minute: [labels] for minute in FIRING})
+        yield Case(
+            alert,
+            f"{story}, {how}",
+            always(series, undisturbed),
+            {ONSET - 1: []} | {minute: [labels] for minute in FIRING},
+        )
 
 
 def stays_quiet(alert, story, stored):
