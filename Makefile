@@ -10,7 +10,7 @@ OLD_PROMETHEUS := PATH="$(CURDIR)/.tools/bin-distribution:$$PATH"
 shared_tool = @if [ -d ../shared ]; then $(2) $(BIN)/python ../shared/tools/$(1); \
 	else echo "$@: skipped $(firstword $(1)), because ../shared is absent"; fi
 
-.PHONY: build test test-old-prometheus test-kubernetes lint check judge readable docs bench demo servers old-servers
+.PHONY: build test test-old-prometheus test-kubernetes test-exporters lint check judge readable docs bench demo servers old-servers
 
 build: $(INSTALLED)
 	$(BIN)/dashgen build
@@ -25,6 +25,10 @@ test-old-prometheus: $(INSTALLED) old-servers
 test-kubernetes: $(INSTALLED) servers
 	scripts/get-kubernetes.sh
 	$(BIN)/pytest -q -rfEs -m kubernetes
+
+test-exporters: $(INSTALLED) servers
+	scripts/get-servers.sh prometheus-node-exporter
+	$(BIN)/pytest -q -rfEs -m exporters
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -11,7 +11,8 @@ scratch=
 trap '[ -z "$scratch" ] || rm -rf "$scratch"' EXIT
 
 have() { command -v "$1" >/dev/null; }
-on_path() { PATH="$bin:$PATH" have "$1" || PATH="$bin:$PATH" have "${1#prometheus-}"; }
+upstream_name() { local name=${1#prometheus-}; echo "${name/node-exporter/node_exporter}"; }
+on_path() { PATH="$bin:$PATH" have "$1" || PATH="$bin:$PATH" have "$(upstream_name "$1")"; }
 linked_from() { [ -x "$bin/$2" ] && [[ "$(readlink "$bin/$2")" == ../packages/"$1"/* ]]; }
 
 download_page() {
@@ -121,6 +122,6 @@ fi
 {
   if have apt-get; then reason="apt could not fetch them"; else reason="there is no apt to fetch them with"; fi
   echo "These programs are missing, and $reason. Download them, and put them in $bin:"
-  for program in "${missing[@]}"; do printf '  %-18s%s\n' "${program#prometheus-}" "$(download_page "$program")"; done
+  for program in "${missing[@]}"; do printf '  %-18s%s\n' "$(upstream_name "$program")" "$(download_page "$program")"; done
 } >&2
 exit 1

@@ -76,7 +76,8 @@ class SiteCatalog:
         def device_labels(name: str) -> frozenset[str]:
             return frozenset(self.served[name].labels).intersection(self.device_labels)
 
-        keys = {device_labels(marker) for marker in self.markers} if self.catalog.signals else set()
+        compared = self.catalog.signals and self.catalog.advice.compare_devices
+        keys = {device_labels(marker) for marker in self.markers} if compared else set()
         return frozenset(
             name
             for name, metric in self.metrics.items()

@@ -32,6 +32,7 @@ class Advice:
     no_workload_labels: str = "Have the exporter add the pod and namespace of each device's workload."
     wrong_node_name: str = ""  # a fix besides relabelling, which doctor always shows
     field_list: FieldList | None = None  # with it, doctor prints the lines to add
+    compare_devices: bool = True  # False where it is normal that some of a node's indexes lack a metric
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -20,4 +20,5 @@ ADVICE = Advice(
     no_workload_labels="Before 1.3.1, add POD, NAMESPACE and CONTAINER to GPUConfig.Labels in config.json. On "
     "Kubernetes, mount /var/lib/kubelet/pod-resources. Under Slurm, install AMD's prolog and epilog.",
     wrong_node_name="In a plain container, it is enough to give the container the host's name.",
+    compare_devices=False,  # later partitions lack most readings, and an MI250's second die its power
 )

@@ -7,7 +7,7 @@ PORT = ("node", "device", "port")
 BOARD = "board_id"
 
 # `hca_type` is MT and the PCI device id. These are rdma-core's ids of NVIDIA's virtual functions.
-_VIRTUAL = "MT(4114|4116|4118|4120|4122|4124|4126|41683)"
+_VIRTUAL = "MT(411[468]|412[0246]|41683)"
 _PHYSICAL = port.ADAPTER.excluding(hca_type=_VIRTUAL).per("instance", "device", carry=(BOARD,))
 # Virtual functions come and go with their users. In a cloud guest they are the only adapters, and count.
 ADAPTERS = _PHYSICAL.otherwise(

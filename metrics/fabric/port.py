@@ -1,6 +1,6 @@
 """The collector's metrics that dashboards and alerts read."""
 
-from dashgen import Metrics
+from dashgen import Hardware, Metrics
 from dashgen.metrics.fabric.exporter import EXPORTER
 from dashgen.units import BYTES, BYTES_PER_SECOND, COUNT
 
@@ -8,7 +8,7 @@ ACTIVE = 4
 
 _all = Metrics(EXPORTER, group="core", source="prometheus/node_exporter collector/infiniband_linux.go")
 _port = _all.but(labels=("device", "port"))
-counted = _port.but(absent_when="the adapter is an EFA, whose counters the collector cannot read")
+counted = _port.but(hardware=Hardware("InfiniBand or RoCE, not EFA", "EFA"))
 detail = counted.but(group="detail")
 driver = _port.but(group="driver", since="1.11", absent_when="the driver is not mlx5")
 _host = _all.but(group="support", source="prometheus/node_exporter collector/collector.go, uname.go")

@@ -45,12 +45,11 @@ spec:
           )
           * on (cluster, instance, device) group_left (board_id) topk by (cluster, instance, device) (1,
             max by (cluster, instance, device, board_id) (
-              node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
             or on (cluster, instance, device) (
               max by (cluster, instance, device, board_id) (node_infiniband_info)
-              unless on (cluster, instance)
-                node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              unless on (cluster, instance) node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
           )
           * on (cluster, instance) group_left (node)
@@ -162,12 +161,11 @@ spec:
           max by (cluster, instance, device, port) (node_infiniband_link_downed_total)
           * on (cluster, instance, device) group_left (board_id) topk by (cluster, instance, device) (1,
             max by (cluster, instance, device, board_id) (
-              node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
             or on (cluster, instance, device) (
               max by (cluster, instance, device, board_id) (node_infiniband_info)
-              unless on (cluster, instance)
-                node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              unless on (cluster, instance) node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
           )
           * on (cluster, instance) group_left (node)
@@ -202,12 +200,11 @@ spec:
           max by (cluster, instance, device, port) (node_infiniband_symbol_error_total)
           * on (cluster, instance, device) group_left (board_id) topk by (cluster, instance, device) (1,
             max by (cluster, instance, device, board_id) (
-              node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
             or on (cluster, instance, device) (
               max by (cluster, instance, device, board_id) (node_infiniband_info)
-              unless on (cluster, instance)
-                node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              unless on (cluster, instance) node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
           )
           * on (cluster, instance) group_left (node)
@@ -244,12 +241,11 @@ spec:
           )
           * on (cluster, instance, device) group_left (board_id) topk by (cluster, instance, device) (1,
             max by (cluster, instance, device, board_id) (
-              node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
             or on (cluster, instance, device) (
               max by (cluster, instance, device, board_id) (node_infiniband_info)
-              unless on (cluster, instance)
-                node_infiniband_info{hca_type!~"MT(4114|4116|4118|4120|4122|4124|4126|41683)"}
+              unless on (cluster, instance) node_infiniband_info{hca_type!~"MT(411[468]|412[0246]|41683)"}
             )
           )
           * on (cluster, instance) group_left (node)

@@ -1,7 +1,5 @@
 """The AMD catalog against the reference table, and its panels against arithmetic."""
 
-import csv
-
 import pytest
 
 from dashgen.dsl.lowered import Context
@@ -10,15 +8,14 @@ from dashgen.metrics.amd import CATALOG
 from dashgen.metrics.amd.devices import INVENTORY
 from tests.catalogs.amd_series import TARGET, gpu_labels
 from tests.support.prometheus import prometheus
-from tests.support.shared import shared_path
+from tests.support.shared import reference_table
 from tests.support.site import build, dashboard, only, rule_groups, shown
 
 GIB = 1024  # in MiB
 
 
 def test_it_has_every_name_of_the_reference_in_both_spellings():
-    with shared_path("reference", "amd.tsv").open(encoding="utf-8", newline="") as table:
-        rows = {row["name"]: row for row in csv.DictReader(table, delimiter="\t")}
+    rows = reference_table("amd")
     kinds = {exposed.name: metric.kind for metric in CATALOG.metrics for exposed in metric.exposed}
     assert kinds.keys() == {prefix + name for name in rows for prefix in ("", "amd_")}
     counters = {name for name, row in rows.items() if row["behaviour"] == "counter"}

@@ -1,5 +1,6 @@
 """Upstream captures, schemas and tools that live beside the checkout and are never copied into it."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -13,3 +14,9 @@ def shared_path(*parts):
     if not SHARED.is_dir():
         pytest.skip(ABSENT)
     return SHARED.joinpath(*parts)
+
+
+def reference_table(exporter):
+    """The rows of an exporter's table of metrics, by name."""
+    with shared_path("reference", f"{exporter}.tsv").open(encoding="utf-8", newline="") as table:
+        return {row["name"]: row for row in csv.DictReader(table, delimiter="\t")}
