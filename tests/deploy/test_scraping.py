@@ -109,10 +109,10 @@ def test_default_ports_and_pods_are_the_vendors():
     specs = {
         name: o["spec"] for name, o in loaded(built(NOTHING, outputs=["pod-monitorings"]), "pod-monitorings").items()
     }
-    assert {name: spec["selector"]["matchLabels"] for name, spec in specs.items()} == {
+    assert {name: spec["selector"]["matchLabels"] for name, spec in specs.items() if name in EXPORTERS} == {
         name: exporter.pod_labels for name, exporter in EXPORTERS.items()
     }
-    assert {name: spec["endpoints"][0]["port"] for name, spec in specs.items()} == {
+    assert {name: spec["endpoints"][0]["port"] for name, spec in specs.items() if name in EXPORTERS} == {
         "dcgm": "metrics",
         "neuron": 8000,
         "ascend": 8082,
@@ -124,8 +124,11 @@ def test_default_ports_and_pods_are_the_vendors():
 
 def test_nothing_is_scraped_twice():
     rendered = built(NOTHING, outputs=["pod-monitors", "service-monitors"])
-    assert set(loaded(rendered, "pod-monitors")) == {"neuron", "slurm"}
-    assert set(loaded(rendered, "service-monitors")) == set(EXPORTERS) - {"neuron", "slurm"}
+    by_pod, by_service = (set(loaded(rendered, form)) for form in ("pod-monitors", "service-monitors"))
+    assert sorted([*by_pod, *by_service]) == sorted(
+        target.name for each in project().catalogs for target in each.targets
+    )
+    assert by_pod & set(EXPORTERS) == {"neuron", "slurm"}
     assert rendered.notes == []
 
 
@@ -147,7 +150,7 @@ def test_nothing_is_scraped_twice():
 )
 def test_settings_that_a_scrape_cannot_meet_get_a_note(form, catalogs, note):
     notes = built(NOTHING, outputs=[form], catalogs=catalogs).notes
-    assert [note in each for each in notes] == ([True] if note else [])
+    assert {note in each for each in notes} == ({True} if note else set())  # a catalog may have several targets
 
 
 def test_a_namespace_may_start_with_a_digit():
