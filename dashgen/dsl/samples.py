@@ -6,7 +6,7 @@ from os.path import commonprefix
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.selection import scope, spellings, stored_labels
+from dashgen.dsl.selection import has_label, scope, spellings, stored_labels
 from dashgen.dsl.units import SECONDS, Unit
 from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace, union
 
@@ -42,7 +42,9 @@ def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callab
         served = tuple(name.name for name in exposed)
         apart = context.site.exact_names and not context.in_rule  # rules are fitted to each format later
         reads = [Selector((name,), tuple(early)) for name in served] if apart else [_selector(served, early)]
-        lowered = Lowered(union(*map(wrap, reads)), stored_as).grouped("max", grouping)
+        lacking = [name for name in exporter.device_key if apart and not has_label(first, name, context.site)]
+        lowered = Lowered(union(*map(wrap, reads)), stored_as).grouped("max", (n for n in grouping if n not in lacking))
+        lowered = lowered._replace(stored_as=stored_as)
         lowered = lowered.relabelled(name for name in grouping if len(stored_as[name]) > 1)
         for matcher in late:
             lowered = lowered.filtered(matcher)

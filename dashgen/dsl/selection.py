@@ -72,6 +72,10 @@ def stored_labels(metric: MetricFacts, name: str, site: Site) -> tuple[str, ...]
     return tuple(dict.fromkeys(label for labels in found for label in labels))
 
 
+def has_label(metric: MetricFacts, name: str, site: Site) -> bool:
+    return any(_stored(metric.exporter, exposed.labels, name, site).present for exposed in spellings(metric, site))
+
+
 def spellings(metric: MetricFacts, site: Site) -> tuple[Exposed, ...]:
     """A metric that the pinned version lacks keeps all its names, and finds nothing."""
     served = metric.served_by(site.catalog(metric.exporter.name).version) or metric.exposed
