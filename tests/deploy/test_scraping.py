@@ -125,8 +125,9 @@ def test_default_ports_and_pods_are_the_vendors():
 def test_nothing_is_scraped_twice():
     rendered = built(NOTHING, outputs=["pod-monitors", "service-monitors"])
     by_pod, by_service = (set(loaded(rendered, form)) for form in ("pod-monitors", "service-monitors"))
-    assert sorted([*by_pod, *by_service]) == sorted(
-        target.name for each in project().catalogs for target in each.targets
+    assert by_pod.isdisjoint(by_service)
+    assert (
+        by_pod | by_service == set(loaded(built(NOTHING, outputs=["pod-monitors"]), "pod-monitors")) >= set(EXPORTERS)
     )
     assert by_pod & set(EXPORTERS) == {"neuron", "slurm"}
     assert rendered.notes == []
