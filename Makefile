@@ -28,6 +28,7 @@ test-kubernetes: $(INSTALLED) servers
 
 test-exporters: $(INSTALLED) servers
 	scripts/get-servers.sh prometheus-node-exporter
+	scripts/get-slurm.sh
 	$(BIN)/pytest -q -rfEs -m exporters
 
 lint: $(INSTALLED)

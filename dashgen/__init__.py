@@ -1,7 +1,7 @@
 """Monitoring as code for AI accelerator fleets. These names are the DSL; docs/dsl.md is its guide."""
 
 from dashgen import signals, units
-from dashgen.dsl.absence import Partitioned, Quiet
+from dashgen.dsl.absence import Partitioned, Quiet, Unconfigured
 from dashgen.dsl.advice import Advice, FieldList
 from dashgen.dsl.alert import Alert, Runbook
 from dashgen.dsl.alternatives import of_catalogs
@@ -107,6 +107,7 @@ __all__ = [
     "Table",
     "Threshold",
     "Timeline",
+    "Unconfigured",
     "Variable",
     "by_name",
     "current_time",

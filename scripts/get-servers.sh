@@ -5,10 +5,9 @@
 # ones on PATH, and then for the distribution's own. With --distribution, it puts the distribution's own in
 # .tools/bin-distribution. Packages are only unpacked, which needs no root and starts no service.
 set -euo pipefail
-tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
+# shellcheck source=scripts/debian.sh
+. "$(dirname "$0")/debian.sh"
 bin="$tools/bin"
-scratch=
-trap '[ -z "$scratch" ] || rm -rf "$scratch"' EXIT
 
 have() { command -v "$1" >/dev/null; }
 upstream_name() { local name=${1#prometheus-}; echo "${name/node-exporter/node_exporter}"; }
@@ -30,36 +29,6 @@ package_of() {
     promtool) if private_apt "$1" cache show promtool >/dev/null 2>&1; then echo promtool; else echo prometheus; fi ;;
     *) echo "$2" ;;
   esac
-}
-
-# The mirror that this machine takes Debian from. Other distributions have none.
-debian_mirror() {
-  local release
-  # shellcheck source=/dev/null
-  release=$(. /etc/os-release && [ "$ID" = debian ] && echo "${VERSION_CODENAME:-sid}") || return
-  # shellcheck disable=SC2016
-  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' 'Component: main' |
-    awk -v own="^($release|(old)*stable|testing|unstable|sid)\$" '$1 ~ own && !found++ { print $2 } END { exit !found }'
-}
-
-# private_apt SUITE get|cache ARGUMENT... runs apt on lists of its own, so that the system's stay as they are.
-private_apt() {
-  local state="$scratch/$1"
-  local options=(-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-  [ "$1" != sid ] || options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
-  "apt-$2" "${options[@]}" "${@:3}"
-}
-
-read_lists() {
-  local mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-  mkdir -p "$bin" "$tools/packages/$1"
-  [ -n "$scratch" ] || scratch=$(mktemp -d "$tools/fetching.XXXXXX")
-  mkdir -p "$scratch/$1/lists/partial" "$scratch/$1/cache/archives/partial"
-  if [ "$1" = sid ]; then
-    mirror=$(debian_mirror) || return
-    echo "deb [signed-by=$keyring] $mirror sid main" >"$scratch/sid/sources.list"
-  fi
-  private_apt "$1" get -qq update
 }
 
 # Debian's Alertmanager reads its templates from a fixed folder under /usr/share, and has no flag to move it.
@@ -98,6 +67,7 @@ fetch_all() {
   missing=()
   for program in "${@:2}"; do linked_from "$suite" "$program" || wanted+=("$program"); done
   [ ${#wanted[@]} != 0 ] || return 0
+  mkdir -p "$bin"
   if have apt-get && read_lists "$suite"; then
     for program in "${wanted[@]}"; do fetch "$suite" "$program" || missing+=("$program"); done
   else

@@ -19,6 +19,7 @@ _STATUS_WORDS = {
     Status.BLIND: "blind",
     Status.UNCONFIRMED: "unconfirmed",
     Status.NO_HARDWARE: "not for this hardware",
+    Status.OTHER_SOURCE: "only from another source",
     Status.NO_EXPORTER: "for exporters not found",
 }
 
@@ -67,10 +68,11 @@ def finding_lines(finding: DoctorFinding, everything: bool = False) -> Iterator[
 def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
     alerts = [each for each in finding.affected if each.item.kind == "alert"]
     panels = [each for each in finding.affected if each.item.kind == "panel"]
+    does_not_apply = finding.cause in (Cause.NO_HARDWARE, Cause.OTHER_SOURCE)
     if finding.level == "note" and not everything:
         # Which alerts this hardware cannot raise is worth knowing. The rest needs no action.
-        alerts, panels = [each for each in alerts if not each.partly and finding.cause == Cause.NO_HARDWARE], []
-    if finding.cause == Cause.NO_HARDWARE:
+        alerts, panels = [each for each in alerts if not each.partly and does_not_apply], []
+    if does_not_apply:
         groups = {"Alerts that do not apply": alerts, "Panels that do not apply": panels}
     elif finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD, "rules-outdated"):
         groups = {"Alerts": alerts, "Panels": panels}

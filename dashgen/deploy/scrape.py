@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dashgen.deploy.targets import at_site, is_scraped, scrape_settings
+from dashgen.deploy.targets import at_site, scrape_settings, scraped_targets
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
 from dashgen.dsl.exporter import TARGET_LABELS
@@ -120,8 +120,7 @@ def scrapes(catalogs: Iterable[Catalog], site: Site) -> list[ScrapeJob]:
         ScrapeJob(at_site(target, site), catalog, scrape_settings(target, site), site.catalog(catalog.name))
         for catalog in catalogs
         if site.runs(catalog.name)
-        for target in catalog.targets
-        if is_scraped(target, site)
+        for target in scraped_targets(catalog, site)
     ]
 
 

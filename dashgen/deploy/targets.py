@@ -13,9 +13,14 @@ def scrape_settings(target: ScrapeTarget, site: Site) -> ScrapeSettings:
     return site.scrape.get(target.key, ScrapeSettings())
 
 
-def is_scraped(target: ScrapeTarget, site: Site) -> bool:
-    enabled = scrape_settings(target, site).enabled
-    return not target.optional if enabled is None else enabled
+def scraped_targets(catalog: Catalog, site: Site) -> list[ScrapeTarget]:
+    """Settings that name some of the catalog's sources leave out the others."""
+    named = {target.source for target in catalog.targets if target.key in site.scrape} - {""}
+    return [
+        target
+        for target in catalog.targets
+        if (not named or target.source in ("", *named)) and (not target.optional or target.key in site.scrape)
+    ]
 
 
 def at_site(target: ScrapeTarget, site: Site) -> ScrapeTarget:

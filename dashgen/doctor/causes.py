@@ -12,6 +12,7 @@ from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.reach import Status, Verdict
 from dashgen.doctor.renaming import fitted_names, setting_lines
 from dashgen.doctor.versions import milestones, serving_span, span
+from dashgen.dsl.absence import Unconfigured
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.site import MetricNames
 from dashgen.dsl.version import dotted
@@ -38,7 +39,7 @@ def explain(
                 groups[gap.cause, gap.catalog][gap].append(verdict)
     by_name = {each.name: each for each in found}
     for (cause, catalog), gaps in sorted(groups.items()):
-        if catalog in by_name and cause != Cause.NO_EXPORTER:
+        if catalog in by_name and cause not in (Cause.NO_EXPORTER, Cause.OTHER_SOURCE):
             yield _CauseGroup(cause, catalog, gaps).on_cohorts(by_name[catalog], where, inventory)
         else:
             yield _CauseGroup(cause, catalog, gaps).absent(inventory)
@@ -72,7 +73,7 @@ class _CauseGroup:
         metrics: Iterable[str] = (),
     ) -> DoctorFinding:
         verdicts = {verdict.item: verdict for gap in self.gaps for verdict in self.verdicts[gap]}
-        total_status = _STATUS_IF_TOTAL[self.cause.state]
+        total_status = Status.OTHER_SOURCE if self.cause == Cause.OTHER_SOURCE else _STATUS_IF_TOTAL[self.cause.state]
         affected = [
             Affected(i, v.status != total_status, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()
         ]
@@ -97,6 +98,8 @@ class _CauseGroup:
         if self.cause == Cause.NO_SERIES:
             fix = "Scrape the exporter or load the recording rule that makes them, or correct the query."
             return self.finding(f"No series is named {some(names)}.", fix, metrics=names)
+        if self.cause == Cause.OTHER_SOURCE:
+            return self.finding(f"Only {some(names)} would tell these. The rest works without it.")
         fix = "Scrape it: the pod-monitors and scrape-configs outputs show how."
         return self.finding(
             f"Queries also read {some(names)}, which was not found.",
@@ -122,6 +125,10 @@ class _CauseGroup:
                 lines = _field_lines(places, found)
                 details = _listed(places, found, not lines)
                 return finding("Metrics that the queries need are not collected.", advice.not_collected, details, lines)
+            case Cause.NOT_CONFIGURED:
+                reasons = (gap.metric.absence for gap in self.gaps if gap.metric)
+                fix = " ".join(dict.fromkeys(each.fix for each in reasons if isinstance(each, Unconfigured)))
+                return finding("These read 0 everywhere, as they do when:", fix, _listed(places, found))
             case Cause.SOME_DEVICES:
                 fix = (
                     "Read the exporter's log for these devices, and check that no relabelling rule drops their series."

@@ -48,10 +48,11 @@ class Cohort:
     @cached_property
     def endpoints(self) -> frozenset[ScrapeTarget]:
         """Which of the catalog's scrape targets these are, where its metrics tell them apart."""
-        return frozenset(metric.target for metric in self.metrics if metric.target)
+        own = [metric for metric in self.metrics if not metric.only_with or metric.only_with in self.metrics]
+        return frozenset(metric.target for metric in own if metric.target)
 
     def should_serve(self, metric: MetricFacts) -> bool:
-        return metric.target is None or metric.target in self.endpoints
+        return metric.target is None or metric.target in self.endpoints or metric in self.metrics
 
     @cached_property
     def versions(self) -> Versions:

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import BinaryIO, NamedTuple
@@ -23,6 +23,7 @@ _HEAD = re.compile(r'([a-zA-Z_:][\w:]*+)?[ \t]*+(?:\{((?:[^"{}]++|"(?:[^"\\]++|\
 _TAIL = re.compile(rf"[ \t]*+{_NUMBER}(?:[ \t]++{_NUMBER})?(?:[ \t]++#.*)?", re.ASCII)  # value, time, exemplar
 _PAIR = re.compile(rf"\s*+(?:([a-zA-Z_]\w*+)|{_STRING})\s*+(?:=\s*+{_STRING}\s*+)?(?:,\s*+|\Z)", re.ASCII)
 _ESCAPE = re.compile(r'\\([\\"n])')
+_ZERO = re.compile(r"(?:\}|^[\w:]+\s)\s*0+(?:\.0*)?(?:\s+-?\d+)?$")
 _PAGE = re.compile(r"<(?:!doctype|html|head|body|\?xml|a href)", re.IGNORECASE)
 
 
@@ -44,7 +45,9 @@ class Damage:
             self.first.append(f"{place}: {reason}")
 
 
-def read_samples(stream: BinaryIO, source: str, damage: Damage) -> Iterator[ExposedSample]:
+def read_samples(
+    stream: BinaryIO, source: str, damage: Damage, unless_zero: Container[str] = ()
+) -> Iterator[ExposedSample]:
     """Text above the first sample, such as a shell prompt, is skipped. Later broken lines go into `damage`."""
     samples = broken = 0
     first_fault = ""
@@ -68,7 +71,8 @@ def read_samples(stream: BinaryIO, source: str, damage: Damage) -> Iterator[Expo
                 damage.add(f"{source}:{number}", str(error))
         else:
             samples += 1
-            yield sample
+            if not (sample.name in unless_zero and _ZERO.search(line or "")):
+                yield sample
     if not samples:
         raise DashgenError(
             f"{source} holds no samples{first_fault}: save it with `curl -sS http://HOST:PORT/metrics`. "

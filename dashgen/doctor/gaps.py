@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.queries import Need
 from dashgen.doctor.versions import serving_span
-from dashgen.dsl.absence import Partitioned, Quiet
+from dashgen.dsl.absence import Partitioned, Quiet, Unconfigured
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.selection import stored_labels
@@ -36,6 +36,8 @@ class Cause(StrEnum):
     SELECTOR = "selector"
     LABEL_MISSING = "label-missing"
     NO_EXPORTER = "exporter-not-found"
+    OTHER_SOURCE = "other-source"
+    NOT_CONFIGURED = "not-configured"
     NO_SERIES = "series-not-found"
     UNCONFIRMED = "unconfirmed"
     NO_WORKLOAD = "no-workload-labels"
@@ -51,6 +53,7 @@ _STATES = {
     Cause.UNCONFIRMED: Availability.UNSURE,
     Cause.NO_WORKLOAD: Availability.UNSURE,
     Cause.NO_HARDWARE: Availability.NO_HARDWARE,
+    Cause.OTHER_SOURCE: Availability.NO_HARDWARE,
     Cause.HEALTHY: Availability.QUIET,
 }
 
@@ -104,6 +107,8 @@ def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
         when = ""
     if not any(metric.served_by(version) for version in versions):
         return gap(Cause.NOT_IN_VERSION)
+    if isinstance(reason, Unconfigured):
+        return gap(Cause.NOT_CONFIGURED, when)
     if isinstance(reason, Quiet) and reason.zero_until and max(versions) < parse_version(reason.zero_until):
         when = ""
     if when:

@@ -112,7 +112,8 @@ class _ServerReader:
     def _outline(self, name: str, site_catalog: SiteCatalog, more: Iterable[str] = ()) -> str:
         """Names are spelt out, because some services refuse a regex on __name__."""
         labels = (*self._target, *(matcher.label for matcher in self._plan.matchers.get(name, ())), *more)
-        return _named(name, _count(labels, self._recent(name, site_catalog)))
+        series = self._recent(name, site_catalog) + (" != 0" if name in self._plan.zero_is_absent else "")
+        return _named(name, _count(labels, series))
 
     def _details(self, name: str, site_catalog: SiteCatalog) -> list[str]:
         """Devices, parts and workloads are asked for apart, or the reply would hold their product."""

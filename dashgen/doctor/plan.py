@@ -7,7 +7,7 @@ from functools import cached_property
 
 from dashgen.doctor.changed_names import with_other_suffixes
 from dashgen.doctor.queries import AlertOrPanel
-from dashgen.dsl.absence import Partitioned
+from dashgen.dsl.absence import Partitioned, Unconfigured
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
@@ -157,6 +157,9 @@ class ReadPlan:
         }
         self.prefixes = tuple(
             prefix for site_catalog in self.site_catalogs for prefix in site_catalog.catalog.exporter.prefixes
+        )
+        self.zero_is_absent = frozenset(
+            name for name, each in self.known.items() if isinstance(each.metrics[name].absence, Unconfigured)
         )
         self.filtered: set[str] = set()  # names that some query requires a label of
         asked: dict[str, dict[Matcher, None]] = defaultdict(dict)

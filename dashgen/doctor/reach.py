@@ -12,6 +12,7 @@ from dashgen.doctor.gaps import Availability, Cause, Gap, absence, examine
 from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.queries import AlertOrPanel, Need, NodeInContext, Reading
 from dashgen.dsl.metric import Kind
+from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.expr.tree import Binary, Call, LabelFilter, Matching, Number, Selector, Subquery, Text, walk
 
 _OWN_SERIES = ("ALERTS", "ALERTS_FOR_STATE")
@@ -26,6 +27,7 @@ class Status(StrEnum):
     BLIND = "blind"
     UNCONFIRMED = "unconfirmed"
     NO_HARDWARE = "no-hardware"
+    OTHER_SOURCE = "other-source"
     NO_EXPORTER = "no-exporter"
 
 
@@ -67,6 +69,8 @@ class Reach:
             status = {Availability.UNSURE: Status.UNCONFIRMED, Availability.BLIND: Status.BLIND}.get(
                 best, Status.NO_HARDWARE
             )
+        if status == Status.NO_HARDWARE and any(gap.cause == Cause.OTHER_SOURCE for gap in gaps):
+            status = Status.OTHER_SOURCE
         elsewhere_only = all(outcome.elsewhere and not outcome.here for outcome in outcomes)
         if elsewhere_only and not self._reads_a_found_exporter(item):
             status = Status.NO_EXPORTER  # even if absent() keeps it alive
@@ -135,8 +139,7 @@ class Reach:
                     outcome, gaps=self._gap(Gap(Cause.SOME_DEVICES, site_catalog.name, metric), cohort).gaps
                 )
         else:
-            endpoint = metric.target.name if metric.target and site_catalog in self._found else ""
-            missing = Gap(Cause.NO_EXPORTER, site_catalog.name, detail=endpoint)
+            missing = _not_found(site_catalog.name, metric.target, self._found.get(site_catalog))
             served = [self._leaf(need, reading, each) for each in self._serving(need.name)] or [self._gap(missing)]
             outcome = replace(max(served, key=lambda each: each.state), here=False, elsewhere=True)
         narrowing = set(need.matchers) - {*site_catalog.settings.selector}
@@ -168,6 +171,15 @@ class Reach:
             if cohort.traits.filled.isdisjoint(exposed.name for exposed in metric.exposed):
                 outcome = replace(outcome, gaps=outcome.gaps | self._gap(absence(metric, cohort), cohort).gaps)
         return outcome
+
+
+def _not_found(catalog: str, target: ScrapeTarget | None, found: FoundExporter | None) -> Gap:
+    """It is no fault to run just one of a catalog's sources, or to leave out an optional endpoint."""
+    if not target or not found:
+        return Gap(Cause.NO_EXPORTER, catalog)
+    if target.source and all(each.source != target.source for cohort in found.cohorts for each in cohort.endpoints):
+        return Gap(Cause.OTHER_SOURCE, catalog, detail=target.source)
+    return Gap(Cause.OTHER_SOURCE if target.optional else Cause.NO_EXPORTER, catalog, detail=target.name)
 
 
 def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:

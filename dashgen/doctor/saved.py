@@ -19,7 +19,7 @@ def read_files(paths: Sequence[str], plan: ReadPlan) -> Inventory:
     tallies: dict[SeenTarget, _DeviceTally] = defaultdict(_DeviceTally)
     for path, source in sources.items():
         with _opened(path) as stream:
-            for name, labels in read_samples(stream, source, inventory.damage):
+            for name, labels in read_samples(stream, source, inventory.damage, plan.zero_is_absent):
                 if name == "up":
                     inventory.add_scrape(labels, file=source)
                 elif (target := inventory.add(name, labels, source)) and name in plan.known[name].on_every_device:

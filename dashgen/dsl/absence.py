@@ -28,4 +28,15 @@ class Partitioned:
         check_fields(self)
 
 
-Absence = Quiet | Partitioned
+@dataclass(frozen=True)
+class Unconfigured:
+    """Every series reads 0 until the site changes a setting, so doctor takes a 0 for no series."""
+
+    when: str
+    fix: str
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+
+
+Absence = Quiet | Partitioned | Unconfigured

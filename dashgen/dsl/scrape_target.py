@@ -31,7 +31,8 @@ class ScrapeTarget:
     own_timestamps: bool = False  # the exporter puts a time on its samples
     counters_typed_gauge: bool = False  # its TYPE lines say, or may say, gauge for counters
     settings_key: str = ""  # a key under `scrape` in place of `name`, which the endpoints of one server can share
-    optional: bool = False  # the scrape outputs leave it out unless the settings enable it
+    optional: bool = False  # the scrape outputs leave it out unless the settings name it
+    source: str = ""  # what serves it, where a site needs only one of the catalog's sources
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -77,7 +77,6 @@ class ScrapeSettings:
     port: int | None = None
     interval: str = "30s"
     hosts: tuple[str, ...] = ()  # machines to scrape in place of pods
-    enabled: bool | None = None  # None: unless the target is optional
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dashgen import RULER_OUTAGE, DeviceInventory, HelperSeries, Query, recorded
 from dashgen.metrics.joins.slurmd import POD, SLURMD_PODS, as_node, as_pod, slurm_nodes_of
 from dashgen.metrics.slurm import history
 from dashgen.metrics.slurm.derived import JOB, SLURM
-from dashgen.metrics.slurm.history import lately
+from dashgen.metrics.slurm.history import OWNER, lately
 from dashgen.units import NONE
 
 _BUSY_JOB = 0.5  # the median utilization above which a job's GPUs are compared
@@ -49,13 +49,13 @@ class SlurmGpus:
         return recorded(f"{self._name}:place", in_pods.otherwise(on_hosts).as_unit(NONE), about)
 
     def _in_jobs(self) -> HelperSeries:
-        key, carry = (*self._part, *POD, "id"), (*self._about, "user")
+        key, carry = (*self._part, *POD, "id"), (*self._about, *OWNER)
         users = history.JOB_USERS.latest().top(1, *JOB)
         # A prolog's mapping file can outlive its job, and slurmctld lists no jobs to check it against.
         labelled = self._by_job.having("id", "", negate=True)
         listed = _without(labelled, ("user",)) + users.as_unit(NONE)
         unlisted = labelled.unless(users, on=(SLURM,))
-        rest = self.utilization + as_pod(history.WHOLE_NODE_JOB, carry=("id", "user")).as_unit(NONE)
+        rest = self.utilization + as_pod(history.WHOLE_NODE_JOB, carry=("id", *OWNER)).as_unit(NONE)
         named = listed.otherwise(unlisted).only(as_pod(lately(history.GPUS_ALLOCATED) > 0))
         # Matched without `id`, so that each job of a shared GPU keeps its series.
         first = replace(named, key=self._part, carry=(*POD, "id", *carry)).otherwise(
@@ -71,7 +71,7 @@ class SlurmGpus:
     def share_of_peers(self) -> Query:
         """Each GPU's utilization over ten minutes, over the median of its job, for jobs that are busy."""
         in_a_job = self.in_jobs.having("id", "", negate=True)
-        mean = in_a_job.past("avg", "10m").only(in_a_job).avg(*self._gpu, *POD, "id", carry=("user",))
+        mean = in_a_job.past("avg", "10m").only(in_a_job).avg(*self._gpu, *POD, "id", carry=OWNER)
         return mean / (mean.quantile(0.5, *JOB) > _BUSY_JOB)
 
     def _faulty(self, placed: HelperSeries, faults: Query) -> HelperSeries:

@@ -39,7 +39,8 @@ def lately(series: HelperSeries) -> Query:
     return series.past("last", "3m")
 
 
-NODES_SEEN = last_seen("slurm_node:last_seen", derived.NODES, "When Slurm last listed each node.")
+_LISTED = nodes.STATE.or_else(nodes.GPUS, ctld.nodes.CPUS).per(*NODE, merge="group")
+NODES_SEEN = last_seen("slurm_node:last_seen", _LISTED, "When Slurm last listed each node.")
 GPUS = recorded("slurm_node:gpus", derived.GPUS, "The GPUs that Slurm knows on each node.")
 GPUS_ALLOCATED = recorded("slurm_node:gpus_allocated", derived.GPUS_ALLOCATED, "The GPUs that jobs hold on each node.")
 STATES = recorded(
@@ -69,8 +70,9 @@ CLOSED = _flag("closed", derived.IS_CLOSED, derived.maybe_closed, "closed to new
 WITHHELD = _flag("withheld", derived.IS_WITHHELD, derived.maybe_withheld, "closed or kept for certain jobs")
 
 _JOBS = derived.JOB_GPUS > 0
-_OF_A_JOB = ("id", "user")
-JOB_USERS = recorded("slurm_job:user", _JOBS.max(*JOB, carry=("user",)) * 0, "Whose each job with GPUs is.")
+OWNER = ("user", "account")
+_OF_A_JOB = ("id", *OWNER)
+JOB_USERS = recorded("slurm_job:user", _JOBS.max(*JOB, carry=OWNER) * 0, "Whose each job with GPUs is.")
 SOLE_JOB = recorded(
     "slurm_node:sole_job",
     _JOBS.only(_JOBS.count(*NODE).equals(1)).max(*NODE, carry=_OF_A_JOB).or_zero(nodes.GPUS.per(*NODE)),

@@ -13,6 +13,7 @@ SYNCER = ScrapeTarget(
     port_name="metrics",
     per_node=False,
     counters_typed_gauge=True,
+    source="the SUNK syncer",
 )
 
 
@@ -28,6 +29,7 @@ def _endpoint(name: str) -> ScrapeTarget:
         per_node=False,
         counters_typed_gauge=True,
         settings_key="slurmctld",
+        source="slurmctld",
     )
 
 

@@ -492,8 +492,8 @@ spec:
               max by (cluster, UUID, uuid, GPU_I_ID, id, namespace, pod, node, device, model) (
                 dashgen:slurm_dcgm:utilization{id!=""}
               )
-              + on (cluster, namespace, id) group_left (user) topk by (cluster, namespace, id) (1,
-                max by (cluster, namespace, id, user) (last_over_time(dashgen:slurm_job:user[15m]))
+              + on (cluster, namespace, id) group_left (user, account) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id, user, account) (last_over_time(dashgen:slurm_job:user[15m]))
               )
             )
             or on (cluster, UUID, uuid, GPU_I_ID, id, namespace, pod) (
@@ -512,12 +512,13 @@ spec:
         )
         or on (cluster, UUID, uuid, GPU_I_ID) (
           max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (dashgen:slurm_dcgm:utilization)
-          + on (cluster, namespace, pod) group_left (id, user) max by (cluster, namespace, pod, id, user) (
-            label_replace(
-              max by (cluster, namespace, node, id, user) (dashgen:slurm_node:whole_node_job),
-              "pod", "$1", "node", "(.*)"
+          + on (cluster, namespace, pod) group_left (id, user, account)
+            max by (cluster, namespace, pod, id, user, account) (
+              label_replace(
+                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:whole_node_job),
+                "pod", "$1", "node", "(.*)"
+              )
             )
-          )
         )
   - name: dashgen-fleet-2
     rules:
@@ -525,8 +526,8 @@ spec:
       expr: |-
         # GPUs that are far less busy than their job.
         (
-          avg by (cluster, UUID, uuid, namespace, pod, id, user, node, device, model) (
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user, node, device, model) (
+          avg by (cluster, UUID, uuid, namespace, pod, id, user, account, node, device, model) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user, account, node, device, model) (
               avg_over_time(dashgen:slurm_dcgm:in_job{id!=""}[10m])
             )
             and on (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id) dashgen:slurm_dcgm:in_job{id!=""}
@@ -544,7 +545,7 @@ spec:
         ) < 0.5
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, UUID, uuid, namespace, pod, id) (
-          max by (cluster, UUID, uuid, namespace, pod, id, user, node, device, model) (
+          max by (cluster, UUID, uuid, namespace, pod, id, user, account, node, device, model) (
             last_over_time(dashgen:slurm_dcgm:lagging[15m])
           ) > -Inf
           and on (cluster, UUID, uuid) dashgen:slurm_dcgm:in_job
@@ -715,8 +716,8 @@ spec:
           (
             (
               max by (cluster, node, device, id, namespace, pod, model) (dashgen:slurm_amd:utilization{id!=""})
-              + on (cluster, namespace, id) group_left (user) topk by (cluster, namespace, id) (1,
-                max by (cluster, namespace, id, user) (last_over_time(dashgen:slurm_job:user[15m]))
+              + on (cluster, namespace, id) group_left (user, account) topk by (cluster, namespace, id) (1,
+                max by (cluster, namespace, id, user, account) (last_over_time(dashgen:slurm_job:user[15m]))
               )
             )
             or on (cluster, node, device, id, namespace, pod) (
@@ -733,19 +734,20 @@ spec:
         )
         or on (cluster, node, device) (
           max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:utilization)
-          + on (cluster, namespace, pod) group_left (id, user) max by (cluster, namespace, pod, id, user) (
-            label_replace(
-              max by (cluster, namespace, node, id, user) (dashgen:slurm_node:whole_node_job),
-              "pod", "$1", "node", "(.*)"
+          + on (cluster, namespace, pod) group_left (id, user, account)
+            max by (cluster, namespace, pod, id, user, account) (
+              label_replace(
+                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:whole_node_job),
+                "pod", "$1", "node", "(.*)"
+              )
             )
-          )
         )
     - record: dashgen:slurm_amd:lagging
       expr: |-
         # GPUs that are far less busy than their job.
         (
           (
-            max by (cluster, node, device, namespace, pod, id, user, model) (
+            max by (cluster, node, device, namespace, pod, id, user, account, model) (
               avg_over_time(dashgen:slurm_amd:in_job{id!=""}[10m])
             )
             and on (cluster, node, device, namespace, pod, id) dashgen:slurm_amd:in_job{id!=""}
@@ -761,7 +763,7 @@ spec:
         ) < 0.5
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, device, namespace, pod, id) (
-          max by (cluster, node, device, namespace, pod, id, user, model) (
+          max by (cluster, node, device, namespace, pod, id, user, account, model) (
             last_over_time(dashgen:slurm_amd:lagging[15m])
           ) > -Inf
           and on (cluster, node, device) dashgen:slurm_amd:in_job

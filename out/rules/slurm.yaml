@@ -19,7 +19,9 @@ spec:
           group by (cluster, namespace, node) (
             label_replace(label_join(
               group by (cluster, namespace, node, exported_node) (
-                (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue) or slurm_node_cpus
+                (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+                or (slurm_node_gpu_total and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+                or slurm_node_cpus
               ),
               "all_node", "\t", "node", "exported_node"),
               "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
@@ -786,7 +788,7 @@ spec:
       expr: |-
         # Whose each job with GPUs is.
         (
-          max by (cluster, namespace, id, user) (
+          max by (cluster, namespace, id, user, account) (
             slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
           ) > 0
         ) * 0
@@ -795,9 +797,9 @@ spec:
         # The GPUs of a node's job where it has just one with GPUs, and 0 without an `id` for the syncer's other
         # nodes.
         (
-          max by (cluster, namespace, id, node, user) (
+          max by (cluster, namespace, id, node, user, account) (
             label_replace(label_join(
-              max by (cluster, namespace, id, node, exported_node, user) (
+              max by (cluster, namespace, id, node, exported_node, user, account) (
                 slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
               ),
               "all_node", "\t", "node", "exported_node"),
@@ -830,7 +832,7 @@ spec:
         # 0 for each node, with the `id` of the job that has all its GPUs, if one has.
         (
           (
-            max by (cluster, namespace, node, id, user) (dashgen:slurm_node:sole_job)
+            max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:sole_job)
             == on (cluster, namespace, node) group_left ()
               max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m]))
           )

@@ -9,7 +9,7 @@ from dashgen.metrics.joins import without_slurmd_pods
 from tests.catalogs.slurm_series import NAMESPACE, gpu_labels, gpus, job, node, shared_gpu, syncer, waiting
 from tests.support.grafana_queries import panels
 from tests.support.prometheus import prometheus
-from tests.support.site import build, dashboard, only, shown
+from tests.support.site import build, dashboard, only, rule_groups, shown
 
 SITE = replace(only("dcgm", "slurm", "hami"), cost=CostSettings(2.5, "EUR"))
 COST = "Cost of idle GPUs"
@@ -72,8 +72,8 @@ def fleet(honor):
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["exported labels", "honorLabels"])
-def server(request):
-    with prometheus(series=fleet(request.param), span=4200, step=60) as running:
+def server(request, documents):
+    with prometheus(series=fleet(request.param), rules=rule_groups(documents), span=4200, step=60) as running:
         yield running
 
 
@@ -125,12 +125,31 @@ def test_the_node_page_shows_the_gpus_of_its_pod(server, documents):
 
 def test_the_node_page_shows_the_alerts_of_its_host(server, documents):
     page = dashboard(documents, "slurm-node")
-    assert shown(server, page, "GPU alerts on its host", by=("alertname",), node="faulty") == {"Here": 1}
+    found = shown(server, page, "GPU alerts on its host", by=("alertname", "node"), node="faulty")
+    assert ("Here", "host-faulty") in found
+    assert {host for _, host in found} == {"host-faulty"}
 
 
-def test_idle_follows_the_alerts_threshold(server):
-    site = replace(SITE, alerts={"SlurmGPUsAllocatedButIdle": AlertSettings(threshold=0.3)})
-    assert shown(server, dashboard(build(site), "efficiency"), "Allocated but idle") == 9
+def test_idle_follows_the_alerts_threshold():
+    documents = build(replace(SITE, alerts={"SlurmGPUsAllocatedButIdle": AlertSettings(threshold=0.3)}))
+    page = dashboard(documents, "efficiency")
+    with prometheus(series=fleet(False), rules=rule_groups(documents), span=600, step=60) as server:
+        assert shown(server, page, "Allocated but idle") == 9
+        assert shown(server, page, "Idle by job", by=("id",))["1"] == 2
+
+
+@pytest.mark.parametrize(("vendor", "other"), [("amd", "dcgm"), ("dcgm", "amd")])
+def test_the_joins_need_only_one_vendor(vendor, other):
+    documents = build(only("slurm", vendor))
+    rules = str(rule_groups(documents))
+    assert "SlurmGPUsAllocatedButIdle" in rules
+    assert f"slurm_{vendor}:" in rules
+    assert f"slurm_{other}:" not in rules
+    assert "Idle by node" in titled(dashboard(documents, "efficiency"))
+
+
+def test_slurm_alone_has_no_joins():
+    assert [document.name for document in build(only("slurm")).rules] == ["slurm"]
 
 
 def test_slurmd_pods_are_left_out_only_where_slurm_runs(server):

@@ -6,6 +6,7 @@ import pytest
 from dashgen import units
 from dashgen.dsl.metric import Kind
 from dashgen.metrics.slurm import CATALOG
+from dashgen.metrics.slurm.scraping import SYNCER
 from tests.catalogs.slurm_series import NAMESPACE, job, node, syncer, waiting
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import prometheus
@@ -36,14 +37,15 @@ def test_the_catalog_is_the_reference():
             )
             for row in csv.DictReader(file, delimiter="\t")
         }
-    assert {e.name: (m.kind, e.unit, set(e.labels), m.group) for m in CATALOG.metrics for e in m.exposed} == expected
+    syncers = (metric for metric in CATALOG.metrics if metric.target is SYNCER)
+    assert {e.name: (m.kind, e.unit, set(e.labels), m.group) for m in syncers for e in m.exposed} == expected
 
 
 def test_the_core_metrics_are_shown(documents):
-    core = {metric for metric in CATALOG.metrics if metric.group == "core"}
+    core = {metric for metric in CATALOG.metrics if metric.group.endswith("core")}
     read = {m for each in documents.dashboards for declared in each.declared.values() for m in declared.metrics}
-    assert len(core) == 15
-    assert core <= read
+    assert len(core) == 15 + 26 - 5  # five of slurmctld's have the syncer's names
+    assert [metric.name for metric in core - read] == ["slurm_node_gpu_idle"]  # it may include drained nodes
 
 
 def test_allocation_is_never_called_utilization(documents):
@@ -101,8 +103,9 @@ def server():
         ("slurm", "Nodes down", {}, None),
         ("slurm", "GPU allocation", {"column": 3}, 8),
         ("slurm", "Nodes out of service", {"by": ("node", "state")}, {("c", "drain"): 1}),
+        ("slurm", "Nodes with unallocated GPUs", {"by": ("node",), "namespace": NAMESPACE}, {"b": 6}),
         ("slurm-jobs", "By user", {"by": ("user",), "column": 1}, {"ann": 10}),
-        ("slurm-jobs", "By user", {"by": ("user",), "column": 3}, {"ann": 0, "bo": 3}),
+        ("slurm-jobs", "By user", {"by": ("user",), "column": 3}, {"bo": 3}),
         ("slurm-jobs", "Largest running jobs", {"by": ("id", "name")}, {("7", "train"): 10}),
         ("slurm-jobs", "Largest running jobs", {"column": 2}, 2),
         ("slurm-jobs", "Largest running jobs", {"column": 3}, 600),

@@ -122,6 +122,25 @@ def test_default_ports_and_pods_are_the_vendors():
     }
 
 
+ENDPOINTS = {f"/metrics/{name}" for name in ("nodes", "jobs", "partitions", "scheduler")}
+
+
+@pytest.mark.parametrize(
+    ("named", "paths"),
+    [
+        ((), {"/metrics", *ENDPOINTS}),
+        (("slurm",), {"/metrics"}),
+        (("slurmctld",), ENDPOINTS),
+        (("slurm", "slurmctld"), {"/metrics", *ENDPOINTS}),
+        (("slurmctld", "slurmctld-owners"), {"/metrics/jobs-users-accts", *ENDPOINTS}),
+    ],
+)
+def test_naming_a_source_of_slurms_leaves_out_the_other(named, paths):
+    rendered = built(NOTHING, outputs=["scrape-configs"], catalogs={"slurm": {}}, scrape={name: {} for name in named})
+    configs = loaded(rendered, "scrape-configs")["scrape_configs"]["scrape_configs"]
+    assert sorted(config.get("metrics_path", "/metrics") for config in configs) == sorted(paths)
+
+
 def test_nothing_is_scraped_twice():
     rendered = built(NOTHING, outputs=["pod-monitors", "service-monitors"])
     by_pod, by_service = (set(loaded(rendered, form)) for form in ("pod-monitors", "service-monitors"))

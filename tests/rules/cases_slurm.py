@@ -235,10 +235,8 @@ def disturbed(alert, from_syncer, from_slurmctld, named=HERE, unnamed=HERE):
     yield from survives(alert, "from slurmctld", controller(*from_slurmctld, **SLINKY), unnamed)
 
 
-def scheduler_fault(alert, syncers, own, value, scale=1):
-    return disturbed(
-        alert, [(syncers, later(value)), ("queue_pending", 2000)], [(own, later(value * scale)), ("jobs_pending", 2000)]
-    )
+def scheduler_fault(alert, name, value):
+    return survives(alert, "from slurmctld", controller((name, later(value)), ("jobs_pending", 2000), **SLINKY), HERE)
 
 
 _HEALTHY = syncer(("nodes_idle", 1), ("controller_rpc_count", rising(9))) + controller(
@@ -252,12 +250,12 @@ DISTURBED = [
     *disturbed(nodes.DRAINED, falls_to("drain"), [("nodes_drained", later(1))], A, NO_NODE),
     *disturbed(nodes.MANY_DOWN, [("nodes_down", later(2))], [("nodes_down", later(2))]),
     *disturbed(nodes.MANY_DRAINED, [("nodes_drain", later(2))], [("nodes_draining", later(2))]),
-    *scheduler_fault(scheduler.ACCOUNTING_BACKLOG, "scheduler_dbd_queue", "slurmdbd_queue_size", 6000),
-    *scheduler_fault(scheduler.THREADS, "scheduler_threads", "server_thread_cnt", 250),
-    *scheduler_fault(scheduler.JOB_LIMIT, "queue_running", "jobs_running", 8000),
-    *scheduler_fault(scheduler.SLOW_PASS, "scheduler_cycle_last_seconds", "schedule_cycle_last", 2, 1e6),
-    *scheduler_fault(scheduler.SLOW_BACKFILL, "scheduler_backfill_cycle_last_seconds", "bf_cycle_last", 25, 1e6),
-    *scheduler_fault(scheduler.BACKFILL_DEPTH, "scheduler_backfill_depth_mean", "bf_depth_mean", 490),
+    *scheduler_fault(scheduler.ACCOUNTING_BACKLOG, "slurmdbd_queue_size", 6000),
+    *scheduler_fault(scheduler.THREADS, "server_thread_cnt", 250),
+    *scheduler_fault(scheduler.JOB_LIMIT, "jobs_running", 8000),
+    *scheduler_fault(scheduler.SLOW_PASS, "schedule_cycle_last", 2e6),
+    *scheduler_fault(scheduler.SLOW_BACKFILL, "bf_cycle_last", 25e6),
+    *scheduler_fault(scheduler.BACKFILL_DEPTH, "bf_depth_mean", 490),
     *survives(METRICS_MISSING, "an empty syncer", syncer(*_ENDING), HERE),
     *survives(METRICS_MISSING, "one endpoint fails", controller(dead={"jobs": from_onset}, **SLINKY), HERE),
     *survives(CONTROLLER_DOWN, "dead", controller(dead=DEAD, **SLINKY), CTL1),

@@ -126,6 +126,8 @@ class DcgmExporter(NodeTarget):
         names = (
             ("pod_name", "pod_namespace", "container_name") if self.old_namespace else ("pod", "namespace", "container")
         )
+        if self.machine.bare_metal:
+            return {"hpc_job": str(job.id)} if job and since(self.version, "3.3") else {}
         if self.machine.slurmd:
             labels = dict(zip(names, (self.machine.slurmd, SLURM_NAMESPACE, "slurmd"), strict=True))
         elif job:

@@ -9,6 +9,7 @@ from dashgen.demo.sim import (
     kubernetes_nodes,
     neuron_nodes,
     slurm_nodes,
+    slurmctld_nodes,
 )
 from dashgen.demo.sim.faults import FaultKind
 
@@ -24,6 +25,7 @@ EXPORTERS = {
         amd_nodes.AMD,
         fabric_nodes.FABRIC,
         kubernetes_nodes.KUBERNETES,
+        slurmctld_nodes.SLURMCTLD,
     )
 }
 

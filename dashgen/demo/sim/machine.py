@@ -28,6 +28,7 @@ class Machine:
     shares_jobs_with: int | None = None  # the number of a machine whose jobs also span this one
     teams: tuple[str, ...] = TEAMS
     slurmd: str = ""  # the pod that holds every device, on a Slurm node
+    bare_metal: bool = False  # a Slurm node with no pods: `slurmd` is its host's name, and a prolog names the jobs
     hardware: object = None  # the model of its devices, by which other exporters know what to report
 
     @cached_property

@@ -50,7 +50,7 @@ RPCS_PER_SECOND = {
 }
 
 
-class _Totals:
+class Totals:
     """Sums over nodes and jobs, at each of the times."""
 
     def __init__(self, times: Sequence[float]) -> None:
@@ -105,7 +105,7 @@ class SlurmSyncer(SimulatedTarget):
         return Machine("queue", 100_000 + first.number, first.boot, devices=9, seed=first.seed, job_size=1, busy=0.7)
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
-        totals = _Totals(times)
+        totals = Totals(times)
         for name in (*(f"slurm_nodes_{n}" for n in NODE_COUNTS), *(f"slurm_queue_{n}" for n in QUEUE_COUNTS)):
             totals.column(name)
         listed: dict[tuple[int, str], _Listing] = {}
@@ -124,7 +124,7 @@ class SlurmSyncer(SimulatedTarget):
         yield from totals.blocks()
         yield from self._controller(times, totals)
 
-    def _controller(self, times: Sequence[float], totals: _Totals) -> Iterator[SeriesBlock]:
+    def _controller(self, times: Sequence[float], totals: Totals) -> Iterator[SeriesBlock]:
         boot = self.workers[0].boot
         starts = sum(each.busy * each.devices / each.job_size for each in self.workers) / 3600  # jobs a second
 
@@ -163,8 +163,8 @@ class SlurmSyncer(SimulatedTarget):
             )
 
 
-def _partition(machine: Machine) -> str:
-    return machine.slurmd.split("-")[1]
+def partition_of(machine: Machine) -> str:
+    return "gpu" if machine.bare_metal else machine.slurmd.split("-")[1]
 
 
 def _owner(job: Job) -> dict[str, str]:
@@ -187,7 +187,7 @@ def _allocation(span: Span, job: Job, gpus: int) -> SeriesBlock:
     )
 
 
-def _node(span: Span, totals: _Totals) -> Iterator[SeriesBlock]:
+def _node(span: Span, totals: Totals) -> Iterator[SeriesBlock]:
     machine, times = span.machine, span.times
     total, used = machine.devices, sum(_allocations(span).values())
     states = {"idle": "idle"} if not used else {"allocated": "alloc"} if used == total else {"mixed": "mix"}
@@ -203,7 +203,7 @@ def _node(span: Span, totals: _Totals) -> Iterator[SeriesBlock]:
     yield SeriesBlock({"node": machine.slurmd}, times, readings)
     for count in ("total", *states.values()):
         totals.add(f"slurm_nodes_{count}", times, 1)
-    for partition in (_partition(machine), "all"):
+    for partition in (partition_of(machine), "all"):
         for state in states:
             yield SeriesBlock(
                 {"node": machine.slurmd, "partition": partition, "state": state}, times, {"slurm_node_state": 1}
@@ -221,7 +221,7 @@ class _Listing:
     partition: str
     times: set[float]
 
-    def blocks(self, totals: _Totals) -> Iterator[SeriesBlock]:
+    def blocks(self, totals: Totals) -> Iterator[SeriesBlock]:
         job, owner, runs = self.job, _owner(self.job), list[list[float]]()
         for time in sorted(self.times):
             if runs and totals.times[bisect_left(totals.times, time) - 1] == runs[-1][-1]:
@@ -243,7 +243,7 @@ class _Listing:
 
 
 def _list(listed: dict[tuple[int, str], _Listing], job: Job, state: str, on: Machine, times: Sequence[float]) -> None:
-    listed.setdefault((job.id, state), _Listing(job, state, _partition(on), set())).times.update(times)
+    listed.setdefault((job.id, state), _Listing(job, state, partition_of(on), set())).times.update(times)
 
 
 def _list_finished(

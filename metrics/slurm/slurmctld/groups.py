@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Mapping
 
-from dashgen import Metric, Metrics
+from dashgen import Metric, Metrics, Unconfigured
 from dashgen.metrics.slurm.exporter import EXPORTER
 from dashgen.units import COUNT
 
 GPUS_SINCE = "26.05"
 UNCOUNTED = "It reads 0 unless AccountingStorageTRES lists gres/gpu."
+NO_ACCOUNTING = Unconfigured(
+    "Slurm does not account for GPUs",
+    "If the cluster has GPUs, add gres/gpu to AccountingStorageTRES in slurm.conf. That needs slurmdbd.",
+)
 
 detail = Metrics(EXPORTER, group="slurmctld detail", source="SchedMD/slurm src/plugins/metrics/openmetrics")
 CORE = "slurmctld core"

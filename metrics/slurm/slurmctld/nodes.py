@@ -18,7 +18,13 @@ BY_STATE = groups.counts(_detail, "slurm_nodes", groups.NODE_STATES, core=("mixe
 
 _node = _detail.but(labels=("node",))
 GPUS = _node.gauge(
-    "slurm_node_gpus", COUNT, f"GPUs configured on the node. {UNCOUNTED}", group=CORE, since=GPUS_SINCE, valid="> 0"
+    "slurm_node_gpus",
+    COUNT,
+    f"GPUs configured on the node. {UNCOUNTED}",
+    group=CORE,
+    since=GPUS_SINCE,
+    valid="> 0",
+    absent_when=groups.NO_ACCOUNTING,
 )
 GPUS_ALLOCATED = _node.gauge(
     "slurm_node_gpus_alloc", COUNT, "GPUs that jobs hold on the node.", group=CORE, since=GPUS_SINCE

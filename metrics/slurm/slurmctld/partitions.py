@@ -11,7 +11,13 @@ _detail = groups.detail.but(target=scraping.PARTITIONS, labels=("partition",))
 _gpus = _detail.but(group=CORE, since=GPUS_SINCE)
 
 NODES = _detail.gauge("slurm_partition_nodes", COUNT, "Nodes in the partition.")
-GPUS = _gpus.gauge("slurm_partition_gpus", COUNT, f"GPUs on the partition's nodes. {UNCOUNTED}", valid="> 0")
+GPUS = _gpus.gauge(
+    "slurm_partition_gpus",
+    COUNT,
+    f"GPUs on the partition's nodes. {UNCOUNTED}",
+    valid="> 0",
+    absent_when=groups.NO_ACCOUNTING,
+)
 CPUS = _detail.gauge("slurm_partition_cpus", COUNT, "CPUs on the partition's nodes.")
 CPUS_FOR_JOBS = _detail.gauge("slurm_partition_nodes_cpus_efctv", COUNT, "CPUs on its nodes that jobs may have.")
 CPUS_FREE = _detail.gauge("slurm_partition_nodes_cpus_idle", COUNT, "Unallocated CPUs on its nodes, closed or not.")
