@@ -11,7 +11,7 @@ from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared, Documents
 from dashgen.dsl.regex import accepts, matches_empty
 from dashgen.dsl.site import Matcher
-from dashgen.expr.tree import Aggregate, Expr, LabelFilter, Selector, children, walk
+from dashgen.expr.tree import CACHED_NODES, Aggregate, Expr, LabelFilter, Selector, children, walk
 from dashgen.promql.errors import PromqlError
 from dashgen.promql.strings import VARIABLE_PATTERN
 
@@ -31,9 +31,14 @@ class NodeInContext(NamedTuple):
     labels: frozenset[str]
 
     @property
-    def operands(self) -> list["NodeInContext"]:
-        labels = self.labels | _filtered_on(self.node)
-        return [NodeInContext(child, labels) for child in children(self.node)]
+    def operands(self) -> tuple["NodeInContext", ...]:
+        return _operands(self)
+
+
+@lru_cache(maxsize=CACHED_NODES)  # most alerts unfold to the same helper series
+def _operands(step: NodeInContext) -> tuple[NodeInContext, ...]:
+    labels = step.labels | _filtered_on(step.node)
+    return tuple(NodeInContext(child, labels) for child in children(step.node))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import reduce
+from functools import lru_cache, reduce
 
 from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.fallbacks import OR_ELSE
@@ -185,7 +185,7 @@ def _not_found(catalog: str, target: ScrapeTarget | None, found: FoundExporter |
 def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
     done: dict[NodeInContext, _Outcome] = {}
     for step in reading.steps:
-        parts = [done[operand] for operand in step.operands]
+        parts = tuple(done[operand] for operand in step.operands)
         match node := step.node:
             case Selector() if reading.needs[step]:
                 outcome = reduce(_either, map(leaf, reading.needs[step]))
@@ -217,7 +217,8 @@ def _walk(reading: Reading, leaf: Callable[[Need], _Outcome]) -> _Outcome:
     return done[reading.steps[-1]]
 
 
-def _all(parts: Sequence[_Outcome]) -> _Outcome:
+@lru_cache(maxsize=1024)
+def _all(parts: tuple[_Outcome, ...]) -> _Outcome:
     state = min((part.state for part in parts), default=Availability.LIVE)
     # Nothing is worth fixing for hardware that is not there.
     relevant = [part for part in parts if state >= Availability.BLIND or part.state == state]
