@@ -1,6 +1,7 @@
 """Exporters that have stopped working: dead, answering with nothing, or repeating old readings."""
 
 from dashgen.dsl.arguments import require
+from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.helper_series import recorded
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.memory import held, last_seen, older_than
@@ -32,6 +33,8 @@ class ExporterHealth:
 
     def __init__(self, name: str, serving: Query, trust_selector: bool = True) -> None:
         require("what an exporter serves", serving, Query)
+        if not serving.exporters:
+            raise DeclarationError("ExporterHealth needs a query on the exporter's own metrics, not on `up`.")
         self.serving = serving
         now_serving = serving.as_unit(NONE).top(1, *TARGET_KEY).max(*TARGET_KEY, carry=serving.carry)
         answering = now_serving.derive((_UP.equals(1) * now_serving).printer, key=_TARGET)
@@ -75,5 +78,5 @@ def frozen(name: str, changes: Query, more_than: int = 0) -> Query:
     Readings used to move if that count was once above `more_than`.
     """
     counted = recorded(f"{name}:changes", changes, "How often readings that never rest have changed lately.")
-    moved = last_seen(f"{name}:last_changed", counted > more_than, "When those readings last changed.")
+    moved = last_seen(f"{name}:last_changed", counted > more_than, "When those readings last changed.", keep=counted)
     return counted.equals(0).only(moved)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
-from dashgen.dsl.exporter_health import ExporterHealth
+from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth
 from dashgen.dsl.helper_series import HelperSeries, recorded
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.memory import first_seen, held, last_seen, newer_than
@@ -22,6 +22,7 @@ class DeviceInventory:
 
     `devices` has a series for each device that reports now. Its key should hold a serial number, so that other
     hardware under the same name inherits nothing, and it carries `node`, `device` and whatever else describes one.
+    It may be a helper series that also has `job` and `instance`, so that ExporterHealth can read the same one.
     `holders` has a series for each device and each `namespace` and `pod` that holds it, and `utilization`
     has their utilization. Where indexes change, as on repartitioning, `identity` names the labels of `devices` that
     stay with a device, so that a renumbered one is not lost.
@@ -39,9 +40,14 @@ class DeviceInventory:
         require("an inventory's devices", devices, Query)
         if not {"node", "device"} <= set(devices.labels):
             raise DeclarationError("an inventory needs a query with node and device: use .per_device().")
+        if isinstance(devices, HelperSeries):
+            self.seen = devices
+            devices = devices.derive(devices.printer, carry=tuple(n for n in devices.carry if n not in TARGET_KEY))
+        else:
+            self.seen = recorded(f"{name}:seen", devices.as_unit(NONE), "The devices that report now.")
         self.name, self.key, self.devices = name, devices.key, devices
-        self.seen = recorded(f"{name}:seen", devices.as_unit(NONE), "The devices that report now.")
         followed = self.seen.max(*identity, carry=devices.labels) if identity else self.seen
+        followed = followed.derive(followed.printer, carry=tuple(n for n in followed.carry if n in devices.labels))
         self.last_seen = last_seen(f"{name}:last_seen", followed, "When each device last reported.")
         # A device that moves to another node is new there.
         on_node = self.last_seen.max(*distinct(followed.key, ["node"]), carry=("device",))

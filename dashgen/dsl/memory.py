@@ -75,14 +75,11 @@ def held(name: str, condition: Query, reporting: Query, about: str, carry: Label
 def held_rate(name: str, counter: Selectable, about: str, *more: str, unit: Unit | None = None) -> Query:
     """For each device and value of `more`, the rate over five minutes of a counter that is rising, held as by `held`.
 
-    rate() would dip whenever a new pod starts a new series, and leap after a starting exporter's false 0.
+    It is the slope of the samples. rate() would dip whenever a new pod starts a new series, and in a gap in the data.
+    After a starting exporter's false 0 the slope is high for five minutes, so an alert on it must wait for longer.
     """
-    earlier = counter.offset("5m")
-    count, count_before = (each.nonzero().per_device(*more) for each in (counter, earlier))
-    # In a gap the last sample stays visible for a while, so the time is taken from the samples and not the clock.
-    time, time_before = (each.timestamp().per_device(*more) for each in (counter, earlier))
-    rate = ((count - count_before > 0) / (time - time_before)).as_unit(count.unit.per_second)
-    return held(name, rate.in_unit(unit or rate.unit), count.only(count_before), about, carry=())
+    rate = counter.slope("5m").per_device(*more)
+    return held(name, (rate > 0).in_unit(unit or rate.unit), rate, about, carry=())
 
 
 def new_events(name: str, counter: Selectable, window: str, about: str, *more: str) -> Query:

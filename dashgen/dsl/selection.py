@@ -18,7 +18,7 @@ from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, c
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
 _NARROWING = ("node", "pod")  # picking one of these is worth a longer query that does not read the whole fleet
-UNSCALED = ("count_over_time", "present_over_time", "changes", "resets", "timestamp")
+UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,7 @@ def _sampled(selection: Selection, exposed: Exposed, matchers: tuple[Matcher, ..
     if window == RATE_WINDOW:
         window = "5m" if context.in_rule else "$__rate_interval"
     # A sentinel must go before the function sees it: inside a counter it looks like a reset and a jump.
-    if valid and window:
+    if valid:
         return Call(selection.function, (Subquery(passing(Selector((name,), matchers), valid), window, "1m", offset),))
     return Call(selection.function, (Selector((name,), matchers, window, offset),))
 

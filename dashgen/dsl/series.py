@@ -101,9 +101,9 @@ class Selectable:
     def changes(self, window: str) -> Series:
         return self._ranged("changes", window)
 
-    def timestamp(self) -> Series:
-        """When each series was last sampled."""
-        return self._ranged("timestamp", "")
+    def slope(self, window: str) -> Series:
+        """The change a second, by a straight line through the samples."""
+        return self._ranged("deriv", window)
 
     def _ranged(self, function: str, window: str) -> Series:
         require("the window", window, str)
@@ -129,7 +129,7 @@ class Selectable:
         if set(exporter.device_key) <= set(key):
             own = {label for exposed in metric.exposed for label in exposed.labels}
             carry = distinct(carry, (name for name in exporter.device_labels if exporter.label(name) or name in own))
-        unit = {"rate": metric.unit.per_second, **dict.fromkeys(UNSCALED, units.COUNT), "timestamp": units.SECONDS}
+        unit = dict.fromkeys(("rate", "deriv"), metric.unit.per_second) | dict.fromkeys(UNSCALED, units.COUNT)
         read = [each.metric for each in (selection, *selection.fallbacks)]
         own_unit = unit.get(selection.function, metric.unit)
         if selection.paired:

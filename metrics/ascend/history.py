@@ -1,6 +1,7 @@
 """What the alerts remember of a chip: its codes, its memory errors, and what its port and counters used to read."""
 
 from dashgen import (
+    RULER_OUTAGE,
     HelperSeries,
     Metric,
     Query,
@@ -11,7 +12,6 @@ from dashgen import (
     remembered,
     value_as_hex,
 )
-from dashgen.dsl.memory import RULER_OUTAGE
 from dashgen.metrics.ascend import chip, memory, port
 from dashgen.metrics.ascend.devices import ANSWERING, INVENTORY, KEY, SERIAL, lasting
 from dashgen.metrics.ascend.exporter import PORT_LABELS

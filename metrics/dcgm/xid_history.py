@@ -28,8 +28,8 @@ _COUNTED = health.XIDS_IN_WINDOW.over_time("max", "5m").nonzero().per_device("xi
 _TOTAL = health.XIDS_TOTAL.over_time("last", "5m").per_device("xid")
 
 # Small steps, since the next scrape may already show another code.
-_SHOWN = codes(health.XID).over_time("present", "5m", step="15s").otherwise(_COUNTED, _TOTAL)
-_LATELY = recorded("dcgm_xid:shown", _SHOWN.as_unit(NONE), "The XID codes of the last 5 minutes.", carry=())
+_SHOWN = codes(health.XID).over_time("present", "6m", step="15s").otherwise(_COUNTED, _TOTAL)
+_LATELY = recorded("dcgm_xid:shown", _SHOWN.as_unit(NONE), "The XID codes of the last 6 minutes.", carry=())
 
 # A starting exporter may report a false 0, so only one that has run for a while can clear a code.
 _STEADY = INVENTORY.seen.only(INVENTORY.seen.past("last", "3m", offset="3m"))

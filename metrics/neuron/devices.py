@@ -1,7 +1,6 @@
 """Which devices and monitors there are, and what the alerts remember of their runtimes."""
 
-from dashgen import TARGET_KEY, DeviceInventory, ExporterHealth, Query, frozen, held, last_seen, recorded
-from dashgen.dsl.memory import RULER_OUTAGE
+from dashgen import RULER_OUTAGE, TARGET_KEY, DeviceInventory, ExporterHealth, Query, frozen, held, last_seen, recorded
 from dashgen.metrics.neuron import host, runtime
 from dashgen.metrics.neuron.derived import MODEL, PRESENT
 

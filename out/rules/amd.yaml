@@ -328,7 +328,13 @@ spec:
         # When those readings last changed.
         topk by (cluster, node) (1,
           (max by (cluster, node) (dashgen:amd_energy:changes) > 0) * 0 + time()
-          or max by (cluster, node) (last_over_time(dashgen:amd_energy:last_changed[30m])) > time() - 90000
+          or (
+            max by (cluster, node) (last_over_time(dashgen:amd_energy:last_changed[30m])) > time() - 90000
+            or (
+              max by (cluster, node) (last_over_time(dashgen:amd_energy:last_changed[30m]))
+              and on (cluster, node) dashgen:amd_energy:changes
+            )
+          )
         )
     - alert: AMDExporterFrozen
       expr: |-
@@ -609,22 +615,9 @@ spec:
         max by (cluster, node, device, serial_number) (
           label_replace(label_replace(
             (
-              (
-                max by (cluster, hostname, gpu_id, serial_number) (
-                  gpu_ecc_correct_total > 0 or amd_gpu_ecc_correct_total > 0
-                )
-                - max by (cluster, hostname, gpu_id, serial_number) (
-                  gpu_ecc_correct_total offset 5m > 0 or amd_gpu_ecc_correct_total offset 5m > 0
-                )
-              ) > 0
-            )
-            / (
               max by (cluster, hostname, gpu_id, serial_number) (
-                timestamp(gpu_ecc_correct_total) or timestamp(amd_gpu_ecc_correct_total)
-              )
-              - max by (cluster, hostname, gpu_id, serial_number) (
-                timestamp(gpu_ecc_correct_total offset 5m) or timestamp(amd_gpu_ecc_correct_total offset 5m)
-              )
+                deriv(gpu_ecc_correct_total[5m]) or deriv(amd_gpu_ecc_correct_total[5m])
+              ) > 0
             ) * 60,
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
@@ -635,10 +628,8 @@ spec:
           max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_rate[15m])) > -Inf
           and on (cluster, node, device, serial_number) label_replace(label_replace(
             max by (cluster, hostname, gpu_id, serial_number) (
-              gpu_ecc_correct_total > 0 or amd_gpu_ecc_correct_total > 0
-            )
-            and on (cluster, hostname, gpu_id, serial_number)
-              (gpu_ecc_correct_total offset 5m > 0 or amd_gpu_ecc_correct_total offset 5m > 0),
+              deriv(gpu_ecc_correct_total[5m]) or deriv(amd_gpu_ecc_correct_total[5m])
+            ),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )

@@ -605,7 +605,13 @@ spec:
         # When those readings last changed.
         topk by (cluster, node, model) (1,
           (max by (cluster, node, model) (dashgen:ascend_power:changes) > 5) * 0 + time()
-          or max by (cluster, node, model) (last_over_time(dashgen:ascend_power:last_changed[30m])) > time() - 90000
+          or (
+            max by (cluster, node, model) (last_over_time(dashgen:ascend_power:last_changed[30m])) > time() - 90000
+            or (
+              max by (cluster, node, model) (last_over_time(dashgen:ascend_power:last_changed[30m]))
+              and on (cluster, node, model) dashgen:ascend_power:changes
+            )
+          )
         )
     - alert: NPUExporterFrozen
       expr: |-

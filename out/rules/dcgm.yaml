@@ -14,11 +14,11 @@ spec:
     rules:
     - record: dashgen:dcgm_xid:shown
       expr: |-
-        # The XID codes of the last 5 minutes.
+        # The XID codes of the last 6 minutes.
         present_over_time(
           count_values by (cluster, UUID, uuid) ("xid",
             max by (cluster, UUID, uuid, err_code) (DCGM_FI_DEV_XID_ERRORS > 0 or DCGM_FI_DEV_XID_ERROR > 0)
-          )[5m:15s]
+          )[6m:15s]
         )
         or (
           max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[5m]) > 0)
@@ -26,10 +26,10 @@ spec:
         )
     - record: dashgen:dcgm_gpu:seen
       expr: |-
-        # The devices that report now.
-        max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
+        # The GPUs that report now.
+        max by (cluster, UUID, uuid, pci_bus_id, job, instance, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
-            group by (cluster, UUID, uuid, pci_bus_id, Hostname, hostname, gpu, modelName) (
+            group by (cluster, UUID, uuid, pci_bus_id, job, instance, Hostname, hostname, gpu, modelName) (
               DCGM_FI_DEV_SM_CLOCK
               or DCGM_FI_DEV_SM_CLOCK_HERTZ
               or DCGM_FI_DEV_FB_USED
@@ -66,25 +66,11 @@ spec:
       expr: |-
         # When each target last served metrics.
         topk by (cluster, job, instance, namespace, pod, container) (1,
-          max by (cluster, job, instance, namespace, pod, container, node) (
-            label_replace(label_replace(
-              (
-                (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
-                * on (cluster, job, instance) group_left (Hostname, hostname) topk by (cluster, job, instance) (1,
-                  group by (cluster, job, instance, Hostname, hostname) (
-                    DCGM_FI_DEV_SM_CLOCK
-                    or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                    or DCGM_FI_DEV_FB_USED
-                    or DCGM_FI_DEV_FB_USED_BYTES
-                    or DCGM_FI_DEV_GPU_TEMP
-                    or DCGM_FI_DEV_GPU_TEMP_CELSIUS
-                  )
-                ) * 0
-              ) + time(),
-              "node", "$1", "Hostname", "(.*)"),
-              "node", "$1", "hostname", "(.+)"
-            )
-          )
+          (
+            (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
+            * on (cluster, job, instance) group_left (node)
+              topk by (cluster, job, instance) (1, max by (cluster, job, instance, node) (dashgen:dcgm_gpu:seen)) * 0
+          ) + time()
           or on (cluster, job, instance, namespace, pod, container) (
             max by (cluster, job, instance, namespace, pod, container, node) (
               last_over_time(dashgen:dcgm_exporter:last_served[30m])
@@ -539,7 +525,13 @@ spec:
         # When those readings last changed.
         topk by (cluster, node) (1,
           (max by (cluster, node) (dashgen:dcgm_energy:changes) > 0) * 0 + time()
-          or max by (cluster, node) (last_over_time(dashgen:dcgm_energy:last_changed[30m])) > time() - 90000
+          or (
+            max by (cluster, node) (last_over_time(dashgen:dcgm_energy:last_changed[30m])) > time() - 90000
+            or (
+              max by (cluster, node) (last_over_time(dashgen:dcgm_energy:last_changed[30m]))
+              and on (cluster, node) dashgen:dcgm_energy:changes
+            )
+          )
         )
     - alert: DCGMExporterFrozen
       expr: |-
@@ -567,13 +559,13 @@ spec:
     - alert: DCGMHelperSeriesMissing
       expr: |-
         count by (cluster) (
-          group by (cluster, job, instance) (
-            DCGM_FI_DEV_SM_CLOCK
-            or DCGM_FI_DEV_SM_CLOCK_HERTZ
-            or DCGM_FI_DEV_FB_USED
-            or DCGM_FI_DEV_FB_USED_BYTES
-            or DCGM_FI_DEV_GPU_TEMP
-            or DCGM_FI_DEV_GPU_TEMP_CELSIUS
+          group by (cluster) (
+            DCGM_FI_DEV_SM_CLOCK{gpu="0"}
+            or DCGM_FI_DEV_SM_CLOCK_HERTZ{gpu="0"}
+            or DCGM_FI_DEV_FB_USED{gpu="0"}
+            or DCGM_FI_DEV_FB_USED_BYTES{gpu="0"}
+            or DCGM_FI_DEV_GPU_TEMP{gpu="0"}
+            or DCGM_FI_DEV_GPU_TEMP_CELSIUS{gpu="0"}
           )
         )
         unless on (cluster) dashgen:dcgm_gpu:info
@@ -864,75 +856,31 @@ spec:
     - record: dashgen:dcgm_gpu:nvlink_flit_crc_rate
       expr: |-
         # Flow-control CRC errors on all links, a second.
-        (
-          (
-            (
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL > 0
-              )
-              - max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m > 0
-                or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m > 0
-              )
-            ) > 0
-          )
-          / (
-            max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL)
-              or timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL)
-            )
-            - max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m)
-              or timestamp(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m)
-            )
-          )
-        )
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
+          or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
+        ) > 0
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf
           and on (cluster, UUID, uuid) (
-            (DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL > 0)
-            and on (cluster, UUID, uuid) (
-              DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL offset 5m > 0
-              or DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL offset 5m > 0
-            )
+            deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
           )
         ) - Inf
     - record: dashgen:dcgm_gpu:nvlink_data_crc_rate
       expr: |-
         # Data CRC errors on all links, a second.
-        (
-          (
-            (
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL > 0
-              )
-              - max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m > 0
-                or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m > 0
-              )
-            ) > 0
-          )
-          / (
-            max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL)
-              or timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL)
-            )
-            - max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m)
-              or timestamp(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m)
-            )
-          )
-        )
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
+          or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
+        ) > 0
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf
           and on (cluster, UUID, uuid) (
-            (DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL > 0 or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL > 0)
-            and on (cluster, UUID, uuid) (
-              DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL offset 5m > 0
-              or DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL offset 5m > 0
-            )
+            deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
           )
         ) - Inf
   - name: dashgen-dcgm-3
@@ -940,35 +888,14 @@ spec:
     - record: dashgen:dcgm_gpu:nvlink_link_crc_rate
       expr: |-
         # Data-link CRC errors, a second.
-        (
-          (
-            (
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_ERROR_DL_CRC > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL > 0
-              )
-              - max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m > 0
-              )
-            ) > 0
-          )
-          / (
-            max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC) or timestamp(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL)
-            )
-            - max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m)
-              or timestamp(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m)
-            )
-          )
-        )
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m])
+        ) > 0
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid) (
-            (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL > 0)
-            and on (cluster, UUID, uuid)
-              (DCGM_FI_DEV_NVLINK_ERROR_DL_CRC offset 5m > 0 or DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL offset 5m > 0)
-          )
+          and on (cluster, UUID, uuid)
+            (deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]))
         ) - Inf
     - record: dashgen:dcgm_gpu:nvlink_crc_rate
       expr: |-
@@ -1106,32 +1033,15 @@ spec:
       expr: |-
         # PCIe replays a minute.
         (
-          (
-            (
-              max by (cluster, UUID, uuid) (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
-              - max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m > 0
-              )
-            ) > 0
-          )
-          / (
-            max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_PCIE_REPLAY_COUNTER) or timestamp(DCGM_FI_DEV_PCIE_REPLAY_TOTAL)
-            )
-            - max by (cluster, UUID, uuid) (
-              timestamp(DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m)
-              or timestamp(DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m)
-            )
-          ) * 60
-        )
+          max by (cluster, UUID, uuid) (
+            deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m])
+          ) > 0
+        ) * 60
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid) (
-            (DCGM_FI_DEV_PCIE_REPLAY_COUNTER > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL > 0)
-            and on (cluster, UUID, uuid)
-              (DCGM_FI_DEV_PCIE_REPLAY_COUNTER offset 5m > 0 or DCGM_FI_DEV_PCIE_REPLAY_TOTAL offset 5m > 0)
-          )
+          and on (cluster, UUID, uuid)
+            (deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]))
         ) - Inf
     - record: dashgen:dcgm_gpu:pcie_replay_limit
       expr: |-

@@ -400,8 +400,14 @@ spec:
         # When those readings last changed.
         topk by (cluster, node, instance_id) (1,
           (max by (cluster, node, instance_id) (dashgen:neuron_host_memory:changes) > 5) * 0 + time()
-          or max by (cluster, node, instance_id) (last_over_time(dashgen:neuron_host_memory:last_changed[30m]))
-          > time() - 90000
+          or (
+            max by (cluster, node, instance_id) (last_over_time(dashgen:neuron_host_memory:last_changed[30m]))
+            > time() - 90000
+            or (
+              max by (cluster, node, instance_id) (last_over_time(dashgen:neuron_host_memory:last_changed[30m]))
+              and on (cluster, node, instance_id) dashgen:neuron_host_memory:changes
+            )
+          )
         )
     - alert: NeuronExporterFrozen
       expr: |-

@@ -320,8 +320,14 @@ spec:
         # When those readings last changed.
         topk by (cluster, namespace, source) (1,
           (max by (cluster, namespace, source) (dashgen:slurm_source:changes) > 0) * 0 + time()
-          or max by (cluster, namespace, source) (last_over_time(dashgen:slurm_source:last_changed[30m]))
-          > time() - 90000
+          or (
+            max by (cluster, namespace, source) (last_over_time(dashgen:slurm_source:last_changed[30m]))
+            > time() - 90000
+            or (
+              max by (cluster, namespace, source) (last_over_time(dashgen:slurm_source:last_changed[30m]))
+              and on (cluster, namespace, source) dashgen:slurm_source:changes
+            )
+          )
         )
     - alert: SlurmMetricsFrozen
       expr: |-

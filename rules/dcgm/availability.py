@@ -1,7 +1,7 @@
 """GPUs and exporters that have gone, and GPUs that are held for nothing."""
 
 from dashgen import Alert, Runbook, Threshold
-from dashgen.metrics.dcgm.devices import FROZEN, HEALTH, INVENTORY
+from dashgen.metrics.dcgm.devices import FROZEN, HEALTH, INVENTORY, PRESENT
 from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules import common
 from dashgen.rules.dcgm import steps
@@ -59,7 +59,9 @@ EXPORTER_FROZEN = common.readings_frozen(
     f"{steps.DRAIN} and reboot it.",
 )
 
-HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", HEALTH.serving, INVENTORY.info)
+# One GPU of each node is enough to tell that there are any.
+_ANY_GPU = PRESENT.where(device="0").per(merge="group")
+HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", _ANY_GPU, INVENTORY.info)
 
 IDLE = INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1))
 

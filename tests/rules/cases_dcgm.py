@@ -234,8 +234,8 @@ AVAILABILITY = [
         "the exporter dies",
         [field("TOTAL_ENERGY_CONSUMPTION", per_minute(1000), (20, None))],
     ),
-    fires(availability.HELPERS_MISSING, "only the alerts are loaded", [CLOCK], {"severity": "warning"}, helpers=False),
-    quiet(availability.HELPERS_MISSING, "all is recorded", [up(1), CLOCK]),
+    fires(availability.HELPERS_MISSING, "only the alerts are loaded", [PEER], {"severity": "warning"}, helpers=False),
+    quiet(availability.HELPERS_MISSING, "all is recorded", [up(1), PEER]),
     fires(
         availability.GPU_LOST,
         "still after the exporter restarts and is upgraded",
