@@ -6,6 +6,7 @@ from dataclasses import replace
 from dashgen.dsl.duration import seconds
 from dashgen.expr.text import matcher_list
 from dashgen.expr.tree import (
+    Aggregate,
     Binary,
     Call,
     Expr,
@@ -46,7 +47,7 @@ def for_google(expr: Expr, selectors: Collection[Matcher], typed_gauge: Collecti
     if foreign := [matcher for matcher in scoped if matcher not in selectors]:
         raise Unsupported(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
     unscoped = rewritten(expr, lambda node: _without(node, scoped))
-    spelt = rewritten(unscoped, _one_selector_a_name)
+    spelt = rewritten(rewritten(unscoped, _one_selector_a_name), _grouped_apart)
     result = rewritten(spelt, lambda node: _as_delta(node, typed_gauge))
     for selector in _selectors(result):
         if len(selector.names) != 1:
@@ -78,6 +79,15 @@ def _one_selector_a_name(node: Expr) -> Expr:
                     label_replace(replace(read, names=(name,), matchers=others), label, name) for name in read.names
                 )
                 return union(*each)
+    return node
+
+
+def _grouped_apart(node: Expr) -> Expr:
+    """Below an aggregate that ignores the name, a label of our own keeps the metrics apart through `or`."""
+    match node:
+        case Aggregate(operand=Selector() as read, without=False, parameter=None) if len(read.names) > 1:
+            named = label_replace(read, "metric_name", "$1", "__name__", "(.+)")
+            return replace(node, operand=_one_selector_a_name(named))
     return node
 
 

@@ -1,9 +1,10 @@
 """GPUs that harm Slurm's jobs. `node` is the host, as in the vendor's own alerts, and `pod` the Slurm node."""
 
-from dashgen import Alert, Runbook, Threshold, held
+from dashgen import Alert, Query, Runbook, Threshold, held
 from dashgen.metrics.dcgm.derived import ECC_WINDOW
 from dashgen.metrics.joins import slurm_gpus
 from dashgen.metrics.joins.slurm_vendor import SlurmGpus
+from dashgen.metrics.slurm import jobs
 from dashgen.rules.amd import steps as amd_steps
 from dashgen.rules.dcgm import steps
 from dashgen.rules.slurm.steps import UNNAMED
@@ -33,11 +34,22 @@ def _not_drained(name: str, gpus: SlurmGpus, faults: str, diagnose: tuple[str, .
     )
 
 
+def _with_account(query: Query) -> Query:
+    """The job's account, where the syncer gives it. It is looked up only for a site with teams."""
+    accounts = jobs.GPUS.latest().per("namespace", "id", carry=("account",), merge="group").top(1, "namespace", "id")
+    owned = (query * accounts).otherwise(query)
+    return query.derive(
+        lambda context, wanted: (owned if "account" in wanted else query).lower(context, wanted),
+        carry=(*query.carry, "account"),
+    )
+
+
 def _straggler(name: str, gpus: SlurmGpus, job_label: str, diagnose: tuple[str, ...]) -> Alert:
     lagging = gpus.share_of_peers < Threshold(0.5, maximum=1)
+    about = "GPUs that are far less busy than their job."
     return Alert(
         name,
-        held(f"slurm_{gpus.catalog}:lagging", lagging, gpus.reporting, "GPUs that are far less busy than their job."),
+        _with_account(held(f"slurm_{gpus.catalog}:lagging", lagging, gpus.reporting, about)),
         severity="info",
         for_="15m",
         catalog=gpus.catalog,

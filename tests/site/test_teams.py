@@ -6,7 +6,11 @@ from dashgen import raw, units, with_team
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
+from dashgen.rules.fleet.faults import STRAGGLER
+from tests.catalogs.slurm_series import gpus, job, node, syncer
+from tests.rules.slurm_inputs import inputs
 from tests.site.gpus import documents, gpu, results, rule, serving
+from tests.support.alert_cases import fires, run
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Series, prometheus
 from tests.support.site import dashboard
@@ -68,3 +72,9 @@ def test_any_query_can_be_summed_by_team():
             assert {each["metric"]["team"]: each["value"][1] for each in found} == expected
     with pytest.raises(DeclarationError, match="namespace or account"):
         with_team(raw("held", units.COUNT, ("node",)))
+
+
+def test_a_slurm_jobs_alert_has_the_team_of_its_account():
+    lagging = inputs(syncer(*node("a", 4, gpus=4), *job(7, "ann", a=4)), gpus("a", [90, 30, 90, 90]))
+    labels = {"id": "7", "account": "lab", "team": "vision"}
+    run(fires(STRAGGLER, "by account", lagging, labels, site=Site(teams={"vision": ("lab",)})))
