@@ -588,7 +588,7 @@ spec:
       expr: |-
         (
           max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:deferred_errors[15m])) > 0
-          and max by (cluster, node, device, serial_number) (changes(dashgen:amd_gpu:deferred_errors[25m])) > 0
+          and max by (cluster, node, device, serial_number) (changes(dashgen:amd_gpu:deferred_errors[15m])) > 0
         )
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       labels:
@@ -609,46 +609,33 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUDeferredECC', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:amd_gpu:corrected_rate
+    - record: dashgen:amd_gpu:corrected_errors
       expr: |-
-        # Corrected errors a minute.
+        # Corrected errors in 10 minutes.
         max by (cluster, node, device, serial_number) (
           label_replace(label_replace(
             (
-              max by (cluster, hostname, gpu_id, serial_number) (
-                deriv(gpu_ecc_correct_total[5m]) or deriv(amd_gpu_ecc_correct_total[5m])
-              ) > 0
-            ) * 60,
+              max by (cluster, hostname, gpu_id, serial_number) (gpu_ecc_correct_total or amd_gpu_ecc_correct_total)
+              - max by (cluster, hostname, gpu_id, serial_number) (
+                gpu_ecc_correct_total offset 10m or amd_gpu_ecc_correct_total offset 10m
+              )
+            ) > 0,
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_rate[15m])) > -Inf
-          and on (cluster, node, device, serial_number) label_replace(label_replace(
-            max by (cluster, hostname, gpu_id, serial_number) (
-              deriv(gpu_ecc_correct_total[5m]) or deriv(amd_gpu_ecc_correct_total[5m])
-            ),
-            "node", "$1", "hostname", "(.*)"),
-            "device", "$1", "gpu_id", "(.*)"
-          )
-        ) - Inf
     - alert: AMDGPUCorrectedErrors
       expr: |-
-        (
-          max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_rate[15m])) > -Inf
-          > 0
-        )
+        (max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_errors[10m])) > 0)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
-      for: "20m"
+      for: "25m"
       labels:
         severity: info
         catalog: amd
       annotations:
         summary: GPU {{ $labels.device }} of {{ $labels.node }} keeps having corrected errors.
         description: >-
-          {{ $value | humanize }}/min corrected errors. Results are still right; find the block with amd-smi metric
+          {{ $value | humanize }} in 10 minutes. Results are still right; find the block with amd-smi metric
           --ecc-blocks.
           {{- with printf "group by (namespace, pod) (last_over_time(dashgen:amd_gpu:holders{cluster=%q, node=%q,
           device=%q}[30m]))" $labels.cluster $labels.node $labels.device | query }} Recently held by
@@ -738,22 +725,22 @@ spec:
         max by (cluster, node, device) (
           label_replace(label_replace(
             (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_soc_thermal_residency_accumulated[12m]) > 0)
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_soc_thermal_residency_accumulated[11m]) > 0)
               or (
                 sum by (cluster, hostname, gpu_id) (
-                  rate(amd_gpu_violation_soc_thermal_residency_accumulated[12m]) > 0
+                  rate(amd_gpu_violation_soc_thermal_residency_accumulated[11m]) > 0
                 )
                 or sum by (cluster, hostname, gpu_id) (
-                  rate(gpu_violation_socket_thermal_residency_accumulated[12m]) > 0
+                  rate(gpu_violation_socket_thermal_residency_accumulated[11m]) > 0
                 )
                 or sum by (cluster, hostname, gpu_id) (
-                  rate(amd_gpu_violation_socket_thermal_residency_accumulated[12m]) > 0
+                  rate(amd_gpu_violation_socket_thermal_residency_accumulated[11m]) > 0
                 )
               )
             )
             / (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[12m]))
-              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[12m]))
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[11m]))
+              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[11m]))
             ),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
@@ -765,14 +752,14 @@ spec:
         max by (cluster, node, device) (
           label_replace(label_replace(
             (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_hbm_thermal_residency_accumulated[12m]) > 0)
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_hbm_thermal_residency_accumulated[11m]) > 0)
               or sum by (cluster, hostname, gpu_id) (
-                rate(amd_gpu_violation_hbm_thermal_residency_accumulated[12m]) > 0
+                rate(amd_gpu_violation_hbm_thermal_residency_accumulated[11m]) > 0
               )
             )
             / (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[12m]))
-              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[12m]))
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[11m]))
+              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[11m]))
             ),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
@@ -784,18 +771,18 @@ spec:
         max by (cluster, node, device) (
           label_replace(label_replace(
             (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_vr_thermal_tracking_accumulated[12m]) > 0)
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_vr_thermal_tracking_accumulated[11m]) > 0)
               or (
-                sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_vr_thermal_tracking_accumulated[12m]) > 0)
-                or sum by (cluster, hostname, gpu_id) (rate(gpu_violation_vr_thermal_residency_accumulated[12m]) > 0)
+                sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_vr_thermal_tracking_accumulated[11m]) > 0)
+                or sum by (cluster, hostname, gpu_id) (rate(gpu_violation_vr_thermal_residency_accumulated[11m]) > 0)
                 or sum by (cluster, hostname, gpu_id) (
-                  rate(amd_gpu_violation_vr_thermal_residency_accumulated[12m]) > 0
+                  rate(amd_gpu_violation_vr_thermal_residency_accumulated[11m]) > 0
                 )
               )
             )
             / (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[12m]))
-              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[12m]))
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[11m]))
+              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[11m]))
             ),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
@@ -807,20 +794,20 @@ spec:
         max by (cluster, node, device) (
           label_replace(label_replace(
             (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_proc_hot_residency_accumulated[12m]) > 0)
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_proc_hot_residency_accumulated[11m]) > 0)
               or (
-                sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_proc_hot_residency_accumulated[12m]) > 0)
+                sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_proc_hot_residency_accumulated[11m]) > 0)
                 or sum by (cluster, hostname, gpu_id) (
-                  rate(gpu_violation_processor_hot_residency_accumulated[12m]) > 0
+                  rate(gpu_violation_processor_hot_residency_accumulated[11m]) > 0
                 )
                 or sum by (cluster, hostname, gpu_id) (
-                  rate(amd_gpu_violation_processor_hot_residency_accumulated[12m]) > 0
+                  rate(amd_gpu_violation_processor_hot_residency_accumulated[11m]) > 0
                 )
               )
             )
             / (
-              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[12m]))
-              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[12m]))
+              sum by (cluster, hostname, gpu_id) (rate(gpu_violation_current_accumulated_counter[11m]))
+              or sum by (cluster, hostname, gpu_id) (rate(amd_gpu_violation_current_accumulated_counter[11m]))
             ),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"

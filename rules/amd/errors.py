@@ -1,22 +1,25 @@
 """ECC errors, and the exporter's own verdict on a GPU."""
 
-from dashgen import Alert, Metric, Query, Runbook, Threshold, held, held_rate, new_events, units
+from dashgen import Alert, Metric, Query, Runbook, Threshold, held, new_events, recorded, units
 from dashgen.metrics.amd import derived, health
 from dashgen.metrics.amd.devices import INVENTORY
 from dashgen.metrics.amd.partitions import SERIAL, whole
 from dashgen.rules.amd import steps
 
-_LASTS = "25m"
+_DEFERRED_FOR, _UNCORRECTED_FOR = "15m", "25m"
 
 
-def _new(name: str, counter: Metric, about: str) -> Query:
+def _new(name: str, counter: Metric, window: str, about: str) -> Query:
     """By serial number too, so that a GPU which takes over an index does not page for its old count."""
-    return INVENTORY.described(new_events(name, whole(counter), _LASTS, about, SERIAL))
+    return INVENTORY.described(new_events(name, whole(counter), window, about, SERIAL))
 
 
 _UNHEALTHY = held("amd_gpu:unhealthy", derived.UNHEALTHY, INVENTORY.seen, "GPUs with an unhealthy partition.", carry=())
-_CORRECTED = held_rate(
-    "amd_gpu:corrected_rate", health.ECC_CORRECTED, "Corrected errors a minute.", SERIAL, unit=units.PER_MINUTE
+# Two readings, where held_rate would read a quarter of an hour of every GPU's samples for an alert that pages nobody.
+_COUNT = health.ECC_CORRECTED
+_RISEN = _COUNT.per_device(SERIAL) - _COUNT.offset("10m").per_device(SERIAL)
+_CORRECTED = recorded(
+    "amd_gpu:corrected_errors", (_RISEN > 0).as_unit(units.COUNT), "Corrected errors in 10 minutes.", carry=()
 )
 
 UNHEALTHY = Alert(
@@ -41,14 +44,14 @@ UNHEALTHY = Alert(
 
 DEFERRED_ECC = Alert(
     "AMDGPUDeferredECC",
-    _new("amd_gpu:deferred_errors", health.ECC_DEFERRED, "Deferred ECC errors."),
+    _new("amd_gpu:deferred_errors", health.ECC_DEFERRED, _DEFERRED_FOR, "Deferred ECC errors."),
     severity="warning",
     for_="0s",
-    lasts=_LASTS,
+    lasts=_DEFERRED_FOR,
     summary="GPU {device} of {node} has found corrupt data that nothing has read yet.",
     description="That makes {value} deferred errors. Reset the GPU when the present job ends.",
     runbook=Runbook(
-        meaning="The count of errors that ECC could not correct, in data not yet used, rose within 25 minutes.",
+        meaning="The count of errors that ECC could not correct, in data not yet used, rose within 15 minutes.",
         impact="None so far. A job that reads the data fails with an uncorrected error.",
         diagnose=(*steps.ECC, steps.KERNEL_LOG),
         remedy=f"{steps.DRAIN} and let its jobs finish. Then {steps.RESET}. If the errors return, or the list of bad "
@@ -59,10 +62,10 @@ DEFERRED_ECC = Alert(
 
 UNCORRECTED_ECC = Alert(
     "AMDGPUUncorrectedECC",
-    _new("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, "Uncorrected ECC errors."),
+    _new("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, _UNCORRECTED_FOR, "Uncorrected ECC errors."),
     severity="critical",
     for_="0s",
-    lasts=_LASTS,
+    lasts=_UNCORRECTED_FOR,
     summary="GPU {device} of {node} had an uncorrected error.",
     description="That makes {value} so far. Its results may be wrong: drain the node and reset it.",
     explains=(UNHEALTHY, DEFERRED_ECC),
@@ -78,13 +81,13 @@ UNCORRECTED_ECC = Alert(
 
 CORRECTED_ECC = Alert(
     "AMDGPUCorrectedErrors",
-    INVENTORY.described(_CORRECTED > Threshold(0)),
+    INVENTORY.described(_CORRECTED.past("last", "10m") > Threshold(0)),
     severity="info",
-    for_="20m",
+    for_="25m",
     summary="GPU {device} of {node} keeps having corrected errors.",
-    description="{value} corrected errors. Results are still right; find the block with amd-smi metric --ecc-blocks.",
+    description="{value} in 10 minutes. Results are still right; find the block with amd-smi metric --ecc-blocks.",
     runbook=Runbook(
-        meaning="The count has risen in every five minutes for 20 minutes. One burst does not fire this alert.",
+        meaning="The count has kept rising for 25 minutes. One burst does not fire this alert.",
         impact="Little so far, but such a part may get worse.",
         diagnose=(*steps.ECC, "amd-smi xgmi"),
         remedy="Errors in block UMC are in the memory, and those in XGMI_WAFL on a link to another GPU. If they go on "

@@ -7,7 +7,7 @@ from dashgen.metrics.amd.devices import INVENTORY
 _SHARES = {
     name: recorded(
         f"amd_gpu:{name}_throttled",
-        derived.throttled_share(cause, "12m"),  # longer than a gap in the data
+        derived.throttled_share(cause, "11m"),  # longer than a gap in the data
         f"The share of time that {name} heat has slowed each GPU.",
         carry=(),
     )

@@ -184,7 +184,7 @@ ERRORS = [
             *(present((22, SIZE), serial="SN99"), metric(UNCORRECTED, (22, 3), serial="SN99")),
         ],
     ),
-    fires(errors.DEFERRED_ECC, "a new one", [*NODE, metric("gpu_ecc_deferred_total", 0, (30, 1))], GPU_1),
+    fires(errors.DEFERRED_ECC, "a new one", [*NODE, metric("gpu_ecc_deferred_total", 0, (35, 1))], GPU_1),
     quiet(errors.DEFERRED_ECC, "an old one", [*NODE, metric("gpu_ecc_deferred_total", 1)]),
     *disturbed(errors.CORRECTED_ECC, {"gpu_ecc_correct_total": lambda minute: 1 + 4 * max(minute - 15, 0)}),
     quiet(errors.CORRECTED_ECC, "one burst", [*NODE, metric("gpu_ecc_correct_total", 2, (15, 900))]),

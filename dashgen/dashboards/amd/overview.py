@@ -23,7 +23,7 @@ _TROUBLE = (
     ),
     Table(
         "GPUs slowed by heat",
-        "The 20 highest shares of the last 12 minutes.",
+        "The 20 highest shares of the last 11 minutes.",
         ("node", GPU, "cause"),
         (Column("Throttled", thermal.THROTTLED_SHARE, levels=(Level(thermal.THROTTLED, "orange"),), decimals=0),),
         limit=20,

@@ -81,7 +81,7 @@ _ERRORS = (
         height=11,
     ),
     *(
-        _graph(title, f"A second. {counter.help}", counter.rate().per_device())
+        _graph(title, f"A minute. {counter.help}", counter.rate().per_device().in_unit(units.PER_MINUTE))
         for title, counter in parts.ERRORS.items()
     ),
     _graph("Timeouts", "Acknowledgements a second that did not come in time.", port.ACK_TIMEOUTS.rate().per_device()),
@@ -98,12 +98,11 @@ _CONGESTION = (
     ),
 )
 
-_KIND = ("hca_type", "board_id", "firmware_version")
 _ADAPTERS = Table(
     "Adapters",
     "What a support ticket asks for. EFA reports none of it.",
-    (parts.PORT_COLUMNS[0], *_KIND),
-    (Column("Listed", _here(port.ADAPTER.per("instance", "device", *_KIND)), hidden=True),),
+    (parts.PORT_COLUMNS[0], *parts.KIND_COLUMNS),
+    (Column("Listed", _here(port.ADAPTER.per("instance", "device", *parts.KIND)), hidden=True),),
     width=24,
     height=11,
 )

@@ -17,7 +17,7 @@ def _worst(title: str, about: str, column: str, readings: Query, none: str, *, b
     """The name is looked up for the chosen ports alone."""
     chosen = on_nodes((readings > 0).only(ADAPTERS).top(10))
     return Table(
-        title, about, _PLACE, (Column(column, chosen, bar=bar, decimals=0),), limit=10, no_value=none, height=9
+        title, about, _PLACE, (Column(column, chosen, bar=bar, decimals=0),), limit=10, no_value=none, height=12
     )
 
 
@@ -70,7 +70,7 @@ _ERRORS = (
         (Column("Count", on_nodes(_FULL), hidden=True),),
         limit=50,
         no_value="None",
-        height=9,
+        height=12,
     ),
 )
 
@@ -92,15 +92,14 @@ _LOAD = (
     ),
 )
 
-_KIND = ("hca_type", "board_id", "firmware_version")
 _FIRMWARE = Table(
     "Adapters and firmware",
     "A small group is often a node that missed a rollout. EFA reports none of the three.",
-    _KIND,
+    parts.KIND_COLUMNS,
     (
         Column(
             "Adapters",
-            port.ADAPTER.per("instance", "device", *_KIND).only(ADAPTERS).count(*_KIND, across_clusters=True),
+            port.ADAPTER.per("instance", "device", *parts.KIND).only(ADAPTERS).count(*parts.KIND, across_clusters=True),
         ),
     ),
     limit=50,

@@ -6,6 +6,8 @@ from dashgen.metrics.fabric import derived, history, port
 from dashgen.metrics.fabric.hosts import PORT
 
 PORT_COLUMNS = (LabelColumn("device", "Adapter", width=130), LabelColumn("port", width=60))
+KIND = ("hca_type", "board_id", "firmware_version")
+KIND_COLUMNS = tuple(map(LabelColumn, KIND, ("Type", "Board", "Firmware")))
 ERRORS = {
     "Link losses": port.LINK_LOSSES,
     "Recoveries": port.RECOVERIES,

@@ -117,9 +117,10 @@ class NodeExporter(NodeTarget):
         if index >= len(self.adapters):
             return [0.0] * len(span.times)
         device = index % self.machine.devices
-        work = span.use(device).work
-        for fault in span.begun(index, "port-down"):
-            start = span.work_at(device, fault.start)
-            missed = [span.work_at(device, min(time, fault.end)) - start for time in span.times]
-            work = [done - lost for done, lost in zip(work, missed, strict=True)]
-        return [round(seconds, 3) for seconds in work]
+        outages = span.begun(index, "port-down")
+        if not outages:
+            return span.use(device).work
+        over = [fault for fault in outages if not fault.active(span.times[0])]
+        missed = sum(span.work_at(device, fault.end) - span.work_at(device, fault.start) for fault in over)
+        stopped = [fault.start for fault in outages if fault not in over]
+        return [span.work_at(device, min([time, *stopped])) - missed for time in span.times]
