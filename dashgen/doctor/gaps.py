@@ -108,7 +108,9 @@ def absence(metric: MetricFacts, cohort: Cohort) -> Gap:
     if not any(metric.served_by(version) for version in versions):
         return gap(Cause.NOT_IN_VERSION)
     if isinstance(reason, Unconfigured):
-        return gap(Cause.NOT_CONFIGURED, when)
+        if all(metric.served_by(version) for version in versions):
+            return gap(Cause.NOT_CONFIGURED, when)
+        when = ""
     if isinstance(reason, Quiet) and reason.zero_until and max(versions) < parse_version(reason.zero_until):
         when = ""
     if when:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dashgen import RULER_OUTAGE, DeviceInventory, HelperSeries, Query, recorded, remembered
 from dashgen.metrics.joins.slurmd import POD, SLURMD_PODS, as_node, as_pod, slurm_nodes_of
 from dashgen.metrics.slurm import history
-from dashgen.metrics.slurm.derived import JOB, SLURM
+from dashgen.metrics.slurm.derived import JOB, NODE, SLURM
 from dashgen.metrics.slurm.history import OWNER, lately
 from dashgen.units import NONE
 
@@ -48,6 +48,13 @@ class SlurmGpus:
         about = "1 for each GPU of a Slurm node: one that its slurmd pod holds, or else one on the host of its name."
         return recorded(f"{self._name}:place", in_pods.otherwise(on_hosts).as_unit(NONE), about)
 
+    def _whole_node_job(self) -> HelperSeries:
+        sole, counted = history.SOLE_JOB, self.counted.latest()
+        whole = sole.equals(history.GPUS.latest()) >= counted.named("The node has no GPU that Slurm does not know.")
+        others = sole.max(*NODE).otherwise(history.GPUS_ALLOCATED.unless(history.LATELY_SYNCED)).only(counted)
+        about = "0 for each node, with the `id` of the job that has all its GPUs, if one has."
+        return recorded(f"{self._name}:whole_node_job", whole.otherwise(others) * 0, about)
+
     def _in_jobs(self) -> HelperSeries:
         key, carry = (*self._part, *POD, "id"), (*self._about, *OWNER)
         users = history.JOB_USERS.latest().top(1, *JOB)
@@ -55,7 +62,7 @@ class SlurmGpus:
         labelled = self._by_job.having("id", "", negate=True)
         listed = _without(labelled, ("user",)) + users.as_unit(NONE)
         unlisted = labelled.unless(users, on=(SLURM,))
-        rest = self.utilization + as_pod(history.WHOLE_NODE_JOB, carry=("id", *OWNER)).as_unit(NONE)
+        rest = self.utilization + as_pod(self._whole_node_job(), carry=("id", *OWNER)).as_unit(NONE)
         named = listed.otherwise(unlisted).only(as_pod(lately(history.GPUS_ALLOCATED) > 0))
         # Matched without `id`, so that each job of a shared GPU keeps its series.
         first = replace(named, key=self._part, carry=(*POD, "id", *carry)).otherwise(

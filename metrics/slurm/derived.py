@@ -28,6 +28,7 @@ def _in_state(regex: str) -> Query:
 
 
 NODES = nodes.STATE.or_else(ctld.nodes.CPUS).per(*NODE, merge="group")
+NODE_COUNT = nodes.STATE.per(*NODE).count(SLURM).otherwise(ctld.nodes.TOTAL.per(SLURM))
 DOWN = _in_state(IS_DOWN)
 DRAINED = _in_state(IS_DRAINED)
 IN_MAINTENANCE = _in_state(IS_IN_MAINTENANCE)

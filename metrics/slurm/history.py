@@ -31,7 +31,7 @@ FROZEN = frozen(
 )
 
 # slurmctld knows less, so it must not stand in for the syncer during a failed scrape.
-_LATELY_SYNCED = MARKER.latest().per(SLURM)
+LATELY_SYNCED = MARKER.latest().per(SLURM)
 
 
 def lately(series: HelperSeries) -> Query:
@@ -50,7 +50,7 @@ STATES = recorded(
 )
 _UNSTATED = recorded(
     "slurm_node:unstated",
-    derived.UNSTATED_NODES.unless(_LATELY_SYNCED),
+    derived.UNSTATED_NODES.unless(LATELY_SYNCED),
     "The CPUs that jobs hold on each node that only slurmctld reports. It counts states, and gives no node's own.",
 )
 
@@ -78,18 +78,13 @@ SOLE_JOB = recorded(
     _JOBS.only(_JOBS.count(*NODE).equals(1)).max(*NODE, carry=_OF_A_JOB).or_zero(nodes.GPUS.per(*NODE)),
     "The GPUs of a node's job where it has just one with GPUs, and 0 without an `id` for the syncer's other nodes.",
 )
-WHOLE_NODE_JOB = recorded(
-    "slurm_node:whole_node_job",
-    SOLE_JOB.equals(GPUS.latest()).otherwise(SOLE_JOB.max(*NODE), GPUS_ALLOCATED.unless(_LATELY_SYNCED)) * 0,
-    "0 for each node, with the `id` of the job that has all its GPUs, if one has.",
-)
 
 _PENDING = derived.PENDING_BY_OWNER.sum(*PARTITION).unless(jobs.PENDING.per(SLURM) <= jobs.DEPENDENT.per(SLURM))
 _QUEUED = {state: ctld.partitions.JOBS_BY_STATE[state].per(*PARTITION) for state in ("pending", "hold")}
 WAITING = recorded(
     "slurm_partition:waiting",
     _PENDING.or_zero(nodes.STATE.per(*PARTITION)).otherwise(
-        (_QUEUED["pending"] - _QUEUED["hold"]).unless(_LATELY_SYNCED)
+        (_QUEUED["pending"] - _QUEUED["hold"]).unless(LATELY_SYNCED)
     ),
     "Pending jobs. The syncer's count is 0 if all wait for another job, and slurmctld's leaves out held ones.",
 )
@@ -103,8 +98,6 @@ _NOT_IDLE = ctld.partitions.NODES.per(*PARTITION) - _partition_nodes("idle")
 _NOT_FREE = sum(map(_partition_nodes, ("drained", "fail", "no_resp", "resv", "planned")), start=_NOT_IDLE)
 IDLE_NODES_GPUS = recorded(
     "slurm_partition:idle_nodes_gpus",
-    (ctld.partitions.GPUS.per(*PARTITION) - (_NOT_FREE * lately(GPUS).max(SLURM)).as_unit(COUNT)).unless(
-        _LATELY_SYNCED
-    ),
+    (ctld.partitions.GPUS.per(*PARTITION) - (_NOT_FREE * lately(GPUS).max(SLURM)).as_unit(COUNT)).unless(LATELY_SYNCED),
     "From slurmctld's counts, the fewest GPUs that the partition's idle and open nodes can have.",
 )

@@ -483,6 +483,31 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmFaultyGPUNotDrained', cluster=%q, node=%q, device=%q,
           namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
           $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_dcgm:whole_node_job
+      expr: |-
+        # 0 for each node, with the `id` of the job that has all its GPUs, if one has.
+        (
+          (
+            max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:sole_job)
+            == on (cluster, namespace, node) group_left ()
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m]))
+            # The node has no GPU that Slurm does not know.
+            >= on (cluster, namespace, node) group_left ()
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_dcgm:gpus[15m]))
+          )
+          or on (cluster, namespace, node) (
+            (
+              max by (cluster, namespace, node) (dashgen:slurm_node:sole_job)
+              or (
+                max by (cluster, namespace, node) (dashgen:slurm_node:gpus_allocated)
+                unless on (cluster, namespace) last_over_time(slurm_scheduler_dbd_queue[15m])
+              )
+            )
+            and on (cluster, namespace, node) last_over_time(dashgen:slurm_dcgm:gpus[15m])
+          )
+        ) * 0
+  - name: dashgen-fleet-2
+    rules:
     - record: dashgen:slurm_dcgm:in_job
       expr: |-
         # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
@@ -515,13 +540,11 @@ spec:
           + on (cluster, namespace, pod) group_left (id, user, account)
             max by (cluster, namespace, pod, id, user, account) (
               label_replace(
-                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:whole_node_job),
+                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_dcgm:whole_node_job),
                 "pod", "$1", "node", "(.*)"
               )
             )
         )
-  - name: dashgen-fleet-2
-    rules:
     - record: dashgen:slurm_dcgm:lagging
       expr: |-
         # GPUs that are far less busy than their job.
@@ -709,6 +732,29 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmFaultyAMDGPUNotDrained', cluster=%q, node=%q, device=%q,
           namespace=%q, pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace
           $labels.pod | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:slurm_amd:whole_node_job
+      expr: |-
+        # 0 for each node, with the `id` of the job that has all its GPUs, if one has.
+        (
+          (
+            max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:sole_job)
+            == on (cluster, namespace, node) group_left ()
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m]))
+            # The node has no GPU that Slurm does not know.
+            >= on (cluster, namespace, node) group_left ()
+              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_amd:gpus[15m]))
+          )
+          or on (cluster, namespace, node) (
+            (
+              max by (cluster, namespace, node) (dashgen:slurm_node:sole_job)
+              or (
+                max by (cluster, namespace, node) (dashgen:slurm_node:gpus_allocated)
+                unless on (cluster, namespace) last_over_time(slurm_scheduler_dbd_queue[15m])
+              )
+            )
+            and on (cluster, namespace, node) last_over_time(dashgen:slurm_amd:gpus[15m])
+          )
+        ) * 0
     - record: dashgen:slurm_amd:in_job
       expr: |-
         # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
@@ -737,7 +783,7 @@ spec:
           + on (cluster, namespace, pod) group_left (id, user, account)
             max by (cluster, namespace, pod, id, user, account) (
               label_replace(
-                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:whole_node_job),
+                max by (cluster, namespace, node, id, user, account) (dashgen:slurm_amd:whole_node_job),
                 "pod", "$1", "node", "(.*)"
               )
             )
@@ -929,6 +975,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='SlurmJobsPendingWhileGPUsFree', cluster=%q, namespace=%q} or
           vector(time())) - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-fleet-3
+    rules:
     - record: dashgen:hami_device:memory_used
       expr: |-
         # Bytes that DCGM sees in use on HAMi's GPUs.
@@ -974,8 +1022,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-fleet-3
-    rules:
     - record: dashgen:slurm_node:gpus_watched
       expr: |-
         # Allocated GPUs on nodes whose GPUs report.

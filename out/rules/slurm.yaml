@@ -378,16 +378,19 @@ spec:
             or (slurm_nodes_down and on (cluster, job, instance) slurm_nodes_noresp)
           ) * 0
         )
-        / count by (cluster, namespace) (
-          group by (cluster, namespace, node) (
-            label_replace(label_join(
-              group by (cluster, namespace, node, exported_node) (
-                (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue) or slurm_node_cpus
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+        / (
+          count by (cluster, namespace) (
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
             )
           )
+          or max by (cluster, namespace) (slurm_nodes)
         )
   - name: dashgen-slurm-2
     rules:
@@ -475,16 +478,19 @@ spec:
             or max by (cluster, namespace) (slurm_nodes_drained) + max by (cluster, namespace) (slurm_nodes_draining)
           ) * 0
         )
-        / count by (cluster, namespace) (
-          group by (cluster, namespace, node) (
-            label_replace(label_join(
-              group by (cluster, namespace, node, exported_node) (
-                (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue) or slurm_node_cpus
-              ),
-              "all_node", "\t", "node", "exported_node"),
-              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+        / (
+          count by (cluster, namespace) (
+            max by (cluster, namespace, node) (
+              label_replace(label_join(
+                max by (cluster, namespace, node, exported_node) (
+                  slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue
+                ),
+                "all_node", "\t", "node", "exported_node"),
+                "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
             )
           )
+          or max by (cluster, namespace) (slurm_nodes)
         )
     - alert: SlurmManyNodesDrained
       expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:drained_share[15m])) > 0.25
@@ -831,23 +837,6 @@ spec:
             ),
             "all_node", "\t", "node", "exported_node"),
             "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
-          )
-        ) * 0
-    - record: dashgen:slurm_node:whole_node_job
-      expr: |-
-        # 0 for each node, with the `id` of the job that has all its GPUs, if one has.
-        (
-          (
-            max by (cluster, namespace, node, id, user, account) (dashgen:slurm_node:sole_job)
-            == on (cluster, namespace, node) group_left ()
-              max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m]))
-          )
-          or on (cluster, namespace, node) (
-            max by (cluster, namespace, node) (dashgen:slurm_node:sole_job)
-            or (
-              max by (cluster, namespace, node) (dashgen:slurm_node:gpus_allocated)
-              unless on (cluster, namespace) last_over_time(slurm_scheduler_dbd_queue[15m])
-            )
           )
         ) * 0
     - record: dashgen:slurm_node:withheld

@@ -18,7 +18,7 @@ _NO_NAME = (
 
 def _many(state: str, count: Query) -> Query:
     """Whether a large share of the nodes is affected. It takes at least two, however small the cluster."""
-    share = (count > 1).or_zero(count) / derived.NODES.count(SLURM)
+    share = (count > 1).or_zero(count) / derived.NODE_COUNT
     about = f"The share of the nodes that are {state}; 0 for just one."
     return recorded(f"slurm_cluster:{state}_share", share, about).latest() > Threshold(0.25, maximum=1)
 

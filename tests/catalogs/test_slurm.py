@@ -112,7 +112,7 @@ def server():
         ("slurm-scheduler", "Main pass", {}, 0.25),
         ("slurm-scheduler", "Main passes", {}, 4),
         ("slurm-scheduler", "Job flow", {}, 2),
-        ("slurm-node", "Condition", {"node": "c"}, 2),
+        ("slurm-node", "Condition", {"node": "c"}, 3),
         ("slurm-node", "Condition", {"node": "a"}, 0),
         ("slurm-node", "GPUs", {"node": "a", "namespace": "o"}, 4),
         ("slurm-node", "Memory allocated", {"node": "b"}, 0.25),

@@ -125,10 +125,11 @@ def test_doctor_on_a_job_for_each_endpoint(scraped):
     assert diagnosis.panels["dashgen-slurm-jobs", "By user"] == "other-source"
 
 
-@pytest.mark.parametrize(("dropped", "cause"), [("_gpus", "not-in-version"), ("slurm_partition", "exporter-not-found")])
+@pytest.mark.parametrize(("dropped", "cause"), [("_gpus", "unconfirmed"), ("slurm_partition", "exporter-not-found")])
 def test_doctor_on_an_older_slurm_or_without_an_endpoint(dropped, cause, tmp_path):
     lines = CAPTURES["busy"].read_text(encoding="utf-8").splitlines(keepends=True)
     newer = "slurm_partition_nodes_cpus_alloc"
     (tmp_path / "slurm.prom").write_text("".join(line for line in lines if dropped not in line and newer not in line))
     diagnosis = doctor(files(tmp_path / "slurm.prom"), only("slurm"))
     assert [finding["cause"] for finding in diagnosis.data["findings"] if finding["level"] != "note"] == [cause]
+    assert {"_gpus": "needs >=26.5", "slurm_partition": "slurmctld-partitions"}[dropped] in diagnosis.text(cause)

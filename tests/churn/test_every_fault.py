@@ -30,7 +30,9 @@ LEFT_OUT = (FLAKY_SCRAPE.name, EXPORTER_RESTART.name, "straggler")
 # These serve nothing that must move, so frozen readings look like a quiet cluster.
 NEVER_FROZEN = {("hami", FROZEN_EXPORTER.name), ("kubernetes", FROZEN_EXPORTER.name)}
 FAULTS = [(name, kind) for kind, names in fault_kinds().items() for name in names if kind not in LEFT_OUT]
-FAULTS = [fault for fault in FAULTS if fault not in NEVER_FROZEN]
+# These take a second exporter, and tests/rules/cases_fleet.py disturbs both.
+JOINED = {("slurm", "idle-allocation"), ("slurmctld", "idle-allocation")}
+FAULTS = [fault for fault in FAULTS if fault not in NEVER_FROZEN | JOINED]
 
 
 def minute_of(time):

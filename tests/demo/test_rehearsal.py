@@ -18,6 +18,8 @@ END = 1_728_000_000  # in the past, since Prometheus 3 refuses samples from the 
 LEFT_OUT = ("straggler@ascend", "straggler@neuron", "dead-exporter@slurm", "dead-exporter@kubernetes")
 # The alert on a waiting pod names no node, and test_every_fault covers it.
 LEFT_OUT += ("waiting-pod@kubernetes",)
+# Nor do the node alerts from slurmctld, and its death would hide its other faults.
+LEFT_OUT += ("node-down@slurmctld", "node-drained@slurmctld", "dead-exporter@slurmctld")
 # The first two should raise nothing, and frozen readings take longer to notice than this history lasts.
 QUIET = ("flaky-scrape", "exporter-restart", "frozen-exporter")
 SPECS = [
@@ -31,6 +33,7 @@ PREFIXES = {
     "ascend": "NPU",
     "neuron": "Neuron",
     "slurm": "Slurm",
+    "slurmctld": "Slurm",
     "hami": "HAMi",
     "kubernetes": "Kubernetes",
 }

@@ -201,6 +201,11 @@ CASES = [
         says="37.5%",  # 30 over the median of 30, four times 80 and three times 90, which is 80
     ),
     quiet(STRAGGLER, "two jobs, no hpc_job", inputs(four(4, *job(7, "ann", a=3), *job(8, "bo", a=1)), UNEVEN)),
+    quiet(
+        STRAGGLER,
+        "the idle GPU is one that Slurm lacks",
+        inputs(syncer(*node("a", 3, gpus=3), *job(7, "ann", a=3)), gpus("a", [90, 0, 90, 90])),
+    ),
     quiet(STRAGGLER, "the job has part of the node", inputs(four(3, *job(7, "ann", a=3)), UNEVEN)),
     quiet(STRAGGLER, "the whole job is slack", inputs(four(4, *job(7, "ann", a=4)), gpus("a", [20, 2, 20, 20]))),
     quiet(PENDING_WHILE_FREE, "a drained node", inputs(syncer(*node("a", states=("idle", "drain")), *waiting(3)))),

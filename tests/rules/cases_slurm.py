@@ -130,7 +130,7 @@ NO_NODE = {"node": "", **HERE}
 
 def controller(*readings, nodes=4, **options):
     listed = (each for index in range(nodes) for each in controllers_node(f"n{index}"))
-    return slurmctld(*readings, *listed, **options)
+    return slurmctld(*readings, *listed, ("nodes", nodes), **options)
 
 
 def later(value, before=0):

@@ -31,7 +31,7 @@ _HEADLINE = (
     ),
     Stat("Jobs running", "Jobs that run now.", derived.RUNNING.sum()),
     Stat("Jobs pending", "Jobs that wait, for any reason.", derived.PENDING.sum()),
-    Stat("Nodes", "Nodes that Slurm knows, with or without GPUs.", derived.NODES.count()),
+    Stat("Nodes", "Nodes that Slurm knows, with or without GPUs.", derived.NODE_COUNT.sum()),
     Stat("Nodes down", "Nodes that Slurm has marked down.", total(either.NODES_DOWN), color="green", levels=common.BAD),
     Stat(
         "Nodes drained",
