@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(CURDIR)/.tools/kubernetes/bin:$(PATH)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-JUDGE_SUITES := base churn
+JUDGE_SUITES := base churn sources
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 OLD_PROMETHEUS := PATH="$(CURDIR)/.tools/bin-distribution:$$PATH"
 

@@ -1,6 +1,7 @@
 """promtool tests for alerts. Each tests/rules/cases_*.py lists CASES, and tests/rules/test_alerts.py runs them."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from dashgen.dsl.site import Site
 from dashgen.expr.text import quoted
 from dashgen.render.rules import render_rules
 
+_IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # promtool syncs a database to disk
 _ALERT_OF = assemble(Site()).alert_of
 
 
@@ -84,16 +86,15 @@ def run(case):
         for labels in alerts:
             matchers = "".join(f", {key}={quoted(value)}" for key, value in labels.items())
             checks.append(_count(firing[:-1] + matchers + "}", minute, alerts.count(labels)))
-    done = _promtool(case, {"promql_expr_test": checks})
-    assert done.returncode == 0, done.stdout + done.stderr
-    if case.fires:
-        _check_texts(case)
-
-
-def _check_texts(case):
-    """Expecting no alert makes promtool print the real ones, with their templates filled in."""
+    if not case.fires:
+        done = _promtool(case, {"promql_expr_test": checks})
+        assert done.returncode == 0, done.stdout + done.stderr
+        return
+    # Expecting no alert makes promtool print the real ones, with their templates filled in.
     minute = next(minute for minute, alerts in case.expect.items() if alerts)
-    done = _promtool(case, {"alert_rule_test": [{"eval_time": f"{minute}m", "alertname": case.alert.name}]})
+    no_alert = [{"eval_time": f"{minute}m", "alertname": case.alert.name}]
+    done = _promtool(case, {"promql_expr_test": checks, "alert_rule_test": no_alert})
+    assert not re.search(r"^\s*(expr|rule): ", done.stderr, re.MULTILINE), done.stderr
     texts = " ".join(re.findall(r'(?:summary|description)="((?:[^"\\]|\\.)*)"', done.stderr))
     assert texts, done.stderr
     assert not re.search(r"<no value>|error expanding|%!", texts), texts
@@ -115,7 +116,7 @@ def _promtool(case, checks):
     )
     rules = {"groups": [{"name": "test", "rules": in_order if case.helpers else in_order[-1:]}]}
     test = {"interval": "1m", "input_series": [each.input(max(case.expect)) for each in case.series], **checks}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=_IN_MEMORY) as folder:
         Path(folder, "rules.json").write_text(json.dumps(rules, ensure_ascii=False), encoding="utf-8")
         Path(folder, "test.json").write_text(
             json.dumps(
@@ -124,4 +125,7 @@ def _promtool(case, checks):
             ),
             encoding="utf-8",
         )
-        return subprocess.run(["promtool", "test", "rules", "test.json"], cwd=folder, capture_output=True, text=True)
+        lean = os.environ | {"TMPDIR": folder, "GOGC": "400", "GOMAXPROCS": "1"}
+        return subprocess.run(
+            ["promtool", "test", "rules", "test.json"], cwd=folder, env=lean, capture_output=True, text=True
+        )
