@@ -1,10 +1,12 @@
-"""Range queries, one at a time, made smaller when the server asks for that. Answers are kept as their changes."""
+"""Range queries, a few at a time, made smaller when the server asks for that. Answers are kept as their changes."""
 
 import json
 import re
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -51,12 +53,16 @@ class _Unavailable(_NoAnswer):
 
 
 class History:
-    def __init__(self, http: HttpClient) -> None:
+    def __init__(self, http: HttpClient, parallel: int = 1) -> None:
         self.url = http.access.url
         self.requests = 0
-        self._http = http
+        self._http, self._parallel = http, parallel
         self._sizes: dict[str, int] = {}  # for a query that was too large, the number of steps that it took
         self._outage: tuple[range, str] | None = None
+
+    def read_all(self, queries: Sequence[str], times: range) -> Iterator[Answer]:
+        with ThreadPool(self._parallel) as pool:  # unlike an executor, it does not make Ctrl-C wait for replies
+            yield from pool.imap(lambda query: self.read(query, times), queries)
 
     def read(self, query: str, times: range) -> Answer:
         answer, done = Answer(), 0

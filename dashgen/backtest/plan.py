@@ -22,6 +22,7 @@ class PlannedRule:
     expr: Expr | Missing
     labels: dict[str, str]
     wait: float
+    stays_here: bool = False  # never written out for the server
 
     @property
     def writes(self) -> str:
@@ -101,7 +102,7 @@ class ServerShare:
         self._definitions: dict[str, Expr] = {}
         for rule in rules:
             alone = sum(other.writes == rule.writes for other in rules) == 1
-            if rule.is_alert or rule.labels or not alone or isinstance(rule.expr, frozenset):
+            if rule.is_alert or rule.labels or rule.stays_here or not alone or isinstance(rule.expr, frozenset):
                 continue
             if rule.expr.type == "vector" and (definition := self._written_out(rule.expr)):
                 named = any(readings(definition))  # recording gives series of several names a single one

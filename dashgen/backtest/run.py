@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from dashgen.backtest.coverage import Coverage, coverage_query
+from dashgen.backtest.coverage import Coverage, markers_of
 from dashgen.backtest.history import History, Unread
 from dashgen.backtest.outcome import Replayed
 from dashgen.backtest.plan import plan
+from dashgen.backtest.presence import with_shared_presence
 from dashgen.backtest.report import BacktestReport
 from dashgen.backtest.ruler import Ruler
 from dashgen.backtest.spans import Span
@@ -37,7 +38,7 @@ def backtest(
     if not spans:
         raise _nothing_read(history, unread)
 
-    planned = plan(rules, stored)
+    planned = with_shared_presence(plan(rules, stored))
     ruler = Ruler(planned, step)
     begin = min(span.start for span in (*spans, *(each.span for each in unread), period))
     size = min(MOST_STEPS, POINTS_IN_A_QUERY // max(coverage.most_series for coverage in coverages.values()) + 1)
@@ -55,13 +56,12 @@ def _parts(times: range, size: int) -> Iterator[range]:
 def _coverages(
     project: Project, history: History, stored: Collection[str], times: range, progress: Progress
 ) -> dict[str, Coverage]:
-    queries = {catalog.name: coverage_query(catalog, project.site, stored) for catalog in project.running}
-    coverages = {name: Coverage() for name in queries}
+    site = project.site
+    coverages = {each.name: Coverage(markers_of(each, site, stored), site.cluster_label) for each in project.running}
     for part in _parts(times, MOST_STEPS):
         progress("Looking for gaps", times.index(part[0]) / len(times))
-        for name, query in queries.items():
-            if query:
-                coverages[name].add(history.read(query, part), part)
+        for coverage in coverages.values():
+            coverage.read(history, part)
     return coverages
 
 
@@ -72,9 +72,10 @@ def _replay(ruler: Ruler, history: History, times: range, size: int, progress: P
     for part in _parts(times, size):
         for alert in ruler.alerts:
             alert.unread.clear()
-        for number, asked in enumerate(ruler.asked):
+        answers = history.read_all([asked.query for asked in ruler.asked], part)
+        for number, (asked, answer) in enumerate(zip(ruler.asked, answers, strict=True)):
             progress("Replaying", (times.index(part[0]) + len(part) * number / len(readers)) / len(times))
-            asked.answer = answer = history.read(asked.query, part)
+            asked.answer = answer
             asked.doubts.update(f"the server warned: {warning}" for warning in answer.warnings)
             if answer.unread:
                 asked.doubts.add("part of its data could not be read")

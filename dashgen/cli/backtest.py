@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", type=_duration("1m", "400d"), default="7d", help="how far back from --until (default: 7d)")
     add("--until", type=_moment, metavar="TIME", help="RFC 3339 or Unix seconds (default: now)")
     add("--step", type=_duration("10s", "10m"), default="1m", help="the time between evaluations (default: 1m)")
+    add("--parallel", type=int, choices=range(1, 9), default=4, metavar="N", help="queries at a time (default: 4)")
     add("--json", action="store_true", help="print every episode and the whole report as one JSON object")
     server = parser.add_argument_group("access", f"Credentials come from {CREDENTIALS}.")
     server.add_argument("--tenant", default="", metavar="ID", help="sent as X-Scope-OrgID")
@@ -75,7 +76,8 @@ def _report(args: argparse.Namespace) -> BacktestReport:
         def progress(doing: str, share: float) -> None:
             _show(f"{doing}: {share:.0%}")
 
-        return backtest(project, History(http), names, Span(until - args.since, until), args.step, progress)
+        history = History(http, args.parallel)
+        return backtest(project, history, names, Span(until - args.since, until), args.step, progress)
 
 
 def _show(text: str) -> None:

@@ -153,7 +153,10 @@ def test_a_query_that_is_too_large_is_split(server):
 
 
 def test_a_busy_server_is_asked_again(server):
-    with proxy(server, lambda form: len(seen) % 3 == 0 and (429, "too many outstanding requests")) as (url, seen):
+    def refuse(form):
+        return [each for _, _, each in seen].count(form) == 1 and (429, "too many outstanding requests")
+
+    with proxy(server, refuse) as (url, seen):
         report = run_backtest(url, END, "6h")
     assert (spans(report), report["failures"]) == (ONE_EPISODE, [])
 
