@@ -42,7 +42,7 @@ def test_declarations_import_only_what_dashgen_exports():
     assert {path: names for path, names in found.items() if names} == {}
 
 
-ENGINE = ("dsl", "promql", "checks", "render", "build", "doctor", "deploy", "settings", "lint", "push")
+ENGINE = ("dsl", "promql", "checks", "render", "build", "doctor", "backtest", "deploy", "settings", "lint", "push")
 CATALOGS = [catalog for extension in BUILT_IN for catalog in extension.catalogs]
 EVERYDAY_WORDS = {"kubernetes", "aws"}  # the engine writes Kubernetes objects, and rules for Amazon's Prometheus
 VENDOR_WORDS = {
