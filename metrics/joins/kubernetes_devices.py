@@ -37,6 +37,6 @@ def held_but_unseen(catalog: Catalog, resources: str) -> Query:
     """
     assert catalog.inventory is not None
     watched = _on_kubernetes_nodes(catalog.inventory.info, catalog)
-    elsewhere = watched if catalog.node_names is None else newer_than(catalog.node_names, HOLD)
     in_use = history.REQUESTED.having("resource", resources).past("last", history.LATELY)
-    return (in_use.sum("node") > 0).unless(watched).only(elsewhere, on=())
+    unseen = (in_use.sum("node") > 0).unless(watched).only(catalog.inventory.info, on=())
+    return unseen if catalog.node_names is None else unseen.only(newer_than(catalog.node_names, HOLD), on=())

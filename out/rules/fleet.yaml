@@ -291,6 +291,7 @@ spec:
           ),
           "node", "$1", "kubernetes_node", "(.*)"
         )
+        and on (cluster) dashgen:neuron_device:info
         and on (cluster) max by (cluster, node) (dashgen:neuron_exporter:node_name) > time() - 900
       for: "13m"
       labels:
@@ -323,6 +324,7 @@ spec:
           ),
           "node", "$1", "kubernetes_node", "(.*)"
         )
+        and on (cluster) dashgen:ascend_chip:info
         and on (cluster) max by (cluster, node) (dashgen:ascend_exporter:node_name) > time() - 900
       for: "13m"
       labels:

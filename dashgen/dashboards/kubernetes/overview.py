@@ -1,6 +1,6 @@
 """All accelerators that Kubernetes can hand out: who holds them, who waits, and where there is room."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Row, Table
+from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Row, Table
 from dashgen.dashboards import common
 from dashgen.dashboards.kubernetes import parts
 from dashgen.metrics.kubernetes import derived
@@ -64,7 +64,7 @@ _ROOM = (
     Table(
         "By resource",
         "A pod fits only on one node, so the most free on a node, not the total, says whether it can be placed.",
-        ("resource",),
+        (LabelColumn("resource", width=260),),
         (
             *parts.RESOURCE_COLUMNS,
             Column("Most free on a node", derived.FREE.max("resource")),
