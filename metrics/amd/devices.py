@@ -41,7 +41,7 @@ INVENTORY = DeviceInventory(
     identity=("node", "identity"),
 )
 # Even an idle GPU draws power, so its energy counter never rests.
-FROZEN = frozen("amd_energy", whole(usage.ENERGY).changes("15m").per("node"))
+FROZEN = frozen("amd_energy", whole(usage.ENERGY).changes("10m").per("node"))
 
 # Slurm's jobs, where AMD's prolog and epilog are installed: 1 for each GPU, partition and job_id.
 _JOB = ("job_user", "job_partition")

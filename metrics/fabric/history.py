@@ -1,6 +1,7 @@
 """What each port has done before. Nothing says which ports are cabled, or how fast they should be, but their past."""
 
 from dashgen import (
+    HOLD,
     RULER_OUTAGE,
     TARGET_KEY,
     ExporterHealth,
@@ -22,8 +23,9 @@ ERROR_WINDOW = "1h"
 
 HOSTS = last_seen("fabric_host:last_seen", NAMES, "When each node_exporter last answered, and its node's name.")
 _NAMES = (HOSTS * 0 + 1).top(1, "instance")
+_SCRAPED = up("instance").over_time("last", HOLD, "5m")  # through a gap in the data
 # Not a node whose address has passed to another, nor one that has left the fleet.
-_NODES = newer_than(HOSTS, RULER_OUTAGE).otherwise(HOSTS.only(up("instance"))).max("node")
+_NODES = newer_than(HOSTS, RULER_OUTAGE).otherwise(HOSTS.only(_SCRAPED)).max("node")
 
 
 def _by_port(name: str, readings: Query, about: str) -> HelperSeries:

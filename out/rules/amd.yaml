@@ -316,9 +316,9 @@ spec:
         max by (cluster, node) (
           label_replace(
             max by (cluster, hostname) (
-              changes(gpu_energy_consumed{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}[15m])
+              changes(gpu_energy_consumed{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}[10m])
               or
-                changes(amd_gpu_energy_consumed{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}[15m])
+                changes(amd_gpu_energy_consumed{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}[10m])
             ),
             "node", "$1", "hostname", "(.*)"
           )
@@ -476,7 +476,7 @@ spec:
       expr: |-
         (
           max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:ecc_errors[15m])) > 0
-          and max by (cluster, node, device, serial_number) (changes(dashgen:amd_gpu:ecc_errors[25m])) > 0
+          and max by (cluster, node, device, serial_number) (changes(dashgen:amd_gpu:ecc_errors[15m])) > 0
         )
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       labels:

@@ -75,8 +75,10 @@ spec:
           unless on (cluster, node) (
             (
               max by (cluster, instance, node) (dashgen:fabric_host:last_seen) > time() - 1800
-              or on (cluster, instance)
-                (max by (cluster, instance, node) (dashgen:fabric_host:last_seen) and on (cluster, instance) up)
+              or on (cluster, instance) (
+                max by (cluster, instance, node) (dashgen:fabric_host:last_seen)
+                and on (cluster, instance) last_over_time(max by (cluster, instance) (up)[15m:5m])
+              )
             )
             unless on (cluster, node) (
               dashgen:fabric_port:rate

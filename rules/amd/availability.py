@@ -48,7 +48,7 @@ EXPORTER_FROZEN = common.readings_frozen(
     "AMDExporterFrozen",
     FROZEN,
     _EXPORTER,
-    "The energy counters of all the node's GPUs used to rise and have stood still for 15 minutes.",
+    "The energy counters of all the node's GPUs used to rise and have stood still for 10 minutes.",
     ("timeout 30 amd-smi metric --power", steps.KERNEL_LOG),
     f"Restart the exporter. If `amd-smi` hangs: {steps.DRAIN} and reboot it.",
 )

@@ -6,12 +6,12 @@ from dashgen.metrics.amd.devices import INVENTORY
 from dashgen.metrics.amd.partitions import SERIAL, whole
 from dashgen.rules.amd import steps
 
-_DEFERRED_FOR, _UNCORRECTED_FOR = "15m", "25m"
+_LASTS = "15m"
 
 
-def _new(name: str, counter: Metric, window: str, about: str) -> Query:
+def _new(name: str, counter: Metric, about: str) -> Query:
     """By serial number too, so that a GPU which takes over an index does not page for its old count."""
-    return INVENTORY.described(new_events(name, whole(counter), window, about, SERIAL))
+    return INVENTORY.described(new_events(name, whole(counter), _LASTS, about, SERIAL))
 
 
 _UNHEALTHY = held("amd_gpu:unhealthy", derived.UNHEALTHY, INVENTORY.seen, "GPUs with an unhealthy partition.", carry=())
@@ -44,10 +44,10 @@ UNHEALTHY = Alert(
 
 DEFERRED_ECC = Alert(
     "AMDGPUDeferredECC",
-    _new("amd_gpu:deferred_errors", health.ECC_DEFERRED, _DEFERRED_FOR, "Deferred ECC errors."),
+    _new("amd_gpu:deferred_errors", health.ECC_DEFERRED, "Deferred ECC errors."),
     severity="warning",
     for_="0s",
-    lasts=_DEFERRED_FOR,
+    lasts=_LASTS,
     summary="GPU {device} of {node} has found corrupt data that nothing has read yet.",
     description="That makes {value} deferred errors. Reset the GPU when the present job ends.",
     runbook=Runbook(
@@ -62,15 +62,15 @@ DEFERRED_ECC = Alert(
 
 UNCORRECTED_ECC = Alert(
     "AMDGPUUncorrectedECC",
-    _new("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, _UNCORRECTED_FOR, "Uncorrected ECC errors."),
+    _new("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, "Uncorrected ECC errors."),
     severity="critical",
     for_="0s",
-    lasts=_UNCORRECTED_FOR,
+    lasts=_LASTS,
     summary="GPU {device} of {node} had an uncorrected error.",
     description="That makes {value} so far. Its results may be wrong: drain the node and reset it.",
     explains=(UNHEALTHY, DEFERRED_ECC),
     runbook=Runbook(
-        meaning="The count of errors that ECC could not correct rose within the last 25 minutes.",
+        meaning="The count of errors that ECC could not correct rose within the last 15 minutes.",
         impact="The job that met the error has failed, or holds corrupt data.",
         diagnose=(*steps.ECC, steps.KERNEL_LOG),
         remedy=f"{steps.DRAIN}, then {steps.RESET}. Restart the job from a checkpoint before the error. If the GPU "

@@ -28,7 +28,7 @@ DISTURBANCES = ("flaky", "restart", "gap")
 # Only a Slurm job's GPUs are compared with each other, which test_rehearsal covers.
 LEFT_OUT = (FLAKY_SCRAPE.name, EXPORTER_RESTART.name, "straggler")
 # These serve nothing that must move, so frozen readings look like a quiet cluster.
-NEVER_FROZEN = {("hami", FROZEN_EXPORTER.name), ("kubernetes", FROZEN_EXPORTER.name)}
+NEVER_FROZEN = {(name, FROZEN_EXPORTER.name) for name in ("hami", "kubernetes", "fabric")}
 FAULTS = [(name, kind) for kind, names in fault_kinds().items() for name in names if kind not in LEFT_OUT]
 # These take a second exporter, and tests/rules/cases_fleet.py disturbs both.
 JOINED = {("slurm", "idle-allocation"), ("slurmctld", "idle-allocation")}

@@ -59,9 +59,9 @@ def test_a_restart_brings_a_new_pod_and_unless_it_is_the_hosts_a_new_address(ser
     assert server.query(f"up{old}", RESTARTED) == []
     assert (after["value"][1], server.value(f"up{new}", RESTARTED + 60)) == ("0", 1)
     changed = {name for name, value in after["metric"].items() if before["metric"][name] != value}
-    assert changed == ({"pod"} if target.exporter in ("ascend", "neuron") else {"pod", "instance"})
+    assert changed == ({"pod"} if target.exporter in ("ascend", "neuron", "fabric") else {"pod", "instance"})
     live = [each["labels"] for config in scrape_configs(FLEET, "") for each in config["static_configs"]]
-    assert after["metric"]["pod"] in [labels["pod"] for labels in live]
+    assert after["metric"]["pod"] in [labels.get("pod") for labels in live]
 
 
 @each_exporter

@@ -98,7 +98,7 @@ def test_the_showcase_has_their_nodes_and_faults():
 
 
 def test_they_take_their_own_faults_and_the_shared_ones():
-    fleet = sized(160, end=END)
+    fleet = sized(200, end=END)
     for spec in ("melted@acme-01:3", "idle-allocation@acme-01:5", "unplugged@npu-02:1", "dead-exporter@ports/gpu-01"):
         fleet = fleet.with_faults(parse_fault(spec, fleet, END - 60))
     assert where(fleet, "acme_melted", 1, "host", "chip") == [("acme-01", "3")]

@@ -162,14 +162,14 @@ ERRORS = [
         errors.UNCORRECTED_ECC,
         "the error ends its pod, so the count is in a new series",
         [*NODE, metric(UNCORRECTED, *until(20, 0), holder="train"), metric(UNCORRECTED, (20, 1))],
-        {19: [], 20: [GPU_1], 43: [GPU_1], 46: []},
+        {19: [], 20: [GPU_1], 33: [GPU_1], 36: []},
         says="That makes 1",
     ),
     Case(
         errors.UNCORRECTED_ECC,
         "failed scrapes do not interrupt it",
         [present(flaky(SIZE)), metric(UNCORRECTED, flaky(lambda minute: int(minute >= 20)))],
-        always(20, 43),
+        always(20, 33),
     ),
     quiet(
         errors.UNCORRECTED_ECC,

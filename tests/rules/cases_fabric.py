@@ -135,6 +135,12 @@ FAILED = [*host(works=step(ONSET, 1, 0)), *between(0, ONSET, adapter(0))]
 DEAD = [*during(0, ONSET, NODE[1:]), *always([("up", target(), step(ONSET, 1, 0))])]
 AVAILABILITY = [
     fires(availability.EXPORTER_DOWN, "it stops answering", DEAD, TARGET),
+    Case(
+        availability.EXPORTER_DOWN,
+        "a gap in the data, long after it died",
+        [*during(0, ONSET, NODE[1:]), *always([("up", target(), lambda m: None if 50 <= m < 58 else int(m < ONSET))])],
+        {minute: [TARGET] for minute in range(45, 70)},
+    ),
     quiet(availability.ALL_PORTS_LOST, "a dead exporter has its own alert", DEAD),
     fires(
         availability.EXPORTER_DOWN,
