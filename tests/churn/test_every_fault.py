@@ -32,7 +32,9 @@ NEVER_FROZEN = {(name, FROZEN_EXPORTER.name) for name in ("hami", "kubernetes", 
 FAULTS = [(name, kind) for kind, names in fault_kinds().items() for name in names if kind not in LEFT_OUT]
 # These take a second exporter, and tests/rules/cases_fleet.py disturbs both.
 JOINED = {("slurm", "idle-allocation"), ("slurmctld", "idle-allocation")}
-FAULTS = [fault for fault in FAULTS if fault not in NEVER_FROZEN | JOINED]
+# HAMi calls a container idle after two hours without a kernel. tests/rules/cases_hami_churn.py disturbs that alert.
+TOO_SLOW = {("hami", "idle-allocation")}
+FAULTS = [fault for fault in FAULTS if fault not in NEVER_FROZEN | JOINED | TOO_SLOW]
 
 
 def minute_of(time):
