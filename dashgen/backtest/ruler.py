@@ -213,12 +213,15 @@ class Ruler:
         if expr.at or math.isnan(offset) or (isinstance(expr, Selector) and len(expr.names) != 1):
             raise Unsupported(f"backtest cannot select helper series as in {one_line(expr)[-60:]}")
         late = isinstance(expr, Selector) and expr.names[0] in self._unwritten
-        shape = WindowShape(function, length, offset, self.clock.step * late, parameter)
+        every = (seconds(expr.step) if isinstance(expr, Subquery) else 0) or self.clock.step
+        exact = every % self.clock.step == 0
+        stride = int(every) if exact and every != self.clock.step else 0
+        shape = WindowShape(function, length, offset, self.clock.step * late, parameter, stride)
         step = self._series[expr.names[0]] if isinstance(expr, Selector) else self._step(expr.operand)
         if length or offset or late:
             step = self._add(Window(self.clock, step, shape))
         if isinstance(expr, Subquery):
-            if expr.step and seconds(expr.step) != self.clock.step:
+            if not exact:
                 step.doubts.add(f"a subquery of helper series was sampled at the replay's step, not every {expr.step}")
         elif matchers := [matcher for matcher in expr.matchers if matcher.label != "__name__"]:
 

@@ -17,6 +17,7 @@ class WindowShape(NamedTuple):
     offset: float = 0
     lag: int = 0  # one evaluation, if the rule that writes the series runs after its reader
     parameter: float = 0
+    stride: int = 0  # of a subquery that takes only some evaluations
 
 
 class Window(Derived):
@@ -54,7 +55,8 @@ class Window(Derived):
         if len(begun) < len(runs):
             self.clock.recheck(runs[len(begun)][0] + self._newest)
         if begun:
-            value = self._last(begun) if self._shape.function == LAST else self._summary(begun, first, last)
+            plain_last = self._shape.function == LAST and not self._shape.stride
+            value = self._last(begun) if plain_last else self._summary(begun, first, last)
             if value is not None:
                 yield source, value
 
@@ -67,12 +69,14 @@ class Window(Derived):
 
     def _summary(self, runs: list[tuple[int, Value | None]], first: int, last: int) -> float | None:
         step, shape = self.clock.step, self._shape
-        if len(runs) > 1 or runs[0][0] > first or isinstance(runs[0][1], Ticking):
+        stride = shape.stride or step
+        uneven = shape.stride and shape.length % stride  # then the number of samples varies
+        if len(runs) > 1 or runs[0][0] > first or isinstance(runs[0][1], Ticking) or uneven:
             self.clock.recheck()
         samples = RangeSamples([], [], self.clock.now - shape.offset, shape.length, shape.parameter)
         for (since, value), until in zip(runs, [*(run[0] for run in runs[1:]), last + step], strict=True):
             if value is not None:
-                times = range(max(since, first), until, step)
+                times = range(math.ceil(max(since, first) / stride) * stride, until, stride)
                 samples.times.extend(times)
                 samples.numbers.extend([value_at(value, time) for time in times])
         if len(samples.times) <= (shape.function in NEED_TWO_SAMPLES):

@@ -42,6 +42,7 @@ def with_helpers(rules, alerts):
     while (more := [rule for rule in rules if rule.get("alert", rule.get("record")) in names]) != chosen:
         chosen = more
         names |= words_in(chosen)
+        names.update(rule["alert"] for rule in rules if "alert" in rule and "ALERTS" in names)
     return chosen
 
 
@@ -56,7 +57,7 @@ def both(fleet, folder, wanted):
     assert [alert for alert in report["alerts"] if alert["approximate"] or alert["status"] == "not-judged"] == []
     expected = promtool_episodes(folder, rules, input_series(fleet, words_in(rules)), minutes, f"{fleet.step}s")
     found = [episode for episode in report["episodes"] if episode["alert"] in alerts]
-    return in_minutes(found, int(fleet.times[0])), expected
+    return in_minutes(found, int(fleet.times[0])), {each for each in expected if each[0] in alerts}
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +71,7 @@ def test_every_fault_of_an_exporter(tmp_path, exporter):
     fleet = sized(16, [exporter, *beside], fields="all", clusters=["eu"], end=END, span=2.5 * 3600, step=60)
     catalog = next(target.catalog_name() for target in fleet.targets if target.exporter == exporter)
     found, expected = both(every_fault(fleet), tmp_path, lambda rule: rule["labels"]["catalog"] == catalog)
-    assert found == expected
+    assert not found ^ expected, (sorted(found - expected, key=str), sorted(expected - found, key=str))
     assert len({alert for alert, *_ in expected}) >= 2
 
 

@@ -72,6 +72,7 @@ QUERIES = [
     'label_join(a, "both", "/", "n", "d") or on (n) stored_b',
     "a unless ignoring (by, d) stored_b > 2",
     "max_over_time((a > 0)[270s:1m])",
+    *(f"{name}_over_time(a[630s:5m] offset 1m)" for name in ("min", "last", "count")),
     "last_over_time(seen[570s]) > time() - 240",
     "time() - max by (n) (last_over_time(seen[570s] offset 1m)) >= 180",
     f"seen > {END - 1800} <= {END - 600}",
@@ -117,7 +118,7 @@ def test_a_rule_sees_its_own_last_result_and_alerts_can_be_read(server):
         ("a * on (n) group_left () a", DUPLICATE_SERIES),
         ('label_replace(a, "d", "", "", "")', DUPLICATE_SERIES),
         ("rate(a[1m])", "widened"),
-        ("max_over_time(a[10m:5m])", "not every 5m"),
+        ("max_over_time(a[10m:90s])", "not every 90s"),
     ],
 )
 def test_what_is_not_exact_is_marked(server, query, says):
