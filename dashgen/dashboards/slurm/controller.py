@@ -36,8 +36,13 @@ def _worst(title: str, about: str, query: Query, alert: Alert) -> Stat:
     return Stat(title, f"{about} The highest of the Slurm clusters.", query.max(), levels=_limit(alert))
 
 
-def _line(metric: Selectable, legend: str) -> Line:
-    return Line(metric.per(SLURM), f"{legend} {{namespace}}")
+def _each(per_slurm: Query, legend: str = "") -> Line:
+    """A line for each Slurm cluster. One that is scraped with no namespace is just called Slurm."""
+    return Line(per_slurm.label_from("slurm", SLURM, {"(.*)": "$1", "": "Slurm"}), f"{legend} {{slurm}}".strip())
+
+
+def _line(metric: Selectable, legend: str = "") -> Line:
+    return _each(metric.per(SLURM), legend)
 
 
 def _flow(metric: Selectable, legend: str) -> Line:
@@ -69,7 +74,7 @@ _MAIN = (
     Graph(
         "Main passes",
         "Each submission or job end can start one. The syncer gives only the mean since midnight UTC.",
-        (Line(_PASS_RATE.in_unit(units.PER_MINUTE), "passes {namespace}"),),
+        (_each(_PASS_RATE.in_unit(units.PER_MINUTE)),),
     ),
 )
 
@@ -114,13 +119,13 @@ _LOAD = (
     Graph(
         "Accounting queue over time",
         f"It grows while slurmdbd or its database is down or slow. {_LINE}",
-        (Line(either.ACCOUNTING_QUEUE.per(SLURM), "messages {namespace}"),),
+        (_line(either.ACCOUNTING_QUEUE),),
         levels=_limit(alerts.ACCOUNTING_BACKLOG),
     ),
     Graph(
         "Server threads over time",
         f"Near 256, Slurm's commands wait or time out. {_LINE}",
-        (Line(either.THREADS.per(SLURM), "threads {namespace}"),),
+        (_line(either.THREADS),),
         levels=_limit(alerts.THREADS),
     ),
     Graph(

@@ -98,9 +98,9 @@ _HISTORY = (
         "Allocation",
         "The shares that jobs hold. GPUs are stranded when CPUs or memory run out first.",
         (
-            Line(allocated_share(either.GPUS_ALLOCATED, either.GPUS, *NODE), "GPUs {namespace}"),
-            Line(_CPUS, "CPUs {namespace}"),
-            Line(_MEMORY, "memory {namespace}"),
+            Line(allocated_share(either.GPUS_ALLOCATED, either.GPUS, *NODE).avg(), "GPUs"),
+            Line(_CPUS.avg(), "CPUs"),
+            Line(_MEMORY.avg(), "memory"),
         ),
         width=12,
     ),
