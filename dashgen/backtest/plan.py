@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
+from dashgen.dsl.regex import full_match
 from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery, children, rewritten, walk
 from dashgen.promql.flow import readings
 from dashgen.promql.functions import ABSENCE
@@ -35,6 +36,10 @@ def plan(rules: Sequence[Json], stored: Collection[str]) -> list[PlannedRule]:
     # A series that reads its own past is taken to be missing until something else is found to feed it.
     missing: dict[str, Missing] = {rule["record"]: frozenset() for rule in rules if "record" in rule}
     present = {*stored, ALERTS} - missing.keys()
+    selectors = {node for tree in trees for node in walk(tree) if isinstance(node, Selector) and not node.names}
+    for pattern in {matcher for selector in selectors for matcher in _name_patterns(selector)}:
+        if any(full_match(pattern, name) for name in stored):
+            present.add(pattern)
     while True:
         before = dict(missing)
         exprs = []
@@ -60,14 +65,19 @@ def plan(rules: Sequence[Json], stored: Collection[str]) -> list[PlannedRule]:
     ]
 
 
+def _name_patterns(selector: Selector) -> tuple[str, ...]:
+    return tuple(value for label, op, value in selector.matchers if (label, op) == ("__name__", "=~"))
+
+
 def _pruned(root: Expr, present: Collection[str], missing: dict[str, Missing]) -> Expr | Missing:
     done: dict[Expr, Expr | Missing] = {}
     for node in walk(root):
         parts = [done[child] for child in children(node)]
         kept = tuple(part for part in parts if not isinstance(part, frozenset))
         lacks = [part for part in parts if isinstance(part, frozenset)]
-        if isinstance(node, Selector) and node.names and not any(name in present for name in node.names):
-            done[node] = frozenset().union(*(missing.get(name, {name}) for name in node.names))
+        names = node.names or _name_patterns(node) if isinstance(node, Selector) else ()
+        if names and not any(name in present for name in names):
+            done[node] = frozenset().union(*(missing.get(name, {name}) for name in names))
         elif not lacks:
             done[node] = node if kept == children(node) else _with(node, kept)
         elif isinstance(node, Call) and node.name in (*ABSENCE, "scalar"):

@@ -131,3 +131,8 @@ def test_what_cannot_be_evaluated_is_named_and_asks_for_nothing(query):
     ruler = Ruler(plan([*HELPERS, {"alert": "A", "expr": query}], ["stored_a"]), 60)
     assert len(ruler.unsupported) == 1
     assert ruler.asked == []
+
+
+def test_a_regex_that_matches_no_stored_name_is_missing_data():
+    rules = [{"alert": "A", "expr": f'{{__name__=~"{stem}_(a|b)"}} > 0'} for stem in ("stored", "other")]
+    assert [isinstance(rule.expr, frozenset) for rule in plan(rules, ["stored_a"])] == [False, True]

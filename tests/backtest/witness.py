@@ -21,10 +21,11 @@ def input_series(fleet, names):
     """The fleet's history in promtool's notation. promtool's clock starts at 0."""
     position = {time: index for index, time in enumerate(fleet.times)}
     found = defaultdict(lambda: ["_"] * len(position))
+    stems = tuple(name for name in names if "_" in name)  # a regex may go on from one
     for target in fleet.targets:
         for labels, times, readings, timestamped in fleet.history(target, fleet.times):
             pairs = ",".join(f"{name}={json.dumps(value)}" for name, value in sorted(labels.items()))
-            for name in names & readings.keys():
+            for name in (name for name in readings if name in names or name.startswith(stems)):
                 column, values = found[f"{name}{{{pairs}}}"], readings[name]
                 for index, time in enumerate(times):
                     column[position[time]] = repr(float(values[index] if isinstance(values, list) else values))
