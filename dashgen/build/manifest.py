@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from dashgen.dsl.errors import DashgenError
+from dashgen.inputs.text import decode_text
 
 NAME = ".dashgen-manifest"
 VERSION = 1  # of the format
@@ -70,7 +71,7 @@ def parse_manifest(content: bytes, place: str) -> Manifest:
     entries: set[Entry] = set()
     sources: list[Source] = []
     damaged = 0
-    for line in filter(None, content.decode("utf-8-sig", errors="replace").splitlines()):
+    for line in filter(None, decode_text(content).splitlines()):
         if header := _HEADER.fullmatch(line):
             if int(header[1]) > VERSION:
                 raise DashgenError(f"{place}: a newer dashgen wrote this folder; upgrade, or build into another one")

@@ -19,6 +19,7 @@ from dashgen.demo.sim.faults import Fault
 from dashgen.demo.watch import AlertChange
 from dashgen.dsl.duration import format_duration
 from dashgen.dsl.errors import DashgenError, UsageError, printable
+from dashgen.inputs.text import decode_text
 
 MOST_LINES = 20  # of alerts at once, and of nodes
 MOST_EXPECTED = 3  # alerts named for one fault
@@ -103,7 +104,7 @@ class DemoConsole:
         self._input_open = bool(chunk)  # the end of input is no reason to stop: a script may have started us
         *lines, rest = (self._typed + (chunk or b"\n")).split(b"\n")
         self._typed = rest[:LONGEST_COMMAND]
-        return [line.decode("utf-8-sig", errors="replace").strip() for line in lines]
+        return [decode_text(line).strip() for line in lines]
 
     def _obey(self, words: list[str]) -> None:
         session = self._session
