@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from dashgen.build import manifest
-from dashgen.build.manifest import Entry, Manifest, Source
+from dashgen.build.manifest import BuiltFrom, Entry, Manifest
 from dashgen.dsl.errors import DashgenError, printable
 
 STAGING = ".dashgen-staging"
@@ -37,7 +37,7 @@ class Plan:
 def compare(folder: Path, files: Mapping[str, str], settings: Path | None = None) -> Plan:
     """What writing would do. It changes nothing."""
     with _os_errors("read", folder):
-        return _plan(folder, files, _source(folder, settings), checking=True)
+        return _plan(folder, files, _built_from(folder, settings), checking=True)
 
 
 def write(folder: Path, files: Mapping[str, str], settings: Path | None = None, force: bool = False) -> Plan:
@@ -46,11 +46,12 @@ def write(folder: Path, files: Mapping[str, str], settings: Path | None = None, 
         _refuse_non_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder):
-            source = _source(folder, settings)
-            plan = _plan(folder, files, source)
+            built_from = _built_from(folder, settings)
+            plan = _plan(folder, files, built_from)
             if settings is None and plan.before.had_settings and _replaced(plan) and not force:
+                previous = _shown(folder, plan.before.built_from)
                 raise DashgenError(
-                    f"{folder} was built from {_shown(folder, plan.before.source)}, and there is no dashgen.yaml here. "
+                    f"{folder} was built from {previous}, and there is no dashgen.yaml here. "
                     "Nothing was written. Name the settings with -c, or pass --force to replace them with the defaults."
                 )
             if plan.obstacles:
@@ -58,42 +59,42 @@ def write(folder: Path, files: Mapping[str, str], settings: Path | None = None, 
                 raise DashgenError("\n".join([*plan.obstacles, fix]))
             shutil.rmtree(folder / STAGING, ignore_errors=True)  # left by a build that was killed
             if plan.changes:
-                _apply(folder, plan, source)
+                _apply(folder, plan, built_from)
             return plan
 
 
-def _source(folder: Path, settings: Path | None) -> Source:
+def _built_from(folder: Path, settings: Path | None) -> BuiltFrom:
     if settings is None:
-        return Source()
+        return BuiltFrom()
     try:
-        return Source(Path(os.path.relpath(settings, folder)).as_posix())
+        return BuiltFrom(Path(os.path.relpath(settings, folder)).as_posix())
     except ValueError:  # another drive
-        return Source(settings.absolute().as_posix())
+        return BuiltFrom(settings.absolute().as_posix())
 
 
-def _shown(folder: Path, source: Source | None) -> str:
-    if source is None:
+def _shown(folder: Path, built_from: BuiltFrom | None) -> str:
+    if built_from is None:
         return "a settings file"
-    return printable(os.path.normpath(folder / source.settings)) if source.settings else "the default settings"
+    return printable(os.path.normpath(folder / built_from.settings)) if built_from.settings else "the default settings"
 
 
 def _replaced(plan: Plan) -> list[Change]:
     return [change for change in plan.changes if change.old is not None and change.path != manifest.NAME]
 
 
-def _source_notes(folder: Path, plan: Plan, source: Source) -> Iterator[str]:
-    before = plan.before.source
-    if before and before.release != source.release:
-        yield f"{folder} was built by dashgen {printable(before.release)}, and this is {source.release}"
-    if before and before.settings not in ("", source.settings) and (replaced := _replaced(plan)):
+def _previous_build_notes(folder: Path, plan: Plan, built_from: BuiltFrom) -> Iterator[str]:
+    before = plan.before.built_from
+    if before and before.release != built_from.release:
+        yield f"{folder} was built by dashgen {printable(before.release)}, and this is {built_from.release}"
+    if before and before.settings not in ("", built_from.settings) and (replaced := _replaced(plan)):
         removed = sum(change.new is None for change in replaced)
         yield (
-            f"{folder} was built from {_shown(folder, before)}; a build from {_shown(folder, source)} removes "
+            f"{folder} was built from {_shown(folder, before)}; a build from {_shown(folder, built_from)} removes "
             f"{removed} of those files and replaces {len(replaced) - removed}. Two sites need a folder each"
         )
 
 
-def _plan(folder: Path, files: Mapping[str, str], source: Source, checking: bool = False) -> Plan:
+def _plan(folder: Path, files: Mapping[str, str], built_from: BuiltFrom, checking: bool = False) -> Plan:
     _refuse_non_folder(folder)
     _refuse_unsafe_paths(files)
     plan = Plan()
@@ -131,22 +132,22 @@ def _plan(folder: Path, files: Mapping[str, str], source: Source, checking: bool
 
     entries = {Entry(path, manifest.digest(content)) for path, content in wanted.items()}
     plan.owned = written | entries
-    plan.notes += _source_notes(folder, plan, source)
+    plan.notes += _previous_build_notes(folder, plan, built_from)
     if checking and before:  # a copy of the folder, or of the settings, is as up to date as the original
-        source = source._replace(settings=before.settings)
-    new_manifest = manifest.manifest_text(entries, source).encode()
+        built_from = built_from._replace(settings=before.settings)
+    new_manifest = manifest.manifest_text(entries, built_from).encode()
     if plan.changes or new_manifest != old_manifest:
         plan.changes.append(Change(manifest.NAME, old_manifest, new_manifest))
     return plan
 
 
-def _apply(folder: Path, plan: Plan, source: Source) -> None:
+def _apply(folder: Path, plan: Plan, built_from: BuiltFrom) -> None:
     """Everything that can run out of room happens first. Then whole files are renamed into place."""
     staging = folder / STAGING
     staging.mkdir()
     try:
         # Until the end the manifest lists old and new files, so a killed build disowns neither.
-        both = manifest.manifest_text(plan.owned, plan.before.source if plan.before.had_settings else source)
+        both = manifest.manifest_text(plan.owned, plan.before.built_from if plan.before.had_settings else built_from)
         steps = [Change(manifest.NAME, None, both.encode()), *plan.changes]
         for number, change in enumerate(steps):
             parent = (folder / change.path).parent

@@ -30,8 +30,8 @@ class Entry(NamedTuple):
     digest: str
 
 
-class Source(NamedTuple):
-    """What a folder was built from."""
+class BuiltFrom(NamedTuple):
+    """The settings and the release of dashgen that a folder was built from."""
 
     settings: str = ""  # the file's path as seen from the folder; empty for the defaults
     release: str = RELEASE
@@ -39,13 +39,13 @@ class Source(NamedTuple):
 
 class Manifest(NamedTuple):
     entries: set[Entry]
-    source: Source | None  # None: not recorded
-    damaged: int  # lines
+    built_from: BuiltFrom | None  # None: not recorded
+    damaged: int  # the number of unreadable lines
 
     @property
     def had_settings(self) -> bool:
-        if self.source:
-            return bool(self.source.settings)
+        if self.built_from:
+            return bool(self.built_from.settings)
         return bool(self.entries) and digest(manifest_text(self.entries).encode()) != _FIRST_DEFAULTS
 
 
@@ -58,27 +58,29 @@ def is_safe(path: str) -> bool:
     return len(path) < 1000 and all(_SEGMENT.fullmatch(segment) for segment in path.split("/"))
 
 
-def manifest_text(entries: Iterable[Entry], source: Source | None = None) -> str:
+def manifest_text(entries: Iterable[Entry], built_from: BuiltFrom | None = None) -> str:
     lines = [f"dashgen manifest {VERSION}"]
-    if source:
-        settings = f"from {quote(os.fsencode(source.settings))}" if source.settings else "with the default settings"
-        lines.append(f"built by dashgen {source.release} {settings}")
+    if built_from:
+        settings = (
+            f"from {quote(os.fsencode(built_from.settings))}" if built_from.settings else "with the default settings"
+        )
+        lines.append(f"built by dashgen {built_from.release} {settings}")
     return "\n".join([*lines, *(f"{entry.digest} {entry.path}" for entry in sorted(set(entries))), ""])
 
 
 def parse_manifest(content: bytes, place: str) -> Manifest:
-    """Both sides of a merge conflict count as sound, and there settings count before the defaults."""
+    """After a merge conflict, both sides' entries are kept, and a settings file wins over the defaults."""
     entries: set[Entry] = set()
-    sources: list[Source] = []
+    recorded: list[BuiltFrom] = []
     damaged = 0
     for line in filter(None, decode_text(content).splitlines()):
         if header := _HEADER.fullmatch(line):
             if int(header[1]) > VERSION:
                 raise DashgenError(f"{place}: a newer dashgen wrote this folder; upgrade, or build into another one")
         elif built := _BUILT_BY.fullmatch(line):
-            sources.append(Source(unquote(built[2] or "", errors="surrogateescape"), built[1]))
+            recorded.append(BuiltFrom(unquote(built[2] or "", errors="surrogateescape"), built[1]))
         elif (entry := _ENTRY.fullmatch(line)) and is_safe(entry[2]):
             entries.add(Entry(entry[2], entry[1]))
         else:
             damaged += 1
-    return Manifest(entries, max(sources, default=None), damaged)
+    return Manifest(entries, max(recorded, default=None), damaged)
