@@ -47,7 +47,7 @@ def for_google(expr: Expr, selectors: Collection[Matcher], typed_gauge: Collecti
     if foreign := [matcher for matcher in scoped if matcher not in selectors]:
         raise Unsupported(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
     unscoped = rewritten(expr, lambda node: _without(node, scoped))
-    spelt = rewritten(rewritten(unscoped, _one_selector_a_name), _grouped_apart)
+    spelt = rewritten(rewritten(unscoped, _split_by_metric_name), _split_aggregate_operand)
     result = rewritten(spelt, lambda node: _as_delta(node, typed_gauge))
     for selector in _selectors(result):
         if len(selector.names) != 1:
@@ -69,7 +69,7 @@ def _without(node: Expr, unwanted: Collection[Matcher]) -> Expr:
     return node
 
 
-def _one_selector_a_name(node: Expr) -> Expr:
+def _split_by_metric_name(node: Expr) -> Expr:
     """Where each metric's name is copied to a label, `or` loses no series."""
     match node:
         case Call("label_replace", (Selector() as read, Text(label), Text("$1"), Text("__name__"), Text("(.+)"))):
@@ -82,12 +82,12 @@ def _one_selector_a_name(node: Expr) -> Expr:
     return node
 
 
-def _grouped_apart(node: Expr) -> Expr:
+def _split_aggregate_operand(node: Expr) -> Expr:
     """Below an aggregate that ignores the name, a label of our own keeps the metrics apart through `or`."""
     match node:
         case Aggregate(operand=Selector() as read, without=False, parameter=None) if len(read.names) > 1:
             named = label_replace(read, "metric_name", "$1", "__name__", "(.+)")
-            return replace(node, operand=_one_selector_a_name(named))
+            return replace(node, operand=_split_by_metric_name(named))
     return node
 
 

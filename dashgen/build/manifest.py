@@ -21,7 +21,7 @@ _HEADER = re.compile(r"dashgen manifest (\d{1,9})")
 _ENTRY = re.compile(r"([0-9a-f]{16}) (.+)")
 _BUILT_BY = re.compile(r"built by dashgen (\S{1,40}) (?:from (\S+)|with the default settings)")
 # The first release recorded no settings, but its default output is one fixed list of files: this is its digest.
-_FIRST_DEFAULTS = "99482c102ccd8dd9"
+_FIRST_RELEASE_DEFAULTS = "99482c102ccd8dd9"
 _SEGMENT = re.compile(r"\w[\w.+@ -]{0,240}")
 
 
@@ -46,7 +46,7 @@ class Manifest(NamedTuple):
     def had_settings(self) -> bool:
         if self.built_from:
             return bool(self.built_from.settings)
-        return bool(self.entries) and digest(manifest_text(self.entries).encode()) != _FIRST_DEFAULTS
+        return bool(self.entries) and digest(manifest_text(self.entries).encode()) != _FIRST_RELEASE_DEFAULTS
 
 
 def digest(content: bytes) -> str:

@@ -22,7 +22,7 @@ def _run(context: CheckContext) -> Iterator[Problem]:
         # A wrong label is often copied to every query, so lint names it once for each document.
         scope = id(query.where.document if context.linting else query)
         for where, (label, user, labels) in _unexpected(query, facts, context):
-            if context.linting and label in labels.possible and not _slip_of(label, labels):
+            if context.linting and label in labels.possible and not _meant_label(label, labels):
                 continue  # any site may add any label
             if (scope, label) not in reported and LABEL_NAME.fullmatch(label):
                 reported.add((scope, label))
@@ -64,7 +64,7 @@ def _in_query(facts: QueryFacts, context: CheckContext) -> Iterator[_Use]:
         yield from ((label, f"group_{matching.group}()", one) for label in one.expected.lacks(matching.include))
 
 
-def _slip_of(label: str, labels: Labels) -> str | None:
+def _meant_label(label: str, labels: Labels) -> str | None:
     """The known label that this one misspells. Short names, such as uid and uuid, are close by chance."""
     known = () if labels.expected.inverted else sorted(labels.expected.names)
     return near_miss(label, (name for name in known if len(label) > _SHORT or name.lower() == label.lower()))
@@ -73,7 +73,9 @@ def _slip_of(label: str, labels: Labels) -> str | None:
 def _explain(label: str, user: str, labels: Labels) -> tuple[str, str]:
     if label not in labels.possible:
         return f"{user} names the label {label}, which is already gone there", f"keep {label} in the inner by() or on()"
-    close = _slip_of(label, labels) or nearest(label, () if labels.expected.inverted else labels.expected.names, 0.75)
+    close = _meant_label(label, labels) or nearest(
+        label, () if labels.expected.inverted else labels.expected.names, 0.75
+    )
     fix = f"did you mean {close}?" if close else "if your site adds it, list it under keep_labels in dashgen.yaml"
     return f"{user} names the label {label}, which the metric is not known to have", fix
 

@@ -79,8 +79,10 @@ def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
     else:
         groups = {
             "Alerts that cannot fire": [each for each in alerts if not each.partly],
-            "Alerts that cannot fire on some targets": [each for each in alerts if each.partly and each.somewhere],
-            "Alerts partly blind": [each for each in alerts if each.partly and not each.somewhere],
+            "Alerts that cannot fire on some targets": [
+                each for each in alerts if each.partly and each.blind_somewhere
+            ],
+            "Alerts partly blind": [each for each in alerts if each.partly and not each.blind_somewhere],
             "Panels blind": [each for each in panels if not each.partly],
             "Panels partly blind": [each for each in panels if each.partly],
         }

@@ -78,7 +78,7 @@ class _CauseGroup:
             Affected(i, v.status != total_status, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()
         ]
         level: Level = "warning" if total_status in (Status.BLIND, Status.UNCONFIRMED) else "note"
-        if any(each.item.kind == "alert" and each.somewhere for each in affected):
+        if any(each.item.kind == "alert" and each.blind_somewhere for each in affected):
             level = "error"
         affected.sort(key=lambda each: (each.partly, severity_rank(each.item), str(each.item)))
         return DoctorFinding(

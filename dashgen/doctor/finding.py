@@ -15,7 +15,7 @@ _SEVERITIES = ("critical", "warning", "info")
 class Affected(NamedTuple):
     item: AlertOrPanel
     partly: bool  # some branch, column or node of it still works
-    somewhere: bool = False  # on some targets no part of it works
+    blind_somewhere: bool = False  # on some targets no part of it works
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class DoctorFinding:
     @property
     def urgency(self) -> tuple[int, int]:
         """Lowest first."""
-        dead = [a.item for a in self.affected if a.item.kind == "alert" and (a.somewhere or not a.partly)]
+        dead = [a.item for a in self.affected if a.item.kind == "alert" and (a.blind_somewhere or not a.partly)]
         return _LEVELS.index(self.level), min(map(severity_rank, dead), default=len(_SEVERITIES))
 
 

@@ -31,15 +31,15 @@ def recording_findings(
     if not missing:
         return
 
-    def starved(item: AlertOrPanel, names: set[str]) -> list[bool]:
+    def left_empty(item: AlertOrPanel, names: set[str]) -> list[bool]:
         return [recorded.unfold(reading.written, frozenset(names)) is NOTHING for reading in item.readings]
 
     somewhere = set().union(*missing.values())
     everywhere = {name for name in somewhere if not stored[name]}
     affected = [
-        Affected(item, not all(starved(item, everywhere)), True)
+        Affected(item, not all(left_empty(item, everywhere)), True)
         for item in sorted(items, key=lambda item: (severity_rank(item), str(item)))
-        if item.kind != "record" and any(starved(item, somewhere))
+        if item.kind != "record" and any(left_empty(item, somewhere))
     ]
     place = "" if somewhere == everywhere else f" in cluster {some(sorted(missing))}"
     yield DoctorFinding(

@@ -15,7 +15,7 @@ KEY = "dashgen"
 FORMAT = 1
 _NOT_CONTENT = ("id", "version", KEY)
 # The first release did not write `defaults`. Its default dashboards' hashes start with these.
-_FIRST_DEFAULTS = (
+_FIRST_RELEASE_DEFAULTS = (
     *("04cae9d2", "114367ef", "1bdea906", "2341239c", "271ad2b0", "2e380405", "355b1a43", "38508612"),
     *("5240174e", "6df97cad", "6e078e5a", "71f12ef6", "7b37f3e3", "8602d7ef", "aacec983", "b23ac427"),
     *("bae40461", "e694311c", "f34671d9", "f3ddf2cc", "f8ef4ed3", "fd10665a"),
@@ -41,8 +41,8 @@ def says_defaults(model: Json) -> bool:
     return bool(model[KEY].get("defaults"))
 
 
-def is_first_default(model: Json) -> bool:
-    return str(model[KEY].get("sha256")).startswith(_FIRST_DEFAULTS)
+def is_first_release_default(model: Json) -> bool:
+    return str(model[KEY].get("sha256")).startswith(_FIRST_RELEASE_DEFAULTS)
 
 
 def ownership(model: Json, uid: str, site: str) -> Ownership:

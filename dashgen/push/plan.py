@@ -68,7 +68,7 @@ class Planner:
             and (stored := step.stored)
             and self._ownership(stored) is Ownership.UNEDITED
             and not marker.says_defaults(stored.model)
-            and not (marker.is_first_default(stored.model) and stored.folder_uid == folder_uid)
+            and not (marker.is_first_release_default(stored.model) and stored.folder_uid == folder_uid)
         ]
         if not configured:
             return

@@ -51,7 +51,7 @@ class Transport:
                 reply = self._once(method, path, query, body)
             except RequestFailed as error:
                 faults += 1
-                reason = self._passing_fault(error, f"{self.access.url}/api{path}")
+                reason = self._retry_reason(error, f"{self.access.url}/api{path}")
                 if faults >= retry.tries:
                     raise PushError(
                         f"cannot reach {self.access.url} after {faults} tries: {reason}: "
@@ -87,7 +87,7 @@ class Transport:
             retry_after=_seconds_to_wait(response.headers.get("Retry-After", "")),
         )
 
-    def _passing_fault(self, error: RequestFailed, endpoint: str) -> str:
+    def _retry_reason(self, error: RequestFailed, endpoint: str) -> str:
         """Describes a fault that is worth a retry, and raises PushError for any other."""
         url = self.access.url
         match error.failure:

@@ -14,7 +14,7 @@ MAX_FOLDER_DEPTH = 4
 
 _GRAFANA_VARIABLE = re.compile(r"\$[\w{]\w*|\[\[\w+(:\w+)?\]\]", re.ASCII)
 # PromQL reads these as numbers or keywords, in any letter case, even in a list of labels.
-_NO_LABEL_NAMES = ("inf", "nan", "without", "anchored", "smoothed")
+_RESERVED_WORDS = ("inf", "nan", "without", "anchored", "smoothed")
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?")
 
 
@@ -47,7 +47,7 @@ def version(text: str) -> Version:
 
 
 def label_name(text: str) -> str:
-    if text.lower() in _NO_LABEL_NAMES:
+    if text.lower() in _RESERVED_WORDS:
         raise ValueError("is a reserved word of PromQL, which cannot group by it; rename the label in the scrape")
     return text
 
@@ -75,7 +75,7 @@ def selector(text: str) -> tuple[Matcher, ...]:
     for label, op, value in matchers:
         if label == "__name__":
             raise ValueError("names a metric; give only labels, since it is added to every metric")
-        if label.lower() in _NO_LABEL_NAMES:
+        if label.lower() in _RESERVED_WORDS:
             raise ValueError(f"names the label {label}, a reserved word of PromQL; rename the label in the scrape")
         if op == "=" and equal.setdefault(label, value) != value:
             raise ValueError(f'can match nothing, since {label} cannot have two values; use {label}=~"a|b"')
