@@ -152,14 +152,11 @@ def _chosen_versions(args: argparse.Namespace, project: "Project") -> dict[str, 
             raise UsageError(f"--exporter {name}: the settings leave that catalog out. Add it under catalogs")
         chosen.setdefault(name, []).extend(versions)
     with_own_nodes = [name for name, each in EXPORTERS.items() if each.weight]
+    fix = f"Add one of {', '.join(with_own_nodes)}"
     if not chosen:
-        raise UsageError(
-            f"the settings have none of the catalogs that can be simulated. Add one of {', '.join(with_own_nodes)}"
-        )
+        raise UsageError(f"the settings have none of the catalogs that can be simulated. {fix}")
     if not (count := len(chosen.keys() & with_own_nodes)):
-        raise UsageError(
-            f"{', '.join(chosen)} can only describe other exporters' nodes. Add one of {', '.join(with_own_nodes)}"
-        )
+        raise UsageError(f"{', '.join(chosen)} can only describe other exporters' nodes. {fix}")
     if args.devices < count:
         raise UsageError(f"--devices {args.devices} is too few for {count} exporters. Raise it, or use --exporter")
     for name, versions in chosen.items():

@@ -61,7 +61,7 @@ class DemoConsole:
             say("--real-time keeps the real waits. EXPECT lines say when each fault's first alerts will fire.\n")
         say(_HELP + "\n")
         for fault in session.fleet.faults:
-            self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
+            self._show_active(fault)
             self._forecasts.append((fault, session.forecast(fault)))
 
     def _explain_grafana(self, settings: Path | None) -> None:
@@ -121,7 +121,7 @@ class DemoConsole:
             case ["status"]:
                 say(f"Simulated faults: {len(session.active_faults)}. Alerts firing: {len(session.watcher.firing)}.")
                 for fault in session.active_faults:
-                    self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
+                    self._show_active(fault)
                 self._show(list(session.watcher.firing.values()))
             case ["repair", *numbers]:
                 self._repair(numbers)
@@ -133,6 +133,9 @@ class DemoConsole:
                     say(f"  {describe(hiding)} may hide this fault until that is repaired.")
             case _:
                 raise UsageError("that is no command. A fault has no spaces, as in xid-79@gpu-01:3. Type help for more")
+
+    def _show_active(self, fault: Fault) -> None:
+        self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
 
     def _show_forecasts(self) -> None:
         while self._forecasts and self._forecasts[0][1].done():
