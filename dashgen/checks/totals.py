@@ -7,7 +7,7 @@ from dashgen.promql.functions import ABSENCE
 
 
 def totals(root: Expr, ratios: bool = True) -> Iterator[Aggregate]:
-    """Leaves out those that are only counted, matched against or compared with 0, and perhaps ratios of two."""
+    """Leaves out those only counted, matched against or compared with 0; without `ratios`, quotients too."""
     pending, seen = [root], {root}
     while pending:
         node = pending.pop()

@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return _fail("")
-    except OSError as error:  # a command reports what it can explain better; this is the rest
+    except OSError as error:  # one that the command did not report itself
         place = printable(str(error.filename)) if error.filename else "cannot read the input or write the output"
         return _fail(f"{place}: {error.strerror or error}")
     except RecursionError:

@@ -43,7 +43,7 @@ def _chosen(catalogs: Sequence[Catalog], name: str | None) -> Sequence[Catalog]:
 
 
 def _python_names(metrics: Sequence[MetricFacts]) -> dict[MetricFacts, str]:
-    """Of modules that have the same metric, the one with most metrics is taken to declare it."""
+    """A metric that several modules import is named after the module that holds the most metrics."""
     modules = modules_in({os.path.dirname(metric.origin.file) for metric in metrics})
     return {metric: name for names in sorted(map(_named_in, modules), key=len) for metric, name in names.items()}
 

@@ -34,7 +34,7 @@ class FallbackMarker:
             # The DSL joins ungrouped metrics with `or` only for a metric's spellings and for its `or_else`.
             case Binary("or", left, right) if self._is_ungrouped(left) and self._is_ungrouped(right):
                 return Call(OR_ELSE, (left, right))
-            # Every real reading passes a sentinel's filter, so unlike a threshold it makes no later branch necessary.
+            # A filter that only drops a metric's invalid values is no threshold, so it is left out.
             case Binary(op, Selector((name,)) as read, Number(limit)):
                 tests = (each for each in walk(passing(read, self._valid.get(name, ""))) if isinstance(each, Binary))
                 if any(test.op == op and test.right == Number(limit) for test in tests):

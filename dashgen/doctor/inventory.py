@@ -38,7 +38,7 @@ class SeriesKind(NamedTuple):
 @dataclass(slots=True, eq=False)
 class SeenTarget:
     address: Address
-    series_kinds: int = 0  # a bit for each of the inventory's shapes
+    series_kinds: int = 0  # a bit set, which Inventory.series_kinds() decodes
     values: dict[str, tuple[str, ...]] = field(default_factory=dict)
     device: tuple[str, ...] = ()  # the lowest device key, which two scrapes of one machine share
     patchy: frozenset[str] = frozenset()  # names that only some of its devices have

@@ -13,9 +13,8 @@ from dashgen.dsl.selection import stored_labels
 
 # Kubernetes ends a DaemonSet pod's name with five characters of this alphabet. So do some nodes' names.
 _EXPORTER_POD = re.compile(r".*(?:exporter|monitor).*-[bcdfghjklmnpqrstvwxz2456789]{5}")
-_CONTAINER_ID = re.compile(
-    r"[0-9a-f]{12}|[0-9a-f]{32}|[0-9a-f]{64}"
-)  # a container's default host name is the short form
+# A container's default host name is the short form of its id.
+_CONTAINER_ID = re.compile(r"[0-9a-f]{12}|[0-9a-f]{32}|[0-9a-f]{64}")
 _PORT = re.compile(r"(\[.*\]|[^:]*):\d+")
 _PROBLEMS = {
     "node-is-pod": "The node's name is really the exporter's pod{on}: {seen}. It changes at each restart.",

@@ -14,7 +14,7 @@ class KnownAlert:
     threshold_max: float | None = None
     lasts: str = ""  # how long an event keeps its condition true
     labels: tuple[str, ...] = ()  # those that its query gives
-    of_workload: bool = False  # so `teams` gives it a team
+    of_workload: bool = False  # it is about a workload, so `teams` gives it a team
     catalogs: tuple[str, ...] = ()  # it is built where the site runs all of these
 
 

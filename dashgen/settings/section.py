@@ -18,7 +18,7 @@ class Sections:
     problems: Problems
 
     def typed(self, keys: Keys) -> Any:
-        """The mapping or list at these keys, in the order typed. It is empty if absent."""
+        """The mapping or list at these keys, as the user wrote it, not converted or sorted. It is empty if absent."""
         found: Any = self.data
         for key in keys:
             found = found.get(key, {})

@@ -70,9 +70,8 @@ def _scalar(text: str, kind: str | list[str]) -> str | bool | float:
     if kind == "boolean":
         return _BOOLEANS.get(text.lower(), text)
     if kind in ("number", "integer") and _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
-        return (
-            int(number) if kind == "integer" and number.is_integer() else number + 0.0
-        )  # adding 0.0 turns -0.0 into 0.0
+        # Adding 0.0 turns -0.0 into 0.0.
+        return int(number) if kind == "integer" and number.is_integer() else number + 0.0
     return text
 
 
