@@ -15,7 +15,7 @@ from dashgen.inputs.text import decode_text
 
 NAME = ".dashgen-manifest"
 VERSION = 1  # of the format
-RELEASE = "0.1.0"  # of dashgen, as in pyproject.toml
+RELEASE = "0.2.0"  # of dashgen, as in pyproject.toml
 
 _HEADER = re.compile(r"dashgen manifest (\d{1,9})")
 _ENTRY = re.compile(r"([0-9a-f]{16}) (.+)")

@@ -149,7 +149,7 @@ class LabelFilter(metaclass=_Interned):
     @property
     def mark(self) -> str:
         """A label that is set on the series that the regex does not match, so a negative matcher leaves it behind."""
-        return f"unmatched_{self.matcher.label}"
+        return f"skip_{self.matcher.label}"
 
     @property
     def spelt_out(self) -> "Expr":

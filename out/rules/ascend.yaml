@@ -1804,10 +1804,10 @@ spec:
                           )
                         ) > 0
                       ),
-                      "unmatched_code", "1", "", ""),
-                      "unmatched_code", "", "code", "1090014720|2162164235|2162263042"
+                      "skip_code", "1", "", ""),
+                      "skip_code", "", "code", "1090014720|2162164235|2162263042"
                     )
-                    and on (unmatched_code) vector(1)
+                    and on (skip_code) vector(1)
                   )
                   or max by (cluster, instance, id) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0
                 )

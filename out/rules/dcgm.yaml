@@ -229,10 +229,10 @@ spec:
                       "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                     )
                   ),
-                  "unmatched_pod", "1", "", ""),
-                  "unmatched_pod", "", "pod", ".+"
+                  "skip_pod", "1", "", ""),
+                  "skip_pod", "", "pod", ".+"
                 )
-                and on (unmatched_pod) vector(1)
+                and on (skip_pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
             ) * 0 + 1,
@@ -606,10 +606,10 @@ spec:
                       "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                     )
                   ),
-                  "unmatched_pod", "1", "", ""),
-                  "unmatched_pod", "", "pod", ".+"
+                  "skip_pod", "1", "", ""),
+                  "skip_pod", "", "pod", ".+"
                 )
-                and on (unmatched_pod) vector(1)
+                and on (skip_pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
             ),

@@ -177,7 +177,7 @@ def test_a_port_in_use_is_refused(tmp_path, monkeypatch, capsys):
     ("arguments", "message"),
     [
         (["--devices", "0"], "from 1 to 16384"),
-        (["--devices", "2"], "too few for 5 exporters"),
+        (["--devices", "2"], "too few for 7 exporters"),
         (["--exporter", "dcgm=5"], "Choose from 3.0, 3.3"),
         (["--exporter", "tpu"], "is not one of dcgm"),
         (["--exporter", "hami=2.8,2.9"], "Choose one"),

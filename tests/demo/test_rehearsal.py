@@ -30,6 +30,8 @@ SPECS = [
 ]
 PREFIXES = {
     "dcgm": ("GPU", "DCGM"),
+    "amd": "AMD",
+    "fabric": "Fabric",
     "ascend": "NPU",
     "neuron": "Neuron",
     "slurm": "Slurm",

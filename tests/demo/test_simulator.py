@@ -217,7 +217,9 @@ def test_a_fault_shows_from_its_start_and_only_on_its_node(kind, exporter):
     node = first.node if fault_kinds()[kind][exporter] in EXPORTER_FAULTS else first.machines[0].name
     faulty = healthy.with_faults(Fault(kind, exporter, node, END - 75))
     assert faulty.exposed(first, END - 76) == healthy.exposed(first, END - 76)
-    assert faulty.exposed(first, END) != healthy.exposed(first, END)
+    # What kube-state-metrics serves changes only when a pod does.
+    later = END + 3600 if (kind, exporter) == ("frozen-exporter", "kubernetes") else END
+    assert faulty.exposed(first, later) != healthy.exposed(first, later)
     for target in others[:1]:
         assert faulty.exposed(target, END) == healthy.exposed(target, END)
 

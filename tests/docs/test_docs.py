@@ -1,5 +1,6 @@
 import re
 import runpy
+import textwrap
 
 import pytest
 
@@ -28,6 +29,11 @@ def test_relative_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []
+
+
+def test_the_readmes_alert_is_the_generated_one():
+    (shown,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    assert textwrap.indent(shown, "    ") in (ROOT / "out/rules/dcgm.yaml").read_text("utf-8")
 
 
 def test_the_snippets_of_the_dsl_guide_build(tmp_path):

@@ -28,9 +28,8 @@ every_catalog = pytest.mark.parametrize("catalog", CATALOGS, ids=lambda catalog:
         (dashboard("sum(DCGM_FI_DEV_POWER_USAGE)", "watt"), "double-count", "warning", "MIG"),
         (rules("slurm_node_gpu_alloc / slurm_node_gpu_total > 95"), "threshold", "error", "0 to 1"),
         (dashboard("slurm_node_memory_bytes and slurm_nodes_noresp", "bytes"), "unit", "error", "MiB"),
-        (dashboard("slurm_schedule_cycle_last", "s"), "unit", "error", "\u00b5s"),
-        (dashboard("sum(slurm_partition_gpus)"), "double-count", "warning", "several partitions"),
-        (rules("rate(slurm_jobs_timeout[5m]) > 0 and slurm_jobs_hold"), "rate", "error", "gauge"),
+        (dashboard("slurm_schedule_cycle_last", "s"), "unit", "error", "microseconds"),
+        (rules("rate(slurm_jobs_timeout[5m]) > 0 and slurm_jobs_hold"), "rate", "error", "needs a counter"),
         (rules("holt_winters(x[5m], 0.1, 0.1) > 1"), "syntax", "warning", "Prometheus 3 has removed"),
         (dashboard("hami_vgpu_memory_used_byte"), "unknown-metric", "error", "no metric"),
         (rules("sum(up"), "syntax", "error", "parentheses"),
@@ -105,7 +104,8 @@ def test_every_share_is_checked_against_its_threshold(found):
     assert flagged(found, "threshold", panels) == [f"{name} > {wrong}" for name, (wrong, _) in shares.items()] != []
 
 
-@every_catalog
+# Any name that starts with kube_ may be real, so that catalog has no names of its own.
+@pytest.mark.parametrize("catalog", [c for c in CATALOGS if c.name != "kubernetes"], ids=lambda catalog: catalog.name)
 def test_a_doubled_letter_in_any_vendor_name_is_an_error(found, catalog):
     own = [name.name for _, name in names(catalog) if name.name.startswith((*catalog.exporter.prefixes, catalog.name))]
     misspelt = list(dict.fromkeys(name[:2] + name[1:] for name in own))

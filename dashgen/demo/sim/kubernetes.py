@@ -84,8 +84,10 @@ def _workloads(span: Span) -> Iterator[SeriesBlock]:
     if machine.slurmd:
         yield from _asking(span, _pod(SLURM_NAMESPACE, machine.slurmd), "Running", machine.devices, machine.boot)
     else:
-        for job, units in Counter(job for device in range(machine.devices) for job in span.jobs(device)).items():
-            yield from _asking(span, _pod(job.team, machine.pod(job)), "Running", units, job.start)
+        jobs = [job for device in range(machine.devices) for job in span.jobs(device)]
+        # Counted by pod, since one job's devices can differ in load.
+        for (team, name, start), units in Counter((job.team, machine.pod(job), job.start) for job in jobs).items():
+            yield from _asking(span, _pod(team, name), "Running", units, start)
     if waiting := span.fault(0, "waiting-pod"):
         pod = _pod(machine.teams[0], f"oversized-{machine.number}")
         yield from _asking(span, pod, "Pending", 128, waiting.start)

@@ -6,7 +6,12 @@ from dashgen.dsl.document import DashboardDocument, Documents
 from dashgen.dsl.site import Site
 from dashgen.render.formats.files import Files
 
-_SPREAD = frozenset(("panels", "targets", "templating", "annotations", "list", "fieldConfig", "overrides"))
+_SPREAD = frozenset(
+    (
+        *("panels", "targets", "templating", "annotations", "list"),
+        *("fieldConfig", "defaults", "overrides", "properties", "thresholds", "steps"),
+    )
+)
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
