@@ -14,7 +14,7 @@ _NODE = {
     **{"cpu_total": "cpus", "cpu_alloc": "cpus_alloc", "cpu_idle": "cpus_idle"},
 }
 _PARTITION = {
-    **{"gpu_total": "gpus", "cpu_total": "cpus", "cpu_alloc": "nodes_cpus_alloc"},
+    **{"gpu_total": "gpus", "cpu_total": "cpus", "cpu_alloc": "nodes_cpus_alloc", "cpu_idle": "nodes_cpus_idle"},
     **{"mem_total": "nodes_mem_tot", "mem_alloc": "nodes_mem_alloc"},
 }
 _NODES = {name: name for name in ("idle", "alloc", "down", "fail", "maint", "resv")} | {
@@ -36,6 +36,7 @@ _JOBS = {"canceled": "cancelled", "node_fail": "node_failed"} | {
 }
 _SCHEDULER = {
     **{f"jobs_{event}": f"sdiag_jobs_{event}" for event in ("submitted", "started", "completed", "failed")},
+    **{f"jobs_{state}": f"sdiag_jobs_{state}" for state in ("pending", "running")},
     "jobs_cancelled": "sdiag_jobs_canceled",
     "cycle_mean_depth": "sched_mean_depth_cycle",
     "dbd_queue": "slurmdbd_queue_size",
@@ -51,15 +52,47 @@ _IN_MICROSECONDS = {
     "backfill_cycle_mean_seconds": "bf_mean_cycle",
 }
 _PARTITION_STATES = {"allocated": "alloc", "not_responding": "no_resp", "drain": "drained"}
+
+# The rest of what it serves. What the simulation has no counterpart for stays at 0.
+_NODE_STATES = (
+    *("blocked", "cloud", "draining", "dyn_future", "dyn_normal", "external", "future", "invalid_reg", "planned"),
+    *("power_down", "power_up", "powered_down", "powering_up", "reboot_issued", "unknown"),
+)
+_JOB_STATES = (
+    *("bootfail", "deadline", "expediting", "fed_requeued", "finished", "hold", "outofmemory", "powerup_node"),
+    *("requeued", "resizing", "revoked", "signaling", "stageout", "started"),
+)
+_HELD = ("gpus_alloc", "cpus_alloc", "memory_alloc")
+_JOB_COUNTS = ("jobs", *(f"jobs_{name}" for name in (*_JOBS.values(), *_JOB_STATES, *_HELD)))
 _PARTITION_COUNTS = (
-    *("nodes_idle", "nodes_mixed", "nodes_alloc", "nodes_down", "nodes_no_resp", "nodes_drained", "nodes_fail"),
-    *("nodes_resv", "nodes_planned", "jobs_running", "jobs_pending", "jobs_hold", "jobs_gpus_alloc"),
+    *_JOB_COUNTS,
+    *(f"jobs_{end}_job_nodes{held}" for end in ("min", "max") for held in ("", "_nohold")),
+    "jobs_wait_part_node_limit",
+    *(f"nodes_{state}" for state in ("idle", "mixed", "alloc", "down", "no_resp", "drain", "drained", "fail", "maint")),
+    *(f"nodes_{state}" for state in ("resv", "cg", "powering_down", "reboot_requested", "mem_free", *_NODE_STATES)),
 )
 _NEVER = (
-    *("nodes_draining", "nodes_future", "nodes_planned", "jobs_hold"),
+    *(f"nodes_{state}" for state in (*_NODE_STATES, "reboot_req")),
+    *("jobs", *(f"jobs_{name}" for name in (*_JOB_STATES, *_HELD, "nodes_alloc"))),
     *(f"sched_exit_{limit}" for limit in ("timeout", "max_depth", "max_job_start", "rpc_cnt", "lic")),
     *(f"bf_exit_{limit}" for limit in ("timeout", "max_job_test", "max_job_start", "table_limit", "state_changed")),
+    *("agent_cnt", "agent_queue_size", "agent_thread_cnt", "backfilled_het_jobs", "last_proc_req_start"),
+    *("sdiag_job_states_ts", "sdiag_latency"),
+    *(f"schedule_{name}" for name in ("cycle_depth", "cycle_max", "cycle_tot", "queue_len")),
+    *(f"bf_{name}" for name in ("active", "cycle_max", "cycle_tot", "depth_tot", "depth_try_tot", "last_depth")),
+    *(f"bf_{name}" for name in ("last_depth_try", "mean_table_sz", "queue_len", "queue_len_mean", "queue_len_tot")),
+    *(f"bf_{name}" for name in ("table_size", "table_size_tot", "try_depth_mean", "when_last_cycle")),
 )
+# By a name, the one whose values it repeats.
+_TWINS = {
+    "slurm_nodes_drain": "slurm_nodes_drained",
+    "slurm_node_cpus_effective": "slurm_node_cpus",
+    "slurm_node_memory_effective_bytes": "slurm_node_memory_bytes",
+    "slurm_partition_nodes_cpus_efctv": "slurm_partition_cpus",
+    "slurm_partition_nodes_mem_avail": "slurm_partition_nodes_mem_tot",
+    "slurm_partition_nodes_drain": "slurm_partition_nodes_drained",
+    "slurm_bf_cycle_cnt": "slurm_bf_exit_end",
+}
 
 
 def _renamed(readings: Readings, old: str, new: str, names: Mapping[str, str]) -> Readings:
@@ -76,11 +109,17 @@ class Slurmctld(SlurmSyncer):
     catalog: ClassVar[str] = "slurm"
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
+        for block in self._translated(times, faults):
+            twins = {name: block.readings[same] for name, same in _TWINS.items() if same in block.readings}
+            yield block._replace(readings=block.readings | twins)
+
+    def _translated(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         totals, own = Totals(times), partition_of(self.workers[0])
         for partition in (own, "all"):
             for count in _PARTITION_COUNTS:
                 totals.column(f"slurm_partition_{count}", partition=partition)
             totals.add("slurm_partition_nodes", times, len(self.workers), partition=partition)
+        unknown: Readings = {"slurm_node_memory_free_bytes": 0}
         for labels, during, readings, _ in super().blocks(times, faults):
             if "slurm_node_state" in readings:
                 state = _PARTITION_STATES.get(labels["state"], labels["state"])
@@ -88,7 +127,7 @@ class Slurmctld(SlurmSyncer):
             elif "account" in labels:
                 _count_jobs(totals, labels, during, readings, own)
             elif labels.keys() == {"node"}:
-                yield SeriesBlock(labels, during, _renamed(readings, "node_", "node_", _NODE))
+                yield SeriesBlock(labels, during, _renamed(readings, "node_", "node_", _NODE) | unknown)
             elif labels.keys() == {"partition"}:
                 yield SeriesBlock(labels, during, _renamed(readings, "partition_", "partition_", _PARTITION))
             elif not labels:
@@ -133,5 +172,5 @@ def _count_jobs(
         assert not isinstance(amount, list)
         for scope, own in scopes.items():
             totals.add(f"slurm_{scope}_jobs_{name.removeprefix('slurm_')}", times, amount, **own)
-            for count in ("hold", *counts.values()):
-                totals.column(f"slurm_{scope}_jobs_{count}", **own)
+            for count in () if scope == "partition" else (*_JOB_COUNTS, "jobs_nodes_alloc"):
+                totals.column(f"slurm_{scope}_{count}", **own)
