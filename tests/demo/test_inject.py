@@ -79,7 +79,7 @@ def test_a_full_fleet_spreads_faults_and_avoids_dead_exporters():
     ("specs", "reason"),
     [
         (["dead-exporter@gpu-02", "xid-79@gpu-02"], "dead-exporter on gpu-02 (dcgm)"),
-        (["frozen-exporter@slurm", "node-down"], "frozen-exporter on syncer (slurm)"),
+        (["frozen-exporter@slurm", "node-down@slurm"], "frozen-exporter on syncer (slurm)"),
         (["dead-exporter@gpu-02", "xid-79@gpu-03"], ""),
         (["dead-exporter"], ""),
     ],
