@@ -41,6 +41,8 @@ def test_a_version_pin(catalog, version):
     with prometheus(sized(12, [catalog], versions={catalog: [version]}, fields="all", span=600)) as server:
         default = all_answers(server, build(only(catalog)))
         pinned = all_answers(server, build(only(catalog, version=version)))
+    _, mismatches = pinned.pop("ExporterVersionMismatch", ("", []))  # only a pinned site has this alert
+    assert mismatches == []
     assert sum(bool(result) for _, result in default.values()) > len(default) / 3
     assert differences(default, pinned) == {}
     assert length(pinned) < length(default) or catalog == "ascend"  # which never renamed a metric

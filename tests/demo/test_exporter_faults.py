@@ -24,7 +24,11 @@ FLEET = HEALTHY.with_faults(
         )
     )
 )
-each_exporter = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
+
+
+def each_exporter(*left_out):
+    names = [name for name in TARGETS if name not in left_out]
+    return pytest.mark.parametrize("target", [TARGETS[name] for name in names], ids=names)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +38,9 @@ def server():
 
 
 def pod(target, time):
-    return f'{{pod="{FLEET.scrape_at(target, time).labels["pod"]}"}}'
+    labels = FLEET.scrape_at(target, time).labels
+    name = "pod" if "pod" in labels else "job"  # slurmctld runs on the host
+    return f'{{{name}="{labels[name]}"}}'
 
 
 @pytest.mark.parametrize("interval", [5, 15, 30, 60])
@@ -43,7 +49,7 @@ def test_every_fifth_scrape_fails_at_any_interval(interval):
     assert [FLEET.exposed(TARGETS["dcgm"], time) is None for time in times] == [True, *[False] * 4] * 2
 
 
-@each_exporter
+@each_exporter()
 def test_a_failed_scrape_leaves_only_up_and_timestamped_series(server, target):
     own = pod(target, FLAKY)
     assert server.value(f"avg_over_time(up{own}[599s])", FLAKY + 598) == pytest.approx(0.8)
@@ -52,7 +58,7 @@ def test_a_failed_scrape_leaves_only_up_and_timestamped_series(server, target):
     assert len(server.query(own, FLAKY + 30)) > 10
 
 
-@each_exporter
+@each_exporter("slurmctld")  # it has no pod
 def test_a_restart_brings_a_new_pod_and_unless_it_is_the_hosts_a_new_address(server, target):
     old, new = pod(target, RESTARTED - 1), pod(target, RESTARTED)
     (before,), (after,) = server.query(f"up{old}", RESTARTED - 1), server.query(f"up{new}", RESTARTED)
@@ -64,7 +70,7 @@ def test_a_restart_brings_a_new_pod_and_unless_it_is_the_hosts_a_new_address(ser
     assert after["metric"]["pod"] in [labels.get("pod") for labels in live]
 
 
-@each_exporter
+@each_exporter("kubernetes")  # its readings move only when a pod does
 def test_a_frozen_exporter_is_up_and_no_reading_moves_until_the_repair(server, target):
     def moving(time):
         found = server.query(f"{pod(target, END)}[4m]", time)

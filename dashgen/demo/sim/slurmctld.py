@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault
@@ -132,7 +134,8 @@ class Slurmctld(SlurmSyncer):
                 yield SeriesBlock(labels, during, _renamed(readings, "partition_", "partition_", _PARTITION))
             elif not labels:
                 yield SeriesBlock(labels, during, _whole_cluster(readings))
-        yield from totals.blocks()
+        for block in totals.blocks():
+            yield from [block] if "partition" in block.labels else _while_it_has_jobs(block)
         yield SeriesBlock({}, times, self._own_statistics(times))
 
     def _own_statistics(self, times: Sequence[float]) -> Readings:
@@ -147,6 +150,14 @@ class Slurmctld(SlurmSyncer):
             "slurm_partitions": 2,
             "slurm_sched_stats_timestamp": [time // 1 for time in times],
         }
+
+
+def _while_it_has_jobs(block: SeriesBlock) -> Iterator[SeriesBlock]:
+    """A user or an account with no job has no series."""
+    columns = [values for values in block.readings.values() if isinstance(values, list)]
+    for counts, run in groupby(zip(block.times, zip(*columns, strict=True), strict=True), itemgetter(1)):
+        if any(counts):
+            yield SeriesBlock(block.labels, [time for time, _ in run], dict(zip(block.readings, counts, strict=True)))
 
 
 def _whole_cluster(readings: Readings) -> Readings:
