@@ -9,6 +9,14 @@ from tests.support.grafana_queries import queries
 from tests.support.site import default_build, rule_groups
 
 DOCUMENTS = default_build()
+PORTS = "InfiniBand, RoCE and EFA ports"
+EMPTY_PANELS = {
+    # Without a node_label these exporters' nodes are addresses, and node_exporter's are host names.
+    "dashgen-neuron-node": {PORTS},
+    "dashgen-ascend-node": {PORTS},
+    "dashgen-hami-node": {PORTS},  # the showcase's HAMi nodes have no fabric
+    "dashgen-slurm": {"GPUs free"},  # a node is closed, and slurmctld does not say which
+}
 
 
 def nodes(server, model):
@@ -25,7 +33,7 @@ def test_every_dashboard_query_returns_data(showcase_server, page):
     for variables in nodes(showcase_server, page.model):
         asked = queries(page.model, variables, scrape_interval=120)
         empty = {index for index in empty if not asked[index].run(showcase_server)}
-    assert [(asked[index].title, asked[index].ref_id) for index in sorted(empty)] == []
+    assert {asked[index].title for index in empty} == EMPTY_PANELS.get(page.uid, set())
 
 
 @pytest.mark.parametrize("page", DOCUMENTS.dashboards, ids=lambda page: page.uid)
