@@ -89,6 +89,9 @@ def test_victoria_metrics(tmp_path):
         victoria.flush()
         expected = all_answers(server, documents)
         found = panel_answers(victoria, documents, options_from=server) | rule_answers(victoria, documents)
+    # It also counts a counter's first sample, so it has a new runtime's executions one scrape before Prometheus.
+    (_, later), (_, earlier) = (each.pop("dashgen:neuron_runtime:executions") for each in (expected, found))
+    assert [series for series in later if series["metric"] not in [each["metric"] for each in earlier]] == []
     windowed = {key for key, (expr, _) in expected.items() if "[" in expr}
     assert differences(*({k: v for k, v in each.items() if k not in windowed} for each in (expected, found))) == {}
     # VictoriaMetrics does not extrapolate rates, which shows most on a series that has just begun.
