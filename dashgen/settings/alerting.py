@@ -1,10 +1,12 @@
 """The settings that shape alerts: each one's own, and the labels, teams and exclusions of all."""
 
+import re
 from collections.abc import Collection, Mapping
-from functools import partial
+from functools import cached_property, partial
+from typing import get_args
 
 from dashgen.dsl.regex import full_match
-from dashgen.dsl.site import TEAM, AlertSettings, Exclusion, Site
+from dashgen.dsl.site import TEAM, AlertSettings, Exclusion, Matcher, Severity, Site
 from dashgen.dsl.suggest import suggest
 from dashgen.inputs.text import quote
 from dashgen.settings import values
@@ -80,9 +82,36 @@ class AlertReader:
                 raise ValueError(f"names the label {quote(unknown[0])}, which {lacking}; {suggest(unknown[0], every)}")
             if not any(named <= labels for labels in each):
                 raise ValueError("names labels that no alert has together; give each as an entry of its own")
+            for matcher in matchers:
+                self._check_value(matcher)
             return matchers
 
         return tuple(sorted(set(self._sections.items(keys, exclusion))))
+
+    def _check_value(self, matcher: Matcher) -> None:
+        """A mistyped value would exclude nothing, or everything if it is negated."""
+        label, op, value = matcher
+        is_regex = "~" in op
+        if is_regex:
+            values.refuse_glob(value)
+        if not (choices := self._choices.get(label)):
+            return
+        possible = [*choices, ""] if label == TEAM else choices  # a workload may have no team
+        # In a plain list of names, a right one must not hide a wrong one.
+        for part in value.split("|") if is_regex and re.fullmatch(r"[\w-]+(\|[\w-]+)+", value) else [value]:
+            if not any(full_match(part, each) if is_regex else part == each for each in possible):
+                raise ValueError(f"names the {label} {quote(part)}, which no alert has; {suggest(part, choices)}")
+
+    @cached_property
+    def _choices(self) -> Mapping[str, list[str]]:
+        """The values of each label whose values are all known without the data."""
+        choices = {"alertname": sorted(self._known), "severity": list(get_args(Severity))}
+        site, typed = self._site, self._sections.typed
+        from_queries = any(TEAM in alert.labels for alert in self._known.values())
+        if not (site.kubernetes.team_label or TEAM in site.keep_labels or from_queries):
+            fixed = (typed(("alert_labels",)), *(typed(("alerts", name, "labels")) for name in self._known))
+            choices[TEAM] = sorted({*site.teams, *(labels[TEAM] for labels in fixed if TEAM in labels)})
+        return choices
 
     def _labels_of(self, name: str) -> set[str]:
         site, known = self._site, self._known[name]

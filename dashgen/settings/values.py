@@ -59,9 +59,14 @@ def team_member(text: str) -> str:
         raise ValueError(f"is not a name or a regex such as 'cv-.*': {error}") from None
     if re.search(r"""[\s"']""", text) or _GRAFANA_VARIABLE.search(text):
         raise ValueError("is no namespace or account, since it holds a space, a quote or a variable; list each alone")
-    if re.fullmatch(r"[\w-]*[-_]\*", text):
-        raise ValueError(f"is read as a regex, where * repeats the character before it; write {text[:-1]}.*")
+    refuse_glob(text)
     return text
+
+
+def refuse_glob(regex: str) -> None:
+    for part in regex.split("|"):
+        if re.fullmatch(r"[\w-]*[-_]\*", part):
+            raise ValueError(f"is read as a regex, where * repeats the character before it; write {part[:-1]}.*")
 
 
 def selector(text: str) -> tuple[Matcher, ...]:

@@ -38,6 +38,14 @@ def read(text):
         ("exclude: ['team=\"a\"']", "no alert has"),
         ('exclude: [\'xid="13", quota_name="a"\']', "no alert has together"),
         ("exclude: ['']", "would exclude everything"),
+        ("exclude: ['alertname=\"GPUTempHigh\"']", "did you mean 'GPUTemperatureHigh'?"),
+        ("exclude: ['alertname=~\"GPU*\"']", "which no alert has"),
+        ("exclude: ['severity=\"crit\"']", "did you mean 'critical'?"),
+        ("exclude: ['severity!~\"warning|crit\"']", "did you mean 'critical'?"),
+        ("alerts: {GPULost: {exclude: ['severity!=\"crit\"']}}", "did you mean 'critical'?"),
+        ("{teams: {vision: [v]}, exclude: ['team=\"vison\"']}", "did you mean 'vision'?"),
+        ("exclude: ['namespace=~\"sandbox-*\"']", "write sandbox-.*"),
+        ("exclude: ['namespace=~\"dev|sandbox-*\"']", "write sandbox-.*"),
         ("exclude: [dev]", "is not a selector"),
         ("exclude: 'namespace=\"dev\"'", "is not a list"),
         ("alerts: {GPULost: {exclude: ['namespace=\"dev\"']}}", "this alert does not have"),
@@ -59,6 +67,21 @@ def read(text):
 def test_refusals(text, words):
     with pytest.raises(UsageError, match=rf"^s.yaml:1:\d+: .*{re.escape(words)}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("settings", "selector"),
+    [
+        ("teams: {a: [a]}", 'team=""'),
+        ("teams: {a: [a]}, alert_labels: {team: ops}", 'team=~"a|ops"'),
+        ("teams: {a: [a]}, alerts: {GPULost: {labels: {team: hw}}}", 'team="hw"'),
+        ("teams: {a: [a]}, kubernetes: {team_label: team}", 'team="any"'),
+        ("keep_labels: [team], alerts: {GPULost: {labels: {team: hw}}}", 'team="any"'),
+        ("outputs: [rules]", 'alertname=~"GPU(Lost|Xid.*)", severity!="critical", namespace=~"sandbox-.*"'),
+    ],
+)
+def test_an_exclusion_may_name_any_value_that_an_alert_can_have(settings, selector):
+    assert read(f"{{{settings}, exclude: ['{selector}']}}") == ()
 
 
 def test_no_alert_takes_a_fixed_value_for_a_label_of_its_own():
