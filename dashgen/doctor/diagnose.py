@@ -1,6 +1,7 @@
 """From a project and its data to a report."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from dashgen.build.load import Project
 from dashgen.build.pipeline import render_documents
@@ -26,8 +27,10 @@ from dashgen.doctor.unfold import RecordedSeries
 def diagnose(project: Project, source: DataSource) -> DoctorReport:
     """Raises DashgenError if the data cannot be read, or holds no exporter."""
     documents = render_documents(project)
-    recorded = RecordedSeries(documents, project)
-    items = items_of(documents, project.catalogs, recorded)
+    plain = _with_one_threshold_each(project)
+    plain_documents = documents if plain is project else render_documents(plain)
+    recorded = RecordedSeries(plain_documents, plain)
+    items = items_of(plain_documents, project.catalogs, recorded)
     inventory = source.read(ReadPlan(project.catalogs, project.site, items))
     found = find_exporters(inventory)
     reach = Reach(inventory, found)
@@ -54,6 +57,12 @@ def diagnose(project: Project, source: DataSource) -> DoctorReport:
             *(() if loaded.none_loaded else recording_findings(source, inventory, reach, recorded, wanted)),
         ]
     return DoctorReport(inventory.source, inventory.live, found, verdicts, sorted(findings, key=lambda f: f.urgency))
+
+
+def _with_one_threshold_each(project: Project) -> Project:
+    """Thresholds by model or cluster only share out a query's series, so a branch that gets none is no gap."""
+    alerts = {name: replace(own, models={}, clusters={}) for name, own in project.site.alerts.items()}
+    return project if alerts == project.site.alerts else replace(project, site=replace(project.site, alerts=alerts))
 
 
 def reading_findings(inventory: Inventory) -> Iterator[DoctorFinding]:

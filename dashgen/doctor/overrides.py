@@ -27,6 +27,13 @@ def override_findings(
                     if name not in seen:
                         alerts[name, seen].append(item.name)
         if alerts:
+            fix = f"Write each name under alerts.<name>.{noun}s exactly as the series have it, or remove it."
+            if noun == "cluster" and not any(seen for _, seen in alerts):
+                fix = (
+                    "Give each cluster a settings file of its own, with `extends` and `threshold` in place of "
+                    "`clusters` (see docs/clusters.md). If the series name their cluster in another label, "
+                    "set cluster_label."
+                )
             yield DoctorFinding(
                 cause=f"unknown-{noun}",
                 level="warning" if inventory.live else "note",  # saved scrapes are seldom of the whole fleet
@@ -34,7 +41,7 @@ def override_findings(
                 details=[
                     f"{name!r} in {some(names)}: {_choices(name, seen)}" for (name, seen), names in alerts.items()
                 ],
-                fix=f"Write each name under alerts.<name>.{noun}s exactly as the series have it, or remove it.",
+                fix=fix,
             )
 
     yield from unmatched("model", lambda alert: alert.models, lambda cohort: cohort.traits.models)

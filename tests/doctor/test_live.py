@@ -23,6 +23,7 @@ from dashgen.demo.sim.slurm_nodes import add_slurm, slurm_worker
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.site import AlertSettings, CatalogSettings, Matcher, Site
 from tests.doctor.asking import END, doctor, init, server
+from tests.site.gpus import gpu as plain_gpu
 from tests.support.grafana_queries import queries
 from tests.support.prometheus import Prometheus, Series, prometheus
 from tests.support.site import build as built
@@ -211,6 +212,18 @@ def test_a_threshold_for_a_cluster_that_no_series_has(scraped):
     finding = ask(scraped, replace(only("dcgm"), alerts=alerts)).finding("unknown-cluster")
     assert finding["level"] == "warning"
     assert finding["details"] == ["'exportd' in GPUTemperatureHigh: did you mean 'exported'?"]
+    assert "exactly as the series have it" in finding["fix"]
+
+
+def test_a_threshold_that_matches_nothing_blinds_nothing():
+    alerts = {"GPUTemperatureHigh": AlertSettings(clusters={"eu": 70}, models={"T4": 80})}
+    site = replace(only("dcgm"), alerts=alerts)
+    with prometheus(series=plain_gpu("a"), rules=rule_groups(built(site)), span=300) as running:
+        diagnosis = doctor(server(running.url, running.end), site)
+    assert diagnosis.alerts["GPUTemperatureHigh"] == "live"
+    assert "label-missing" not in diagnosis.causes
+    assert "a settings file of its own" in diagnosis.finding("unknown-cluster")["fix"]
+    assert "exactly as the series have it" in diagnosis.finding("unknown-model")["fix"]
 
 
 def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):
