@@ -4,7 +4,7 @@ Names and actions follow NVIDIA's XID catalogue of 2025-10-29. It has more codes
 model-labelled. `fatal` marks the codes that fail DCGM's own health check (modules/health/DcgmHealthWatch.cpp).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from dashgen import Site
@@ -19,6 +19,7 @@ UPDATE = "update the software"
 FOLLOW_OTHER = "act on the XID that came with it"
 NOTHING = "nothing at once"
 LOOK_UP = "look it up in NVIDIA's catalogue"
+_STEP_OF_CLASS = {"fatal": "drain the node", "error": "read the kernel log", "application": RESTART_APP}
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,12 @@ APPLICATION = tuple(xid for xid in XIDS if xid.cause == "application")
 def of_class(name: str, site: Site) -> tuple[Xid, ...]:
     """The listed codes that count as fatal, error or application at a site, which may class any code itself."""
     own = {int(code): chosen for code, chosen in site.catalog("dcgm").options.get("xids", {}).items()}
-    listed = {code: Xid(code, "not catalogued", "driver", LOOK_UP) for code in own} | {xid.code: xid for xid in XIDS}
-    classes = {xid.code: "fatal" for xid in FATAL} | {xid.code: "application" for xid in APPLICATION} | own
+    usual = {xid.code: "fatal" for xid in FATAL} | {xid.code: "application" for xid in APPLICATION}
+    classes = usual | own
+    listed = {code: Xid(code, "not catalogued", "driver", LOOK_UP) for code in own}
+    for xid in XIDS:  # a moved code's usual step would contradict its new alert
+        moved = classes.get(xid.code, "error") != usual.get(xid.code, "error")
+        listed[xid.code] = replace(xid, action=_STEP_OF_CLASS[own[xid.code]]) if moved else xid
     return tuple(listed[code] for code in sorted(listed) if classes.get(code, "error") == name)
 
 

@@ -31,6 +31,8 @@ def _listing(name: str) -> Callable[[Alert, Site], Alert]:
         for change, these, those in (("adds", codes, usual), ("removes", usual, codes)):
             if moved := [str(known.code) for known in these if known not in those]:
                 source += f" Here it {change} {', '.join(moved)}."
+        if set(codes) - set(usual):
+            source += " The first step of an added code is not from NVIDIA's catalogue."
         book = replace(book, remedy=f"{book.remedy}\n\n{_table(codes)}", source=source)
         return replace(alert, words=_words(name, site), runbook=book)
 

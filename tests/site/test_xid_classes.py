@@ -1,7 +1,7 @@
 import pytest
 
 from tests.formats.building import project
-from tests.site.gpus import documents
+from tests.site.gpus import documents, rule
 from tests.support.alert_cases import fires, quiet, run, series
 
 CATALOGS = {"dcgm": {"xids": {"92": "fatal", "79": "error", "200": "application", "13": "error"}}}
@@ -33,3 +33,15 @@ def test_each_code_stands_in_the_table_of_its_class():
     fatal, error, application = ([name] for name in ALERTS)
     assert listed == {92: fatal, 48: fatal, 79: error, 13: error, 200: application}
     assert "Here it adds 92. Here it removes 79." in books["GPUXidFatal"]
+
+
+def test_a_moved_code_takes_the_first_step_of_its_new_class():
+    built = documents(catalogs={"dcgm": {"xids": {"92": "fatal", "79": "application", "48": "fatal", "95": "error"}}})
+    for alert, name, step in [
+        ("GPUXidFatal", "many single-bit ECC errors", "drain the node"),
+        ("GPUXidFatal", "double-bit ECC error", "drain and reset the GPU"),  # it was fatal already
+        ("GPUXidError", "uncontained memory error", "read the kernel log"),
+        ("GPUXidApplication", "fallen off the bus", "restart the application"),
+    ]:
+        assert f"{name}; first step: {step}" in rule(built, alert)["annotations"]["description"]
+        assert f"| {name} | {step} |" in built.runbooks[alert]
