@@ -41,7 +41,7 @@ def version_mismatch(catalogs: Sequence[Catalog]) -> Alert:
             impact="Their devices are missing from panels, or have no node. Real faults on them may raise nothing, "
             "and they may be reported as lost.",
             diagnose=("dashgen doctor --prometheus <url>  # lists the versions that it finds",),
-            remedy="Remove `version` from the catalog in `dashgen.yaml`, so that every version is read. Then build and "
+            remedy="Remove `version` from the catalog in the settings, so that every version is read. Then build and "
             "apply the rules and dashboards. Pin the new version, if you wish, once every node runs it.",
             source="No threshold. The names of each version come from the catalog: see `dashgen metrics`.",
         ),

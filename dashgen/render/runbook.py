@@ -14,11 +14,13 @@ _HELPERS = "A name with a colon is a helper series, whose rule stands in the rul
 
 def render_runbook(alert: Alert, expr: str, site: Site) -> str:
     book, wait = alert.runbook, alert.for_at(site)
+    varying = (label for label in ("cluster", *labels(alert, site)) if label.islower())
+    shown = dict.fromkeys((*varying, *sorted({*site.alert_labels, *site.alert(alert.name).labels})))
     facts = [
         f"- Severity: {alert.severity_at(site)}",
         f"- Fires: {f'after {wait}' if wait else 'at once'}",
         *_threshold_lines(alert, site),
-        f"- Labels: {', '.join(f'`{label}`' for label in ('cluster', *labels(alert, site)) if label.islower())}",
+        f"- Labels: {', '.join(f'`{label}`' for label in shown)}",
         *(f"- Not raised for: {_escaped(matcher_list(exclusion))}" for exclusion in exclusions(alert, site)),
     ]
     commands = " ".join((*book.diagnose, book.remedy))
@@ -42,9 +44,9 @@ def _threshold_lines(alert: Alert, site: Site) -> list[str]:
     if bound is None:
         return []
     value = bound.value(site, alert.name)
-    note = f"set `alerts.{alert.name}.threshold` in `dashgen.yaml` to change it"
+    note = f"set `alerts.{alert.name}.threshold` in the settings to change it"
     if value != bound.threshold.value:
-        note = f"set in `dashgen.yaml`; the default is {amount(bound.threshold.value, bound.unit)}"
+        note = f"from the settings; the default is {amount(bound.threshold.value, bound.unit)}"
     own = site.alert(alert.name)
     models = " for other models" if own.models else ""
     return [

@@ -27,7 +27,7 @@ def _listing(name: str) -> Callable[[Alert, Site], Alert]:
 
     def adapt(alert: Alert, site: Site) -> Alert:
         codes, usual, book = xid.of_class(name, site), xid.of_class(name, Site()), alert.runbook
-        source = f"{book.source} `catalogs.dcgm.xids` in `dashgen.yaml` changes a code's class."
+        source = f"{book.source} `catalogs.dcgm.xids` in the settings changes a code's class."
         for change, these, those in (("adds", codes, usual), ("removes", usual, codes)):
             if moved := [str(known.code) for known in these if known not in those]:
                 source += f" Here it {change} {', '.join(moved)}."

@@ -58,3 +58,13 @@ def test_fixed_labels_annotations_and_a_runbook_of_its_own():
     assert hot["annotations"]["owner"] == '{{ "{{" }} me }}'
     assert hot["annotations"]["runbook_url"] == "https://w.example/p?id=1#a%20b"
     assert idle["annotations"]["runbook_url"] == f"https://w.example/books/{IDLE}.md"
+
+
+def test_a_runbook_lists_the_sites_labels_and_names_no_settings_file():
+    own = {HOT: {"threshold": 70, "labels": {"team": "hw"}}}
+    books = documents(alerts=own, alert_labels={"Env": "prod"}, teams={"vision": ["v"]}).runbooks
+    for name in (HOT, "GPUAllocatedButIdle"):
+        (line,) = (line for line in books[name].splitlines() if line.startswith("- Labels:"))
+        assert (line.count("`Env`"), line.count("`team`")) == (1, 1)
+    assert "(from the settings; the default is 85" in books[HOT]
+    assert [name for name, text in books.items() if "dashgen.yaml" in text] == []
