@@ -41,6 +41,9 @@ def run(args: argparse.Namespace) -> int:
         plan = folder.compare(args.output, rendered.files, project.settings_file)
     else:
         plan = folder.write(args.output, rendered.files, project.settings_file, args.force)
+    if project.settings_file is None:
+        fix = "name your settings with -c, or write them with dashgen init"
+        print(f"note: found no dashgen.yaml here, so the defaults were built; {fix}", file=sys.stderr)
     for note in (*rendered.notes, *plan.notes):
         print(f"note: {note}", file=sys.stderr)
     changes = [change for change in plan.changes if change.path != manifest.NAME]

@@ -27,6 +27,7 @@ def test_the_defaults_replace_a_configured_site_only_when_forced(out, capsys):
     assert "out was built from sites/e u.yaml, and there is no dashgen.yaml here" in capsys.readouterr().err
     assert (out / "eu.yaml").exists()
     assert main(["build", "--force"]) == 0
+    assert capsys.readouterr().err.count("note: found no dashgen.yaml here, so the defaults were built") == 1
     assert not (out / "eu.yaml").exists()
     write(out, US)  # now it holds the defaults
 
