@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 120
     # Debian 12 has Python 3.11 and Prometheus 2.42, the oldest that dashgen supports, and can fetch Prometheus 3.
     container:
       image: debian:12

@@ -163,6 +163,13 @@ class _Branch(NamedTuple):
         return lowered if set(lowered.stored_as) == set(names) else lowered.grouped(merge, names)
 
 
+def _partner(member: Exposed, metric: MetricFacts, other: MetricFacts, site: Site) -> Exposed:
+    """The other metric in the same spelling as `member`, under its stored name."""
+    stored = [replace(own, name=stored_name(metric, own, site)) for own in metric.exposed]
+    partner = other.exposed[stored.index(member)]
+    return replace(partner, name=stored_name(other, partner, site))
+
+
 def _branch(
     selection: Selection, members: list[Exposed], key: Sequence[str], names: list[str], merge: str, context: Context
 ) -> _Branch:
@@ -177,7 +184,7 @@ def _branch(
         read = passing(_sampled(selection, member, (*early, *case), context), selection.condition)
         if selection.paired:
             op, other = selection.paired
-            partner = other.exposed[metric.exposed.index(member)]
+            partner = _partner(member, metric, other, context.site)
             if op == "unless":
                 read = Binary(op, read, Selector((partner.name,), (*early, *case), "", selection.offset))
             else:

@@ -28,7 +28,8 @@ def by_name(text):
 
 def test_json_has_one_complete_object_for_each_name(metrics):
     entries = json.loads(metrics("--json"))
-    assert {entry["catalog"] for entry in entries} == {"dcgm", "neuron", "ascend", "slurm", "hami"}
+    catalogs = {"dcgm", "amd", "neuron", "ascend", "slurm", "hami", "kubernetes", "fabric"}
+    assert {entry["catalog"] for entry in entries} == catalogs
     assert len({(entry["catalog"], entry["name"]) for entry in entries}) == len(entries)
     for entry in entries:
         assert entry["kind"] and isinstance(entry["unit"], str) and isinstance(entry["labels"], list), entry
