@@ -67,8 +67,8 @@ fetch_all() {
   missing=()
   for program in "${@:2}"; do linked_from "$suite" "$program" || wanted+=("$program"); done
   [ ${#wanted[@]} != 0 ] || return 0
-  mkdir -p "$bin"
   if have apt-get && read_lists "$suite"; then
+    mkdir -p "$bin"
     for program in "${wanted[@]}"; do fetch "$suite" "$program" || missing+=("$program"); done
   else
     missing=("${wanted[@]}")
