@@ -14,7 +14,11 @@ INVENTORY = DeviceInventory("neuron_device", PRESENT.per_device(SERIAL, merge="g
 FROZEN = frozen("neuron_host_memory", host.MEMORY_USED.changes("15m").per(*MACHINE), more_than=5)
 
 ANSWERING = host.HARDWARE.per("node")
-_STEADY = ANSWERING.only(host.HARDWARE.offset("3m").per("node")).named("A rate needs some minutes of samples.")
+# In a gap in the data the last sample lingers for 5 minutes, while the rates already fall.
+_FRESH = host.HARDWARE.over_time("present", "2m").per("node")
+_STEADY = (
+    ANSWERING.only(_FRESH).only(host.HARDWARE.offset("3m").per("node")).named("A rate needs some minutes of samples.")
+)
 
 EXECUTIONS = recorded(
     "neuron_runtime:executions",

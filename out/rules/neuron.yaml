@@ -287,6 +287,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )
@@ -491,6 +492,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )
@@ -536,6 +538,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )
@@ -580,6 +583,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )
@@ -628,6 +632,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )
@@ -677,6 +682,7 @@ spec:
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
+            and on (cluster, instance) present_over_time(neuron_hardware_info[2m])
             and on (cluster, instance) neuron_hardware_info offset 3m,
             "node", "$1", "instance", "(.*)"
           )

@@ -28,6 +28,8 @@ SPECS = [
     for each in exporters
     if (spec := f"{name}@{each}") not in LEFT_OUT and name not in QUIET
 ]
+# These start before this short history, so their ports were never seen healthy. test_every_fault covers them.
+TOO_OLD = ("port-down@fabric", "port-slow@fabric", "lost-adapter@fabric", "collector-failure@fabric")
 PREFIXES = {
     "dcgm": ("GPU", "DCGM"),
     "amd": "AMD",
@@ -51,7 +53,7 @@ def rehearsed():
         return fleet, [alert["metric"] for alert in server.query('ALERTS{alertstate="firing"}')]
 
 
-@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec not in TOO_OLD])
 def test_a_fault_raises_an_alert_of_its_exporter_on_its_node(rehearsed, spec):
     fleet, alerts = rehearsed
     fault = fleet.faults[SPECS.index(spec)]

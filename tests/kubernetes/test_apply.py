@@ -28,7 +28,8 @@ def server(tmp_path_factory):
     with cluster(tmp_path_factory.mktemp("cluster")) as server:
         server.kubectl("create", *crds)
         server.kubectl("wait", "--for=condition=established", "crd", "--all", "--timeout=120s")
-        for namespace in ("monitoring", "neuron-monitor", "npu-exporter", "tenant-slurm", "123", NAMESPACE):
+        vendors = ("neuron-monitor", "npu-exporter", "tenant-slurm", "slurm", "kube-amd-gpu", "gpu-operator")
+        for namespace in {"monitoring", "123", NAMESPACE, *vendors}:
             server.kubectl("create", "namespace", namespace)
         yield server
 
@@ -79,7 +80,7 @@ def test_every_object_applies_with_its_text_intact(server, tmp_path):
     for each in stored.values():
         assert AWKWARD.items() <= each["metadata"]["labels"].items()
     groups = stored["PrometheusRule", "dashgen-dcgm"]["spec"]["groups"]
-    [hot] = (rule for group in groups for rule in group["rules"] if rule["alert"] == "GPUTemperatureHigh")
+    [hot] = (rule for group in groups for rule in group["rules"] if rule.get("alert") == "GPUTemperatureHigh")
     assert (AWKWARD | AWKWARD_TEXT).items() <= hot["labels"].items()
 
 
@@ -90,8 +91,10 @@ def test_the_default_build_applies_with_kubectl_alone(server, tmp_path):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_applies(server, tmp_path, preset):
-    rendered = built(default_documents(), outputs=["dcgm-exporter"], dcgm_exporter={"preset": preset})
-    assert len(applied(server, rendered, tmp_path, "--dry-run=server")) == 3
+    exporter = {"preset": preset, "version": "4.5.2-4.8.1"}
+    output, objects = ("dcgm-counters", 1) if PRESETS[preset].run_by else ("dcgm-exporter", 3)
+    rendered = built(default_documents(), outputs=[output], dcgm_exporter=exporter)
+    assert len(applied(server, rendered, tmp_path, "--dry-run=server")) == objects
 
 
 @pytest.mark.parametrize("form", ["pod-monitors", "service-monitors", "pod-monitorings"])

@@ -31,7 +31,7 @@ TARGET = {"instance": "10.4.0.1:8080", **HERE}
 
 SYNCER = [
     Case(
-        SYNCER_DOWN, "lasts six hours", stops(0), {15: [], 25: [TARGET], 385: [TARGET]}, says="10.4.0.1:8080", every=5
+        SYNCER_DOWN, "lasts six hours", stops(0), {15: [], 30: [TARGET], 385: [TARGET]}, says="10.4.0.1:8080", every=5
     ),
     fires(SYNCER_DOWN, "another Slurm cluster is no successor", stops(0) + slurm(replica=2, namespace="other"), TARGET),
     fires(SYNCER_DOWN, "a selector finds one that never answered", NEVER_ANSWERED, HERE, site=SELECTED),
