@@ -31,7 +31,8 @@ def cost(server: Prometheus, queries: Iterable[Query]) -> Cost:
             body = reply.read()
         total.seconds += time.perf_counter() - start
         # The statistics come last; decoding a 50 MB result to reach them would take longer than the query.
-        samples = json.loads(body[body.rindex(b'"stats":') + len(b'"stats":') : -2])["samples"]
+        stats, _ = json.JSONDecoder().raw_decode(body.rpartition(b'"stats":')[2].decode())  # warnings may follow
+        samples = stats["samples"]
         total.samples += samples["totalQueryableSamples"]
         total.peak_samples = max(total.peak_samples, samples["peakSamples"])
     return total
