@@ -105,8 +105,7 @@ class Knowledge:
             return Labels(EVERY, expected, frozenset(("job", "instance", *exposed.labels)))
         if name in self.recorded:
             recorded = reduce(Labels.either, (series.labels for series in self.recorded[name]))
-            from_site = only(["__name__", self.site.cluster_label, *self.site.keep_labels])
-            return Labels(EVERY, recorded.expected | from_site, recorded.usual)
+            return Labels(EVERY, recorded.expected | only(["__name__", self.site.cluster_label]), recorded.usual)
         return UNKNOWN
 
     def _quantities_of(self, name: str) -> Quantities:

@@ -997,8 +997,11 @@ spec:
     - alert: HAMiGPUMemoryPromisedButUnused
       expr: |-
         (
-          max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_used[15m]))
-          / (max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_promised[15m])) >= 4294967296)
+          1
+          / (
+            (max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_promised[15m])) >= 4294967296)
+            / max by (cluster, device_uuid) (last_over_time(dashgen:hami_device:memory_used[15m]))
+          )
           * on (cluster, device_uuid) group_left (node, device, model)
             topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
         ) < 0.2

@@ -4,7 +4,8 @@ from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.hami.devices import INVENTORY, MEMORY_PROMISED
 from dashgen.metrics.joins import hami_memory
 
-_USED_SHARE = hami_memory.RECORDED_USE.latest() / (MEMORY_PROMISED.latest() >= 4 << 30)
+# HAMi's series goes first, so that the alert has its `keep_labels`.
+_USED_SHARE = 1 / ((MEMORY_PROMISED.latest() >= 4 << 30) / hami_memory.RECORDED_USE.latest())
 
 HAMI_UNUSED = Alert(
     "HAMiGPUMemoryPromisedButUnused",

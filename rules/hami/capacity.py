@@ -13,7 +13,7 @@ def _nearly_all_promised(what: str, part: Query, limit: Query) -> Query:
     """Summed by model, since a single pod that takes a whole card would put one device at 100%."""
     share = derived.share(devices.INVENTORY.described(part), devices.INVENTORY.described(limit), "model")
     promised = recorded(f"hami_model:{what}_allocated", share, f"The share of each model's {what} that is promised.")
-    return promised.latest() > Threshold(0.95, maximum=1)
+    return promised.latest().max("model") > Threshold(0.95, maximum=1)
 
 
 _QUOTA_SHARE = recorded("hami_quota:share", derived.QUOTA_SHARE, "The share of each quota that is held.")

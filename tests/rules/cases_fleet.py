@@ -1,3 +1,4 @@
+from dashgen.dsl.site import Site
 from dashgen.rules.fleet.faults import AMD_NOT_DRAINED, AMD_STRAGGLER, NOT_DRAINED, STRAGGLER
 from dashgen.rules.fleet.sharing import HAMI_UNUSED
 from dashgen.rules.fleet.waste import PENDING_WHILE_FREE, SLURM_IDLE
@@ -214,6 +215,13 @@ CASES = [
     quiet(PENDING_WHILE_FREE, "few are free", inputs(syncer(*node("a", 4, partitions=("h100", "all")), *waiting(3)))),
     quiet(PENDING_WHILE_FREE, "dependencies", inputs(syncer(*node("a"), *waiting(3), ("queue_pending_dependency", 3)))),
     fires(HAMI_UNUSED, "legacy names, nothing used", inputs(shared_gpu(0, 10_000, 0, legacy=True)), SHARED),
+    fires(
+        HAMI_UNUSED,
+        "keeps the site's labels",
+        inputs(shared_gpu(0, 10_000, 1000, rack="r1")),
+        SHARED | {"rack": "r1"},
+        site=Site(keep_labels=("rack",)),
+    ),
     quiet(HAMI_UNUSED, "a small promise", inputs(shared_gpu(0, 2000, 0))),
     quiet(HAMI_UNUSED, "DCGM lacks the GPU", inputs(shared_gpu(0, 10_000, None))),
 ]
