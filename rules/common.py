@@ -100,6 +100,27 @@ def readings_frozen(
     )
 
 
+def allocated_but_idle(
+    name: str, idle: Query, noun: str, meaning: str, impact: str, diagnose: str, remedy: str
+) -> Alert:
+    """`idle` comes from DeviceInventory.idle. `diagnose` and `remedy` follow the steps that every vendor shares."""
+    return Alert(
+        name,
+        idle,
+        severity="info",
+        for_="25m",
+        summary=f"Pod {{namespace}}/{{pod}} holds {noun} {{device}} of {{node}} without using it.",
+        description="Utilization is {value} and has stayed below {threshold}. Ask the owner whether the pod can stop.",
+        runbook=Runbook(
+            meaning=meaning,
+            impact=impact,
+            diagnose=("kubectl describe pod -n <namespace> <pod>", diagnose),
+            remedy=f"Stop a forgotten notebook or a hung job. {remedy}",
+            source="The threshold and duration are this project's choice.",
+        ),
+    )
+
+
 def helper_series_missing(name: str, title: str, reporting: Query, helper: Query) -> Alert:
     """`reporting` reads the exporter itself. `helper` is the last series of the chain that its alerts depend on."""
     return Alert(

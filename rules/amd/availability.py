@@ -1,6 +1,6 @@
 """GPUs and exporters that have gone, and GPUs that are held for nothing."""
 
-from dashgen import Alert, Runbook, Threshold
+from dashgen import Threshold
 from dashgen.metrics.amd.devices import FROZEN, HEALTH, INVENTORY
 from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules import common
@@ -57,20 +57,13 @@ HELPERS_MISSING = common.helper_series_missing("AMDHelperSeriesMissing", "AMD", 
 
 IDLE = INVENTORY.idle(Threshold(0.05, maximum=1))
 
-ALLOCATED_BUT_IDLE = Alert(
+ALLOCATED_BUT_IDLE = common.allocated_but_idle(
     "AMDGPUAllocatedButIdle",
     without_slurmd_pods(IDLE),
-    severity="info",
-    for_="25m",
-    summary="Pod {namespace}/{pod} holds GPU {device} of {node} without using it.",
-    description="Utilization is {value} and has stayed below {threshold}. Ask the owner whether the pod can stop.",
-    runbook=Runbook(
-        meaning="A pod has a whole GPU assigned, and hardly a kernel runs on it. Partitions are left out, since the "
-        "exporter has no reliable load for one. So are Slurm's own pods, which hold their GPUs even with no job.",
-        impact="The GPU is paid for, and nobody else can have it.",
-        diagnose=("kubectl describe pod -n <namespace> <pod>", "amd-smi process -g <device>"),
-        remedy="Stop a forgotten notebook or a hung job. Give a service that is rarely called a partition, or let it "
-        "scale to zero.",
-        source="The threshold and duration are this project's choice.",
-    ),
+    "GPU",
+    meaning="A pod has a whole GPU assigned, and hardly a kernel runs on it. Partitions are left out, since the "
+    "exporter has no reliable load for one. So are Slurm's own pods, which hold their GPUs even with no job.",
+    impact="The GPU is paid for, and nobody else can have it.",
+    diagnose="amd-smi process -g <device>",
+    remedy="Give a service that is rarely called a partition, or let it scale to zero.",
 )

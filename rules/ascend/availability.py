@@ -77,19 +77,13 @@ STALE = Alert(
     ),
 )
 
-ALLOCATED_BUT_IDLE = Alert(
+ALLOCATED_BUT_IDLE = common.allocated_but_idle(
     "NPUAllocatedButIdle",
     INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1)),
-    severity="info",
-    for_="25m",
-    summary="Pod {namespace}/{pod} holds NPU {device} of {node} without using it.",
-    description="Utilization is {value} and has stayed below {threshold}. Ask the owner whether the pod can stop.",
-    runbook=Runbook(
-        meaning="A pod has a chip or a vNPU assigned, and its AI Cores hardly work. A job that only decodes video or "
-        "runs on the vector units looks the same.",
-        impact="The chip is paid for, and nobody else can have it.",
-        diagnose=("kubectl describe pod -n <namespace> <pod>", "kubectl logs -n <namespace> <pod> --tail 50"),
-        remedy="Stop a forgotten notebook or a hung job. Give a service that is rarely called a vNPU.",
-        source="The threshold and duration are this project's choice.",
-    ),
+    "NPU",
+    meaning="A pod has a chip or a vNPU assigned, and its AI Cores hardly work. A job that only decodes video or "
+    "runs on the vector units looks the same.",
+    impact="The chip is paid for, and nobody else can have it.",
+    diagnose="kubectl logs -n <namespace> <pod> --tail 50",
+    remedy="Give a service that is rarely called a vNPU.",
 )

@@ -1,6 +1,6 @@
 """GPUs and exporters that have gone, and GPUs that are held for nothing."""
 
-from dashgen import Alert, Runbook, Threshold
+from dashgen import Threshold
 from dashgen.metrics.dcgm.devices import FROZEN, HEALTH, INVENTORY, PRESENT
 from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules import common
@@ -65,20 +65,13 @@ HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM"
 
 IDLE = INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1))
 
-ALLOCATED_BUT_IDLE = Alert(
+ALLOCATED_BUT_IDLE = common.allocated_but_idle(
     "GPUAllocatedButIdle",
     without_slurmd_pods(IDLE),
-    severity="info",
-    for_="25m",
-    summary="Pod {namespace}/{pod} holds GPU {device} of {node} without using it.",
-    description="Utilization is {value} and has stayed below {threshold}. Ask the owner whether the pod can stop.",
-    runbook=Runbook(
-        meaning="A pod has a GPU or MIG instance assigned, and hardly a kernel runs on it. Slurm's own pods, "
-        "which hold their GPUs even with no job, are left out.",
-        impact="The GPU is paid for, and nobody else can have it.",
-        diagnose=("kubectl describe pod -n <namespace> <pod>", "kubectl logs -n <namespace> <pod> --tail 50"),
-        remedy="Stop a forgotten notebook or a hung job. Give a service that is rarely called a MIG instance or a "
-        "shared GPU, or let it scale to zero.",
-        source="The threshold and duration are this project's choice.",
-    ),
+    "GPU",
+    meaning="A pod has a GPU or MIG instance assigned, and hardly a kernel runs on it. Slurm's own pods, "
+    "which hold their GPUs even with no job, are left out.",
+    impact="The GPU is paid for, and nobody else can have it.",
+    diagnose="kubectl logs -n <namespace> <pod> --tail 50",
+    remedy="Give a service that is rarely called a MIG instance or a shared GPU, or let it scale to zero.",
 )
