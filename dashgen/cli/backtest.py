@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import asdict
 
 from dashgen.backtest.history import History
@@ -15,14 +14,11 @@ from dashgen.backtest.run import backtest
 from dashgen.backtest.spans import Span
 from dashgen.build.load import load
 from dashgen.cli.backtest_output import report_lines
-from dashgen.cli.data_options import _moment, _seconds
-from dashgen.cli.options import add_config
+from dashgen.cli.data_options import add_access_options, connected, moment
+from dashgen.cli.options import add_config, errors_as_json
 from dashgen.doctor.access import CREDENTIALS, prometheus_access
-from dashgen.doctor.client import Client
 from dashgen.dsl.duration import parse_milliseconds, seconds
-from dashgen.dsl.errors import DashgenError, UsageError
-from dashgen.net.access import header_value
-from dashgen.net.client import HttpClient
+from dashgen.dsl.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,26 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--prometheus", required=True, metavar="URL", help="a Prometheus-compatible API, with any sub-path")
     add("--since", type=_duration("1m", "400d"), default="7d", help="how far back from --until (default: 7d)")
-    add("--until", type=_moment, metavar="TIME", help="RFC 3339 or Unix seconds (default: now)")
+    add("--until", type=moment, metavar="TIME", help="RFC 3339 or Unix seconds (default: now)")
     add("--step", type=_duration("10s", "10m"), default="1m", help="the time between evaluations (default: 1m)")
     add("--parallel", type=int, choices=range(1, 9), default=4, metavar="N", help="queries at a time (default: 4)")
     add("--json", action="store_true", help="print every episode and the whole report as one JSON object")
-    server = parser.add_argument_group("access", f"Credentials come from {CREDENTIALS}.")
-    server.add_argument("--tenant", default="", metavar="ID", help="sent as X-Scope-OrgID")
-    server.add_argument("--ca-file", default="", metavar="FILE", help="a private CA's certificate")
-    server.add_argument("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each reply (default: 60)")
-    # argparse would quote these in its error, and they tend to be URLs with passwords, or tokens.
-    add("misplaced", nargs="*", help=argparse.SUPPRESS)
-    add("--token", "--password", dest="secret", help=argparse.SUPPRESS)
+    add_access_options(parser, "access")
 
 
 def run(args: argparse.Namespace) -> int:
     try:
-        report = _report(args)
-    except DashgenError as error:
-        if args.json:
-            print(json.dumps({"error": str(error)}, indent=2))
-        raise
+        with errors_as_json(args.json):
+            report = _report(args)
     finally:
         _show("")
     print(json.dumps(asdict(report), indent=2) if args.json else "\n".join(report_lines(report)))
@@ -63,11 +50,7 @@ def _report(args: argparse.Namespace) -> BacktestReport:
     if until <= args.since:
         raise UsageError("--since reaches back before 1970. Give --until as RFC 3339 or Unix seconds.")
     access, project = prometheus_access(args.prometheus, os.environ), load(args.config)
-    headers = {"X-Scope-OrgID": header_value(args.tenant, "--tenant", "id")} if args.tenant else {}
-    with (
-        closing(Client(access, args.tenant, args.ca_file, args.timeout)) as client,
-        closing(HttpClient(access, args.timeout, headers, args.ca_file, "--ca-file")) as http,
-    ):
+    with connected(access, args) as client:
 
         def names(start: int, end: int) -> list[str]:  # the first request, so doctor's client explains bad access
             found = client.get("label/__name__/values", start=start, end=end)
@@ -76,7 +59,7 @@ def _report(args: argparse.Namespace) -> BacktestReport:
         def progress(doing: str, share: float) -> None:
             _show(f"{doing}: {share:.0%}")
 
-        history = History(http, args.parallel)
+        history = History(client.http, args.parallel)
         return backtest(project, history, names, Span(until - args.since, until), args.step, progress)
 
 

@@ -1,4 +1,4 @@
-"""Where doctor and init read a site's data."""
+"""Where doctor, init and backtest read a site's data."""
 
 import argparse
 import os
@@ -12,6 +12,7 @@ from dashgen.dsl.errors import UsageError
 from dashgen.net.access import Access
 
 if TYPE_CHECKING:
+    from dashgen.doctor.client import Client
     from dashgen.doctor.source import DataSource
 
 MAX_TIMEOUT = 3600
@@ -23,14 +24,25 @@ def add_data_options(parser: argparse.ArgumentParser, required: bool) -> None:
     place.add_argument(
         "--scrape", nargs="+", action="extend", metavar="FILE", help="saved /metrics output; - is standard input"
     )
-    server = parser.add_argument_group("with --prometheus", f"Credentials come from {CREDENTIALS}.")
+    server = add_access_options(parser, "with --prometheus")
+    server.add_argument("--time", type=moment, metavar="TIME", help="Unix or ISO 8601 time to look at (default: now)")
+
+
+def add_access_options(parser: argparse.ArgumentParser, title: str) -> "argparse._ArgumentGroup":
+    server = parser.add_argument_group(title, f"Credentials come from {CREDENTIALS}.")
     server.add_argument("--tenant", metavar="ID", help="sent as X-Scope-OrgID")
     server.add_argument("--ca-file", metavar="FILE", help="a private CA's certificate")
-    server.add_argument("--time", type=_moment, metavar="TIME", help="Unix or ISO 8601 time to look at (default: now)")
     server.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each reply (default: 60)")
     # argparse would quote these in its error, and they tend to be URLs with passwords, or tokens.
     parser.add_argument("misplaced", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--token", "--password", dest="secret", help=argparse.SUPPRESS)
+    return server
+
+
+def connected(access: Access, args: argparse.Namespace) -> "closing[Client]":
+    from dashgen.doctor.client import Client
+
+    return closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60))
 
 
 @contextmanager
@@ -45,20 +57,15 @@ def data_source(args: argparse.Namespace) -> Iterator["DataSource | None"]:
         yield SavedScrapes(args.scrape) if args.scrape else None
         return
 
-    from dashgen.doctor.client import Client
-
-    def connected(access: Access) -> closing[Client]:
-        return closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60))
-
     access = prometheus_access(args.prometheus, os.environ)
     if base := without_query_page(access):
-        with connected(access) as client:
+        with connected(access, args) as client:
             access = access if client.finds_api() else base
-    with connected(access) as client:
+    with connected(access, args) as client:
         yield LiveServer(client, args.time)
 
 
-def _moment(text: str) -> float:
+def moment(text: str) -> float:
     try:
         if text.replace(".", "", 1).isdigit():
             return datetime.fromtimestamp(float(text), UTC).timestamp()

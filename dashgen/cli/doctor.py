@@ -4,8 +4,7 @@ import argparse
 import json
 
 from dashgen.cli.data_options import add_data_options, data_source
-from dashgen.cli.options import add_config
-from dashgen.dsl.errors import DashgenError
+from dashgen.cli.options import add_config, errors_as_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,13 +19,8 @@ def run(args: argparse.Namespace) -> int:
     from dashgen.cli.doctor_output import report_lines
     from dashgen.doctor.diagnose import diagnose
 
-    try:
-        with data_source(args) as source:
-            assert source is not None  # argparse requires one
-            report = diagnose(load(args.config), source)
-    except DashgenError as error:
-        if args.json:
-            print(json.dumps({"error": str(error)}, indent=2))
-        raise
+    with errors_as_json(args.json), data_source(args) as source:
+        assert source is not None  # argparse requires one
+        report = diagnose(load(args.config), source)
     print(json.dumps(report.as_json(), indent=2) if args.json else "\n".join(report_lines(report, args.all)))
     return 0

@@ -29,10 +29,10 @@ class Client:
         self.warnings: dict[str, None] = {}  # the server's, such as a store that did not answer
         self._access = access
         headers = {"X-Scope-OrgID": header_value(tenant, "--tenant", "id")} if tenant else {}
-        self._http = HttpClient(access, timeout, headers, ca_file, "--ca-file")
+        self.http = HttpClient(access, timeout, headers, ca_file, "--ca-file")
 
     def close(self) -> None:
-        self._http.close()
+        self.http.close()
 
     def get(self, path: str, **parameters: str | float) -> Any:
         return self._data("GET", path, parameters, None)
@@ -108,7 +108,7 @@ class Client:
         self.requests += 1
         query, data = (form, None) if method == "GET" else (None, form)
         try:
-            return self._http.request(method, f"/api/v1/{path}", query=query, data=data, max_bytes=MAX_REPLY_BYTES)
+            return self.http.request(method, f"/api/v1/{path}", query=query, data=data, max_bytes=MAX_REPLY_BYTES)
         except RequestFailed as error:
             if error.failure is Failure.TOO_LARGE:
                 raise Refused(
@@ -126,7 +126,7 @@ class Client:
             case Failure.TLS | Failure.TLS_CLOSED:
                 return "TLS failed. Check that it serves HTTPS"
             case Failure.TIMEOUT:
-                return f"no whole answer within {self._http.timeout:g} s. Check the network, or raise --timeout"
+                return f"no whole answer within {self.http.timeout:g} s. Check the network, or raise --timeout"
             case Failure.PROXY:
                 return "the proxy did not connect. Check HTTPS_PROXY"
         return f"{error.detail or 'the connection broke'}. Check the URL, and that the server is running"
