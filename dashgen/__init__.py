@@ -57,6 +57,7 @@ from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
+from dashgen.dsl.withheld import alerting
 
 __all__ = [
     "HOLD",
@@ -109,6 +110,7 @@ __all__ = [
     "Timeline",
     "Unconfigured",
     "Variable",
+    "alerting",
     "by_name",
     "current_time",
     "dead_targets",

@@ -1,7 +1,7 @@
 """From a settings file to everything that a build needs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dashgen.build.builtin import BUILT_IN, cordoned, namespace_teams, with_vendor_defaults
@@ -24,6 +24,8 @@ from dashgen.dsl.site_alert import SiteAlert
 from dashgen.dsl.team_filter import with_team_filter
 from dashgen.dsl.teams import team_sources
 from dashgen.dsl.version_pin import can_outgrow, version_mismatch
+from dashgen.dsl.withheld import due_times
+from dashgen.render.alert_settings import exclusions
 from dashgen.settings.known import KnownAlert, KnownNames
 from dashgen.settings.read import read_settings
 
@@ -38,6 +40,7 @@ class Project:
     namespace_teams: Query | None = None  # where a namespace label names the team
     settings_file: Path | None = None  # None: the site has the defaults
     warnings: tuple[str, ...] = ()  # about the settings
+    due_times: Mapping[str, Query] = field(default_factory=dict)  # of the alerts that may be held back, by catalog
 
     @property
     def running(self) -> tuple[Catalog, ...]:
@@ -84,20 +87,31 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     mismatch = version_mismatch(running)
     if site.alert(mismatch.name).enabled and any(can_outgrow(catalog, site) for catalog in running):
         alerts.append(mismatch)
-    if site.kubernetes.quiet_cordoned:
-        alerts = [_unless_cordoned(alert, catalogs) for alert in alerts]
+    due = _due_times(alerts, site)
+    alerts = [_unless_cordoned(alert, catalogs) if _is_quietened(alert, site) else alert for alert in alerts]
     teams = namespace_teams(site.kubernetes.stored_team_label) if site.kubernetes.team_label else None
     pages = chosen_dashboards(extensions, catalogs, running, site)
     dashboards = (with_team_filter(page, site, teams) for page in pages)
     declared = (alert for extension in extensions for alert in extension.alerts)
     alert_of = {id(alert.bound.threshold): alert.name for alert in reversed(list(declared)) if alert.bound}
-    return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of, teams)
+    return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of, teams, due_times=due)
+
+
+def _due_times(alerts: Sequence[Alert], site: Site) -> dict[str, Query]:
+    by_catalog: dict[str, list[Alert]] = {}
+    for alert in alerts:
+        counts_as_fault = "node" in alert.labels and alert.severity_at(site) != "info"
+        if counts_as_fault and (exclusions(alert, site) or _is_quietened(alert, site)):
+            by_catalog.setdefault(alert.catalog, []).append(alert)
+    return {catalog: due_times(catalog, own, site) for catalog, own in by_catalog.items()}
+
+
+def _is_quietened(alert: Alert, site: Site) -> bool:
+    """Kubernetes's own alerts know of cordons already, and some are about them."""
+    return site.kubernetes.quiet_cordoned and "node" in alert.labels and alert.catalog != "kubernetes"
 
 
 def _unless_cordoned(alert: Alert, catalogs: Sequence[Catalog]) -> Alert:
-    """Kubernetes's own alerts know of cordons already, and some are about them."""
-    if "node" not in alert.labels or alert.catalog == "kubernetes":
-        return alert
     node_names = next((catalog.node_names for catalog in catalogs if catalog.name == alert.catalog), None)
     quiet = alert.when.unless(cordoned(node_names).named("The settings quieten cordoned nodes."), on=("node",))
     return replace(alert, when=alert.when.derive(quiet.printer))  # it keeps its exporters, and so its rule file

@@ -23,7 +23,11 @@ def render_documents(project: Project) -> Documents:
         for catalog in project.running
     }
     context = Context(
-        site, alert_of=project.alert_of, namespace_teams=project.namespace_teams, not_hardware=not_hardware
+        site,
+        alert_of=project.alert_of,
+        namespace_teams=project.namespace_teams,
+        not_hardware=not_hardware,
+        due_times=project.due_times,
     )
     by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
     dashboards = tuple(render_dashboard(dashboard, by_name, context) for dashboard in project.dashboards)

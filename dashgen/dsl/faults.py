@@ -9,6 +9,7 @@ from dashgen.dsl.lowered import Context
 from dashgen.dsl.query import Query, first_of
 from dashgen.dsl.stored import stored_series
 from dashgen.dsl.units import COUNT
+from dashgen.dsl.withheld import with_withheld
 from dashgen.expr.text import simplest_matcher
 from dashgen.expr.tree import Matcher
 
@@ -56,14 +57,16 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
 
 
 def _alerts(catalog: Catalog, key: tuple[str, ...], *more: Matcher, hardware_only: bool = False) -> Query:
-    def matchers(context: Context) -> list[Matcher]:
+    def chosen(context: Context) -> list[Matcher]:
         others = context.not_hardware.get(catalog.name, ()) if hardware_only else ()
+        return [*more, *([simplest_matcher("alertname", "!~", "|".join(others))] if others else [])]
+
+    def matchers(context: Context) -> list[Matcher]:
         return [
             Matcher("alertstate", "=", "firing"),
             Matcher("catalog", "=", catalog.name),
             Matcher("severity", "!=", "info"),
-            *more,
-            *([simplest_matcher("alertname", "!~", "|".join(others))] if others else []),
+            *chosen(context),
         ]
 
-    return stored_series("ALERTS", key, unit=COUNT, matchers=matchers)
+    return with_withheld(stored_series("ALERTS", key, unit=COUNT, matchers=matchers), catalog.name, chosen)

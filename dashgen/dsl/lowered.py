@@ -42,6 +42,7 @@ class Context:
     alert_of: Mapping[int, str] = field(default_factory=dict, repr=False)  # by the id() of the alert's Threshold
     not_hardware: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # alerts' names, by catalog
     namespace_teams: Any = field(default=None, repr=False)  # a Query, where a namespace label names the team
+    due_times: Mapping[str, Any] = field(default_factory=dict, repr=False)  # of alerts held back, by catalog
     # Copies of the context share these two: the helper series that have been read, and what has been lowered.
     recordings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     cache: dict[object, "Lowered"] = field(default_factory=dict, repr=False, compare=False)

@@ -32,7 +32,8 @@ def older_than(times: Query, duration: str) -> Query:
 
 def _against_the_clock(times: Lowered, op: str, duration: str) -> Lowered:
     times = times.at_scale()
-    return times.with_expr(Binary(op, times.expr, Binary("-", _TIME, Number(seconds(duration)))))
+    then = Binary("-", _TIME, Number(seconds(duration))) if seconds(duration) else _TIME
+    return times.with_expr(Binary(op, times.expr, then))
 
 
 def last_seen(name: str, query: Query, about: str, keep: Query | None = None) -> HelperSeries:

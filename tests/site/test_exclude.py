@@ -37,9 +37,10 @@ def test_which_alerts_are_left(server, exclude, idle, hot):
 def test_nothing_else_changes(server):
     plain = documents(cluster_label="dc")
     built = documents(cluster_label="dc", alerts={HOT: {"exclude": ['node="a"']}})
-    before, after = ([each for group in rule_groups(one) for each in group["rules"]] for one in (plain, built))
-    assert [new.get("alert") for old, new in zip(before, after, strict=True) if old != new] == [HOT]
-    assert [each.model for each in built.dashboards] == [each.model for each in plain.dashboards]
+    before, after = (
+        [r for group in rule_groups(one) for r in group["rules"] if "alert" in r] for one in (plain, built)
+    )
+    assert [new["alert"] for old, new in zip(before, after, strict=True) if old != new] == [HOT]
     others = [each for each in server.query(rule(plain, HOT)["expr"]) if each["metric"]["node"] != "a"]
     assert len(others) == 4
     assert sorted(server.query(rule(built, HOT)["expr"]), key=str) == sorted(others, key=str)

@@ -13,8 +13,8 @@ from dashgen import (
     State,
     Table,
     Variable,
+    alerting,
     by_name,
-    firing_alerts,
     first_of,
     units,
 )
@@ -32,7 +32,7 @@ _PARTITION = LabelColumn(PARTITION, "Partition", width=90)
 _HEALTH = {0: State("unhealthy", "red"), 1: State("passed", "text")}
 
 # It keeps a row for a lost GPU, whose own series have gone. By serial number too, since another may have its index.
-_WATCHED = INVENTORY.seen.unless(firing_alerts("amd", severity="critical|warning").having("device", "").max("node"))
+_WATCHED = INVENTORY.seen.unless(alerting("amd").having("device", "").max("node"))
 _FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
 _STATE = Column(
     "State",

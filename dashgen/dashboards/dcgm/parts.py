@@ -1,6 +1,6 @@
 """What the GPU dashboards share."""
 
-from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, State, Variable, firing_alerts, first_of, units
+from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, State, Variable, alerting, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.dcgm import CATALOG, derived, health, usage, xid, xid_history
 from dashgen.metrics.dcgm.devices import INVENTORY
@@ -20,7 +20,7 @@ FATAL_XID = LabelColumn("xid", "Fatal XID", states=XID_STATES, width=250)
 IDENTITY = (LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address", width=150))
 
 FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
-_WATCHED = INVENTORY.seen.unless(firing_alerts("dcgm", severity="critical|warning").having("device", "").max("node"))
+_WATCHED = INVENTORY.seen.unless(alerting("dcgm").having("device", "").max("node"))
 _STATES = {0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")}
 _TROUBLE = (INVENTORY.lost * 0 + 3, FAULTY * 2)
 

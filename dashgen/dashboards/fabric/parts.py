@@ -1,6 +1,6 @@
 """What the fabric's dashboards share, and the row that accelerators' node pages get."""
 
-from dashgen import Column, LabelColumn, Panel, Query, Row, Stat, State, Table, firing_alerts, first_of, units
+from dashgen import Column, LabelColumn, Panel, Query, Row, Stat, State, Table, alerting, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.fabric import derived, history, port
 from dashgen.metrics.fabric.hosts import PORT
@@ -29,7 +29,7 @@ _RATE = history.RATE.max(*PORT)
 _BEST = (
     history.BEST_RATE.only(history.RATE).max(*PORT).otherwise(history.BEST_RATE.max(*PORT))
 )  # of the present adapter
-_ALERTED = _BEST.only(firing_alerts("fabric", severity="critical|warning", also=("port",)), on=PORT)
+_ALERTED = _BEST.only(alerting("fabric", also=("port",)), on=PORT)
 _TROUBLE = {
     6: history.DOWN.unless(_RATE).only(_RATE, on=("node",)),
     5: history.DOWN,
