@@ -57,6 +57,7 @@ from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
+from dashgen.dsl.totals import Accumulated, accumulated, bridged, node_figures
 from dashgen.dsl.withheld import alerting
 
 __all__ = [
@@ -64,6 +65,7 @@ __all__ = [
     "LOOKBACK",
     "RULER_OUTAGE",
     "TARGET_KEY",
+    "Accumulated",
     "Advice",
     "Alert",
     "Annotation",
@@ -110,7 +112,9 @@ __all__ = [
     "Timeline",
     "Unconfigured",
     "Variable",
+    "accumulated",
     "alerting",
+    "bridged",
     "by_name",
     "current_time",
     "dead_targets",
@@ -128,6 +132,7 @@ __all__ = [
     "metrics_in",
     "new_events",
     "newer_than",
+    "node_figures",
     "of_catalogs",
     "older_than",
     "raw",

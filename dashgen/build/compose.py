@@ -6,6 +6,7 @@ from dataclasses import replace
 from dashgen.build.extensions import at_users_line
 from dashgen.dashboards.fleet import fleet_dashboard, signal_node_page
 from dashgen.dsl.alert import Alert
+from dashgen.dsl.alternatives import can_run
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.dashboard import Dashboard, Row
 from dashgen.dsl.errors import DashgenError, DeclarationError
@@ -88,9 +89,4 @@ def _can_run(queries: Sequence[Query], origin: Origin, catalogs: Sequence[Catalo
     if unknown := sorted(names - {catalog.name for catalog in catalogs}):
         reason = f"this reads the exporter {unknown[0]!r}, which has no catalog. Add one to Extension(catalogs=...)."
         raise DeclarationError(reason, origin)
-    return all(_has_its_exporters(query, site) for query in queries)
-
-
-def _has_its_exporters(query: Query, site: Site) -> bool:
-    needed = (exporter.name for exporter in query.exporters if exporter.name not in query.needs_any_of)
-    return all(map(site.runs, needed)) and (not query.needs_any_of or any(map(site.runs, query.needs_any_of)))
+    return all(can_run(query, site) for query in queries)

@@ -1,6 +1,24 @@
 """The whole fleet, and a plain node page for a catalog that brings none. Both are derived from signals alone."""
 
-from dashgen import Catalog, Column, Dashboard, Fleet, Graph, Line, Note, Panel, Row, Table, Variable, signals, units
+from dashgen import (
+    Catalog,
+    Column,
+    Dashboard,
+    Fleet,
+    Graph,
+    HelperSeries,
+    Line,
+    Note,
+    Panel,
+    Row,
+    Table,
+    Variable,
+    accumulated,
+    bridged,
+    node_figures,
+    signals,
+    units,
+)
 from dashgen.dashboards import common
 
 _NAMES = {
@@ -52,21 +70,25 @@ def _gaps(fleet: Fleet) -> tuple[Panel, ...]:
 def _energy(fleet: Fleet) -> tuple[Panel, ...]:
     if not fleet.having(signals.POWER):
         return ()
-    about = "Board power over the time range, sampled at each step. Hosts and cooling are not included."
+    power = bridged([_node_power(catalog) for catalog in fleet.having(signals.POWER)]).sum("catalog", "model")
+    joules = accumulated("fleet:energy_joules", power, "What the boards drew since the last evaluation.").total()
+    vendors = {catalog.name: catalog.vendor.replace("$", "$$") for catalog in fleet.having(signals.POWER)}
+    energy = joules.label_from("vendor", "catalog", vendors).in_unit(units.WATT_HOURS)
+    about = "Board power over the part of the time range in which the rules ran. Hosts and cooling are not included."
     return tuple(
-        Table(
-            title,
-            about,
-            by,
-            (Column("Energy", fleet.power(*by).integral().in_unit(units.WATT_HOURS)),),
-            width=4 + 3 * len(by),
-        )
+        Table(title, about, by, (Column("Energy", energy.sum(*by, across_clusters=True)),), width=4 + 3 * len(by))
         for title, by in (
             ("Energy by vendor", ("vendor",)),
             ("Energy by model", ("vendor", "model")),
             ("Energy by cluster", ("cluster", "vendor")),
         )
     )
+
+
+def _node_power(catalog: Catalog) -> HelperSeries:
+    power = Fleet((catalog,)).power("node", "model")
+    name = f"{catalog.name.replace('-', '_')}_node:board_watts"
+    return node_figures(catalog.name, name, power.sum("node", "model"), "What each node's boards draw.")
 
 
 def signal_node_page(catalog: Catalog) -> Dashboard:

@@ -31,11 +31,14 @@ class Recording:
     shape: Query  # has the labels, the unit and the sources of the series
     definition: Callable[[], Query]  # a function, since the query may read the series itself
     origin: Origin = field(default_factory=here)
+    file: str = ""  # by default that of the exporter that it reads
+    timed: bool = False  # it shares a group with the ruler's clock, so that both miss the same evaluations
 
     def name_at(self, site: Site) -> str:
         """Sites that share a Prometheus differ in their prefix or in their selectors, so both are in the name."""
         prefix = site.grafana.uid_prefix.replace("-", "_")
-        selectors = sorted(m for exporter in self.shape.exporters for m in site.catalog(exporter.name).selector)
+        catalogs = [exporter.name for exporter in self.shape.exporters] or (site.catalogs or () if self.timed else ())
+        selectors = sorted(matcher for name in catalogs for matcher in site.catalog(name).selector)
         digest = "_" + hashlib.sha256(matcher_list(selectors).encode()).hexdigest()[:6] if selectors else ""
         return f"{'_' * prefix[0].isdigit()}{prefix}{digest}:{self.name}"
 
@@ -66,6 +69,11 @@ class HelperSeries(Query):
     def latest(self) -> Query:
         """Its last value, which stands in while the exporter is silent."""
         return self.past("last", HOLD)
+
+    def placed(self, timed: bool = False) -> HelperSeries:
+        """The series, recorded with the rules across catalogs. Call it before anything reads the series."""
+        recording = replace(self.recording, file="fleet", timed=timed)
+        return replace(self, recording=recording, printer=_reading(recording, self.matchers))
 
     def selector(self, context: Context) -> Selector:
         return _selector(self.recording, self.matchers, context)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from dashgen.dsl import operators, units
 from dashgen.dsl.arguments import require
+from dashgen.dsl.duration import seconds
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either, finished, summed_apart
@@ -191,15 +192,19 @@ class Query:
 
         return self.derive(lowering, unit=_COUNTING.get(function, self.unit))
 
-    def integral(self) -> Query:
-        """For panels: the area under this query over the time range. Watts give joules, and a count seconds."""
-        unit = {units.WATTS: units.JOULES, units.COUNT: units.SECONDS, units.RATIO: units.SECONDS}.get(self.unit)
+    def integral(self, window: str = "") -> Query:
+        """For panels: the area under this query. Watts give joules, and a count seconds.
+
+        It samples `window` each minute. Without one it samples the time range at each step of the panel, which
+        over days is only an estimate; `accumulated` gives the true total.
+        """
+        span, step = (window, "1m") if window else ("$__range", "$__interval")
+        length = Number(seconds(window)) if window else Raw("$__range_s", "scalar")
         # How many steps fit into the range depends on their alignment and on the server, so they are counted.
-        each_step = Subquery(Call("vector", (Number(1),)), "$__range", "$__interval")
-        steps = Call("scalar", (Call("count_over_time", (each_step,)),))
-        return self.over_time("sum", "$__range", "$__interval")._map(
-            lambda total: total.with_expr(Binary("/", Binary("*", total.expr, Raw("$__range_s", "scalar")), steps)),
-            unit=unit or units.NONE,
+        steps = Call("scalar", (Call("count_over_time", (Subquery(Call("vector", (Number(1),)), span, step),)),))
+        return self.over_time("sum", span, step)._map(
+            lambda total: total.with_expr(Binary("/", Binary("*", total.expr, length), steps)),
+            unit=self.unit.times_seconds,
         )
 
     # Arithmetic and comparison. Two queries match on the right one's key.

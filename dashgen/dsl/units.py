@@ -19,6 +19,11 @@ class Unit:
         """The base unit of this quantity's rate."""
         return _RATES.get(self.dimension, NONE)
 
+    @property
+    def times_seconds(self) -> "Unit":
+        """The unit of this quantity's total over time."""
+        return {WATTS: JOULES, COUNT: SECONDS, RATIO: SECONDS}.get(self, NONE)
+
 
 NONE = Unit("none", "none", "none")  # codes, flags and anything unknown
 COUNT = Unit("count", "count", "short")
@@ -36,6 +41,7 @@ BITS_PER_SECOND = Unit("bit/s", "bits/time", "bps")
 MEGABITS_PER_SECOND = Unit("Mbit/s", "bits/time", "Mbits", 1e6)
 GIGABITS_PER_SECOND = Unit("Gbit/s", "bits/time", "Gbits", 1e9)
 SECONDS = Unit("seconds", "time", "s")
+HOURS = Unit("hours", "time", "suffix: h", 3600)
 MILLISECONDS = Unit("ms", "time", "ms", 1e-3)
 MICROSECONDS = Unit("µs", "time", "µs", 1e-6)
 NANOSECONDS = Unit("ns", "time", "ns", 1e-9)

@@ -26,6 +26,7 @@ class _Rule(NamedTuple):
     model: Json
     declared: Declared
     file: str
+    timed: bool = False
 
 
 def render_rules(
@@ -66,11 +67,13 @@ def _names_in(rule: _Rule) -> tuple[str, ...]:
 def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
-    for start in range(0, len(rules), MAX_RULES_IN_GROUP):
-        group = site.uid(name) + (f"-{len(groups) + 1}" if groups else "")
-        members = rules[start : start + MAX_RULES_IN_GROUP]
-        groups.append({"name": group, "rules": [rule.model for rule in members]})
-        declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
+    for timed, stem in ((False, site.uid(name)), (True, site.uid(f"{name}-totals"))):
+        alike = [rule for rule in rules if rule.timed == timed]
+        for start in range(0, len(alike), MAX_RULES_IN_GROUP):
+            group = stem + (f"-{start // MAX_RULES_IN_GROUP + 1}" if start else "")
+            members = alike[start : start + MAX_RULES_IN_GROUP]
+            groups.append({"name": group, "rules": [rule.model for rule in members]})
+            declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
     return RuleDocument(name, groups, declared)
 
 
@@ -85,7 +88,7 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     expr: Expr = simplified(finished(lowered._replace(stored_as=cluster | others), context).expr)
     expr = Named(expr, recording.about)
     declared = Declared(recording.origin, query.unit, query.metrics, expr=expr)
-    return _Rule({"record": name, "expr": printed(expr)}, declared, rule_file(shape))
+    return _Rule({"record": name, "expr": printed(expr)}, declared, recording.file or rule_file(shape), recording.timed)
 
 
 def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:

@@ -1027,6 +1027,66 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:dcgm_node:board_watts
+      expr: |-
+        # What each node's boards draw.
+        max by (cluster, node, model, catalog) (
+          label_replace(label_replace(label_replace(label_replace(
+            sum by (cluster, Hostname, hostname, modelName) (
+              max by (cluster, UUID, uuid, Hostname, hostname, modelName) (
+                DCGM_FI_DEV_POWER_USAGE or DCGM_FI_DEV_BOARD_POWER_WATTS
+              )
+            ),
+            "catalog", "dcgm", "", ""),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        )
+    - record: dashgen:amd_node:board_watts
+      expr: |-
+        # What each node's boards draw.
+        max by (cluster, node, model, catalog) (
+          label_replace(label_replace(label_replace(
+            sum by (cluster, hostname, card_model) (
+              max by (cluster, hostname, gpu_id, card_model) (
+                gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
+                or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
+              )
+            ),
+            "catalog", "amd", "", ""),
+            "node", "$1", "hostname", "(.*)"),
+            "model", "$1", "card_model", "(.*)"
+          )
+        )
+    - record: dashgen:ascend_node:board_watts
+      expr: |-
+        # What each node's boards draw.
+        max by (cluster, node, model, catalog) (
+          label_replace(label_replace(label_replace(
+            sum by (cluster, instance, model_name) (
+              (
+                max by (cluster, instance, id, model_name) (npu_chip_info_power{model_name!~".*310P.*|"})
+                or on (cluster, instance, id) (
+                  max by (cluster, instance, id, model_name) (
+                    topk by (cluster, instance, pcie_bus_info) (1,
+                      max by (cluster, instance, id, model_name, pcie_bus_info) (
+                        npu_chip_info_power{model_name=~".*310P.*|", pcie_bus_info=~".+"}
+                      )
+                    )
+                  )
+                  or on (cluster, instance, id)
+                    max by (cluster, instance, id, model_name) (npu_chip_info_power{pcie_bus_info=""})
+                )
+              )
+              unless on (cluster, instance)
+                (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
+            ),
+            "catalog", "ascend", "", ""),
+            "node", "$1", "instance", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
     - record: dashgen:slurm_node:gpus_watched
       expr: |-
         # Allocated GPUs on nodes whose GPUs report.
@@ -1081,3 +1141,28 @@ spec:
             )
           )
         )
+  - name: dashgen-fleet-totals
+    rules:
+    - record: dashgen:ruler:time
+      expr: |-
+        # When these rules ran. Each total weighs its value by the time since the evaluation before.
+        vector(time())
+    - record: dashgen:fleet:energy_joules
+      expr: |-
+        # What the boards drew since the last evaluation.
+        (
+          sum by (cluster, catalog, model) (
+            max by (cluster, node, model, catalog) (
+              dashgen:dcgm_node:board_watts
+              or dashgen:amd_node:board_watts
+              or dashgen:ascend_node:board_watts
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) (
+                last_over_time(dashgen:dcgm_node:board_watts[6m])
+                or last_over_time(dashgen:amd_node:board_watts[6m])
+                or last_over_time(dashgen:ascend_node:board_watts[6m])
+              )
+            )
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
