@@ -17,6 +17,7 @@ from dashgen.dsl.errors import DashgenError, DeclarationError
 from dashgen.dsl.extension import Extension
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.panel import Stat
+from dashgen.dsl.panel_limits import with_limits
 from dashgen.dsl.query import Query
 from dashgen.dsl.signals import ALL_SIGNALS
 from dashgen.dsl.site import Site
@@ -91,7 +92,7 @@ def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     alerts = [_unless_cordoned(alert, catalogs) if _is_quietened(alert, site) else alert for alert in alerts]
     teams = namespace_teams(site.kubernetes.stored_team_label) if site.kubernetes.team_label else None
     pages = chosen_dashboards(extensions, catalogs, running, site)
-    dashboards = (with_team_filter(page, site, teams) for page in pages)
+    dashboards = (with_limits(with_team_filter(page, site, teams), site) for page in pages)
     declared = (alert for extension in extensions for alert in extension.alerts)
     alert_of = {id(alert.bound.threshold): alert.name for alert in reversed(list(declared)) if alert.bound}
     return Project(site, catalogs, tuple(alerts), tuple(dashboards), alert_of, teams, due_times=due)
@@ -155,7 +156,9 @@ def _known(alert: Alert) -> KnownAlert:
     bound = alert.bound
     sources = team_sources(alert.when, alert.labels)
     catalogs = tuple(exporter.name for exporter in alert.when.exporters)
-    known = KnownAlert(lasts=alert.lasts, labels=alert.labels, of_workload=bool(sources), catalogs=catalogs)
+    known = KnownAlert(
+        lasts=alert.lasts, labels=alert.labels, of_workload=bool(sources), catalogs=catalogs, catalog=alert.catalog
+    )
     if bound is None:
         return known
     maximum = bound.threshold.maximum or (1 if bound.unit == units.RATIO and bound.threshold.value <= 1 else None)

@@ -1,6 +1,6 @@
 """Panels. Units, the notes on optional metrics and the layout are derived, not declared."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -9,6 +9,7 @@ from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.query import Query
+from dashgen.dsl.site import Site
 from dashgen.dsl.units import Unit
 
 
@@ -35,7 +36,7 @@ class Display:
 
     unit: Unit | None = None  # None: the query's
     decimals: int | None = None
-    states: States = field(default_factory=dict[int, str | State])
+    states: States | Callable[[Site], States] = field(default_factory=dict[int, str | State])
     color: str = ""  # below the first level
     levels: tuple[Level, ...] = ()
 
@@ -143,7 +144,7 @@ class Column(Display):
 class LabelColumn:
     label: str
     title: str = ""
-    states: States = field(default_factory=dict[int, str | State])
+    states: States | Callable[[Site], States] = field(default_factory=dict[int, str | State])
     width: int | None = None  # pixels
 
     def __post_init__(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
@@ -24,6 +25,15 @@ class Threshold:
         check_fields(self)
 
 
+class Scope(NamedTuple):
+    """The series that one value of a threshold applies to."""
+
+    value: float
+    filters: tuple[Matcher, ...]
+    label: str = ""
+    names: tuple[str, ...] = ()  # the models or clusters that the site lists; none for the general threshold
+
+
 @dataclass(frozen=True)
 class Bound:
     """A threshold as one comparison uses it."""
@@ -43,29 +53,35 @@ class Bound:
         by_label = {"model": own.models, CLUSTER: own.clusters}
         return {label: dict(sorted(values.items())) for label, values in by_label.items() if values}
 
-    def is_uniform(self, site: Site, alert: str) -> bool:
-        general = self.value(site, alert)
-        return all(value == general for values in self.exceptions(site, alert).values() for value in values.values())
+    def scopes(self, site: Site, alert: str, by_cluster: bool = True) -> list[Scope]:
+        """The site's general threshold, and then its others. Each series is in just one scope."""
+        own: list[Scope] = []
+        others: list[Matcher] = []
+        for label, values in self.exceptions(site, alert).items():
+            if label == CLUSTER and not by_cluster:
+                continue
+            for value in dict.fromkeys(values.values()):
+                names = tuple(name for name in values if values[name] == value)
+                own.append(Scope(value, (*others, Matcher(label, "=~", literal_regex(*names))), label, names))
+            others.append(Matcher(label, "!~", literal_regex(*values)))
+        return [Scope(self.value(site, alert), tuple(others)), *own]
 
     def compare(self, lower: Callable[[Context], Lowered], unit: Unit, key: Sequence[str], context: Context) -> Lowered:
         """Compare a query in `unit` with each model's own value, else each cluster's own, else the site's."""
+        site, alert = context.site, context.alert or context.alert_of.get(id(self.threshold), "")
+        # A panel's total over all clusters is no cluster's own.
+        by_cluster = bool(site.alert(alert).clusters) and CLUSTER in lower(context).stored_as
+        compared = [
+            with_number(lowered_for(scope, lower, context), self.op, scope.value * self.unit.factor / unit.factor)
+            for scope in self.scopes(site, alert, by_cluster)
+        ]
+        return either(compared, key)
 
-        def branch(value: float, *filters: Matcher) -> Lowered:
-            lowered = lower(replace(context, filters=(*context.filters, *filters)))
-            if filters and any(isinstance(node, Raw) and node.type == "vector" for node in walk(lowered.expr)):
-                for matcher in filters:  # hand-written PromQL may have no place for a filter
-                    lowered = lowered.filtered(matcher) if matcher.label in lowered.stored_as else lowered
-            return with_number(lowered, self.op, value * self.unit.factor / unit.factor)
 
-        alert = context.alert or context.alert_of.get(id(self.threshold), "")
-        exceptions = self.exceptions(context.site, alert)
-        if CLUSTER in exceptions and CLUSTER not in lower(context).stored_as:
-            del exceptions[CLUSTER]  # a panel's total over all clusters is no cluster's own
-        own: list[Lowered] = []
-        others: list[Matcher] = []
-        for label, values in exceptions.items():
-            for value in dict.fromkeys(values.values()):
-                names = literal_regex(*(name for name in values if values[name] == value))
-                own.append(branch(value, *others, Matcher(label, "=~", names)))
-            others.append(Matcher(label, "!~", literal_regex(*values)))
-        return either([branch(self.value(context.site, alert), *others), *own], key)
+def lowered_for(scope: Scope, lower: Callable[[Context], Lowered], context: Context) -> Lowered:
+    """A query on the series of one scope."""
+    lowered = lower(replace(context, filters=(*context.filters, *scope.filters)))
+    if scope.filters and any(isinstance(node, Raw) and node.type == "vector" for node in walk(lowered.expr)):
+        for matcher in scope.filters:  # hand-written PromQL may have no place for a filter
+            lowered = lowered.filtered(matcher) if matcher.label in lowered.stored_as else lowered
+    return lowered

@@ -1,13 +1,13 @@
 """How a panel shows its values: unit, words, colours, and what it says when there are none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dashgen.dsl import units
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.document import Json
-from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.panel import Display, Level, Panel, Stat, State, States
+from dashgen.dsl.panel_limits import starts
 from dashgen.dsl.query import Query, distinct
 from dashgen.dsl.selection import spellings
 from dashgen.dsl.site import Site
@@ -23,12 +23,8 @@ def field_config(display: Display, query: Query, site: Site, missing: str = "") 
     config: Json = {"unit": "locale" if unit == units.COUNT and display.decimals is None else unit.grafana}
     if display.decimals is not None:
         config["decimals"] = display.decimals
-    starts = [(start, level.color) for level in display.levels if (start := _start(level, unit, site)) is not None]
-    steps = [{"color": color, "value": start} for start, color in [(None, display.color or NEUTRAL), *sorted(starts)]]
-    if _varying(display, site):  # one line or colour would be wrong for some series
-        steps = [{"color": NEUTRAL, "value": None}]
-    config["thresholds"] = {"mode": "absolute", "steps": steps}
-    config["mappings"] = mappings(display.states or _own_states(query))
+    config["thresholds"] = {"mode": "absolute", "steps": _steps(display, unit, site)}
+    config["mappings"] = mappings(display.states or _own_states(query), site)
     if missing:
         config["mappings"].append(missing_as(missing))
     return config
@@ -38,9 +34,9 @@ def missing_as(text: str) -> Json:
     return {"type": "special", "options": {"match": "null+nan", "result": {"text": text, "color": NEUTRAL}}}
 
 
-def mappings(states: States) -> list[Json]:
+def mappings(states: States | Callable[[Site], States], site: Site) -> list[Json]:
     options = {}
-    for index, (value, state) in enumerate(states.items()):
+    for index, (value, state) in enumerate((states(site) if callable(states) else states).items()):
         text, color = state if isinstance(state, State) else (state, "")
         options[str(value)] = {"text": text, "index": index, **({"color": color} if color else {})}
     return [{"type": "value", "options": options}] if options else []
@@ -97,23 +93,17 @@ def _own_states(query: Query) -> States:
     return query.metrics[0].states if is_enum else dict[int, str]()
 
 
-def _varying(display: Display, site: Site) -> bool:
-    alerts = (level.start for level in display.levels if isinstance(level.start, Alert))
-    return any(a.bound and site.alert(a.name).enabled and not a.bound.is_uniform(site, a.name) for a in alerts)
+def _steps(display: Display, unit: Unit, site: Site) -> list[Json]:
+    """Where thresholds differ by cluster or model, values between them get no colour, since any could be wrong."""
+    base = display.color or NEUTRAL
+    levels = sorted((own, level.color) for level in display.levels if (own := _starts(level, unit, site)))
+    steps: list[Json] = [{"color": base, "value": None}]
+    for value in sorted({pick(own) for own, _ in levels for pick in (min, max)}):
+        colors = {[base, *(color for own, color in levels if pick(own) <= value)][-1] for pick in (min, max)}
+        steps.append({"color": colors.pop() if len(colors) == 1 else NEUTRAL, "value": value})
+    return steps
 
 
-def _start(level: Level, unit: Unit, site: Site) -> float | None:
-    if not isinstance(level.start, Alert):
-        return level.start
-    alert, bound = level.start, level.start.bound
-    if bound is None:
-        raise DeclarationError(f"a panel draws {alert.name}'s threshold, but it has none. Use a number.", alert.origin)
-    if bound.unit.dimension != unit.dimension:
-        raise DeclarationError(
-            f"a panel in {unit.name} draws {alert.name}'s threshold, which is in {bound.unit.name}. Use one unit.",
-            alert.origin,
-        )
-    if not site.alert(alert.name).enabled:
-        return None
-    start = float(f"{bound.value(site, alert.name) * bound.unit.factor / unit.factor:.12g}")
-    return _ABOVE_ZERO if start == 0 and bound.op == ">" else start
+def _starts(level: Level, unit: Unit, site: Site) -> list[float]:
+    exclusive = isinstance(level.start, Alert) and level.start.bound and level.start.bound.op == ">"
+    return [_ABOVE_ZERO if start == 0 and exclusive else start for start in starts(level, unit, site)]

@@ -8,10 +8,11 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import GrafanalibPanel, Graph, Panel, Stat, Table, Timeline
+from dashgen.dsl.panel_limits import LimitLine, SplitStat
 from dashgen.dsl.query import Query
 from dashgen.expr.tree import Expr
 from dashgen.render import grafanalib_adapter as grafana
-from dashgen.render.fields import described, field_config, missing_as, no_value, override
+from dashgen.render.fields import NEUTRAL, described, field_config, missing_as, no_value, override
 from dashgen.render.page import Page, PanelQuery, labels_in
 from dashgen.render.table import table_parts
 
@@ -66,13 +67,23 @@ def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults["color"] = {"mode": "thresholds"}
     options = {"graphMode": "none", "textMode": "value_and_name" if panel.legend else "value"}
     targets = [_target(query, panel.legend, page, True) for query in panel.queries]
-    return targets, {"fieldConfig": {"defaults": defaults}, "options": options}
+    colors = enumerate(panel.colors, 1) if isinstance(panel, SplitStat) else ()
+    overrides = [_of_query(index, _fixed(color or NEUTRAL)) for index, color in colors]
+    return targets, {"fieldConfig": {"defaults": defaults, "overrides": overrides}, "options": options}
+
+
+def _fixed(color: str) -> Json:
+    return {"color": {"mode": "fixed", "fixedColor": color}}
+
+
+def _of_query(index: int, properties: Json) -> Json:
+    return {**override("", properties), "matcher": {"id": "byFrameRefID", "options": grafana.ref_id(index)}}
 
 
 def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:
     defaults = field_config(panel, panel.lines[0].query, page.site)
     steps = defaults["thresholds"]["steps"]
-    alone = len(panel.lines) == 1 and not panel.queries[0].key
+    alone = sum(not isinstance(line, LimitLine) for line in panel.lines) == 1 and not panel.queries[0].key
     if alone:  # the palette starts with green, which would say "healthy" of any value
         defaults["color"] = {"mode": "fixed", "fixedColor": "blue"}
     custom: Json = {
@@ -91,13 +102,14 @@ def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:
     elif unit.dimension in ("count", "count/time"):
         custom["axisSoftMax"] = 1  # Grafana would scale a line of zeros to 100
     overrides = []
-    for line in panel.lines:
-        properties: Json = {"color": {"mode": "fixed", "fixedColor": line.color}} if line.color else {}
+    for index, line in enumerate(panel.lines):
+        properties = _fixed(line.color) if line.color else {}
+        if isinstance(line, LimitLine):
+            properties |= {"custom.fillOpacity": 0, "custom.stacking": {"group": "A", "mode": "none"}}
         if line.dashed:
             properties["custom.lineStyle"] = {"fill": "dash", "dash": [10, 10]}
         if properties:
-            matcher = {"id": "byFrameRefID", "options": grafana.ref_id(panel.lines.index(line))}
-            overrides.append({**override("", properties), "matcher": matcher})
+            overrides.append(_of_query(index, properties))
     extra = {
         "fieldConfig": {"defaults": {**defaults, "custom": custom}, "overrides": overrides},
         "options": {"tooltip": {"mode": "multi", "sort": "desc"}},

@@ -50,7 +50,7 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     if shown:  # or each empty cell would show the text that is meant for an empty table
         overrides.append({**override("", {"noValue": "-"}), "matcher": {"id": "byType", "options": "string"}})
     for column in shown:
-        if properties := _label_cells(column, links.get(column.label)):
+        if properties := _label_cells(column, links.get(column.label), page):
             overrides.append(override(_title(column), properties))
     order = _order(table, next(iter(values)), names)
     # The transformation sorts text, with 10 before 2. The table's own sort knows better in later Grafanas.
@@ -102,17 +102,17 @@ def _cells(column: Column, page: Page) -> Json:
     properties = field_config(column, column.query, page.site, missing="-")
     if column.bar:
         properties |= {"min": 0, "max": 1, "custom.cellOptions": {"type": "gauge", "mode": "basic"}}
-        if (base := properties["thresholds"]["steps"][0])["color"] == NEUTRAL:
-            base["color"] = "blue"
+        for step in properties["thresholds"]["steps"]:
+            step["color"] = "blue" if step["color"] == NEUTRAL else step["color"]
     else:
         properties["custom.cellOptions"] = {"type": "color-text"}
     return properties | ({"custom.width": column.width} if column.width else {})
 
 
-def _label_cells(column: LabelColumn, link: Json | None) -> Json:
+def _label_cells(column: LabelColumn, link: Json | None, page: Page) -> Json:
     properties: Json = {"custom.width": column.width} if column.width else {}
     if column.states:
-        properties |= {"mappings": mappings(column.states), "custom.cellOptions": {"type": "color-text"}}
+        properties |= {"mappings": mappings(column.states, page.site), "custom.cellOptions": {"type": "color-text"}}
         properties["color"] = {"mode": "fixed", "fixedColor": NEUTRAL}
     return properties | ({"links": [link]} if link else {})
 

@@ -106,6 +106,7 @@ class AlertReader:
     def _choices(self) -> Mapping[str, list[str]]:
         """The values of each label whose values are all known without the data."""
         choices = {"alertname": sorted(self._known), "severity": list(get_args(Severity))}
+        choices["catalog"] = sorted({alert.catalog for alert in self._known.values()})
         site, typed = self._site, self._sections.typed
         from_queries = any(TEAM in alert.labels for alert in self._known.values())
         if not (site.kubernetes.team_label or TEAM in site.keep_labels or from_queries):

@@ -16,6 +16,7 @@ class KnownAlert:
     labels: tuple[str, ...] = ()  # those that its query gives
     of_workload: bool = False  # it is about a workload, so `teams` gives it a team
     catalogs: tuple[str, ...] = ()  # it is built where the site runs all of these
+    catalog: str = ""  # its label of that name
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ def read(text):
         ("exclude: ['']", "would exclude everything"),
         ("exclude: ['alertname=\"GPUTempHigh\"']", "did you mean 'GPUTemperatureHigh'?"),
         ("exclude: ['alertname=~\"GPU*\"']", "which no alert has"),
+        ("exclude: ['catalog=\"dgcm\"']", "did you mean 'dcgm'?"),
         ("exclude: ['severity=\"crit\"']", "did you mean 'critical'?"),
         ("exclude: ['severity!~\"warning|crit\"']", "did you mean 'critical'?"),
         ("alerts: {GPULost: {exclude: ['severity!=\"crit\"']}}", "did you mean 'critical'?"),

@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from tests.formats.building import project
@@ -45,3 +48,9 @@ def test_a_moved_code_takes_the_first_step_of_its_new_class():
     ]:
         assert f"{name}; first step: {step}" in rule(built, alert)["annotations"]["description"]
         assert f"| {name} | {step} |" in built.runbooks[alert]
+
+
+def test_every_panel_colours_a_code_by_its_class():
+    pages = json.dumps([page.model for page in documents(catalogs=CATALOGS).dashboards])
+    colors = set(re.findall(r'"text": "(92|79|13|200|48): [^"]*", "index": \d+, "color": "(\w+)"', pages))
+    assert colors == {("92", "red"), ("48", "red"), ("79", "orange"), ("13", "orange"), ("200", "blue")}

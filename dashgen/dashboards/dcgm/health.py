@@ -5,7 +5,7 @@ from dataclasses import replace
 from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm import parts
-from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, XID_STATES
+from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, xid_states
 from dashgen.metrics.dcgm import derived, health, inventory, usage, xid_history
 from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import availability, links, memory, thermal
@@ -73,7 +73,7 @@ _NOW = (
         "Latest XID",
         "Each GPU's last code, however old. Red is fatal, blue a program's doing, and orange anything else.",
         ("node", GPU),
-        (Column("XID", health.XID.per_device() > 0, states=XID_STATES, color="orange"),),
+        (Column("XID", health.XID.per_device() > 0, states=xid_states, color="orange"),),
         limit=100,
         no_value="No XID reported",
         height=6,

@@ -3,7 +3,7 @@
 from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Metric, Query, Row, Table, Variable, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm import parts
-from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, XID_STATES
+from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, xid_states
 from dashgen.metrics.dcgm import derived, health, inventory, usage
 from dashgen.metrics.dcgm.devices import INVENTORY, PRESENT
 from dashgen.rules.dcgm import links, thermal
@@ -28,7 +28,7 @@ _GPUS = Table(
         Column("Memory used", derived.MEMORY_SHARE, bar=True, decimals=0),
         Column("Power", usage.POWER.per_device(), decimals=0, width=90),
         Column("Core", usage.TEMPERATURE.per_device(), levels=_CORE_LEVELS, decimals=0, width=80),
-        Column("Latest XID", health.XID.per_device(), states=XID_STATES, color="orange", width=240),
+        Column("Latest XID", health.XID.per_device(), states=xid_states, color="orange", width=240),
     ),
     width=24,
     height=10,

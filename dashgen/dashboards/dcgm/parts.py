@@ -1,6 +1,6 @@
 """What the GPU dashboards share."""
 
-from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, State, Variable, alerting, first_of, units
+from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, Site, State, Variable, alerting, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.dcgm import CATALOG, derived, health, usage, xid, xid_history
 from dashgen.metrics.dcgm.devices import INVENTORY
@@ -11,12 +11,17 @@ MODEL = Variable("model", usage.SM_CLOCK)
 GPU = LabelColumn("device", "GPU", width=70)
 FLAG = {0: State("no", "green"), 1: State("yes", "red")}
 
-_COLORS = {**dict.fromkeys(xid.APPLICATION, "blue"), **dict.fromkeys(xid.FATAL, "red")}
-XID_STATES = {
-    0: State("none", "green"),
-    **{known.code: State(f"{known.code}: {known.name}", _COLORS.get(known, "orange")) for known in xid.XIDS},
-}
-FATAL_XID = LabelColumn("xid", "Fatal XID", states=XID_STATES, width=250)
+_XID_COLORS = {"fatal": "red", "error": "orange", "application": "blue"}
+
+
+def xid_states(site: Site) -> dict[int, State]:
+    """Each code in the colour of its class at this site."""
+    colors = {known: color for name, color in _XID_COLORS.items() for known in xid.of_class(name, site)}
+    states = {known.code: State(f"{known.code}: {known.name}", color) for known, color in colors.items()}
+    return {0: State("none", "green"), **dict(sorted(states.items()))}
+
+
+FATAL_XID = LabelColumn("xid", "Fatal XID", states=xid_states, width=250)
 IDENTITY = (LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address", width=150))
 
 FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
