@@ -25,10 +25,11 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # A build makes many small objects and hardly any garbage, so collecting it seldom, and not at exit, saves a third.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:  # the process is ours
+        # Rendering makes many small objects and hardly any garbage. A build ends soon after, so it never collects.
+        gc.set_threshold(0 if arguments[:1] == ["build"] else 500_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # an ASCII terminal must not crash a message

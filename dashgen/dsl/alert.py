@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import get_args
 
 from dashgen.dsl.arguments import check_fields, require
@@ -92,12 +93,12 @@ class Alert:
     def bound(self) -> Bound | None:
         return self.when.bounds[0] if self.when.bounds else None
 
-    @property
+    @cached_property
     def labels(self) -> Labels:
         """The neutral labels that a firing alert has."""
         named = [name for name, _ in PLACEHOLDER.findall(self.summary + self.description)]
         wanted = distinct(self.when.key, ("node", "device", "model"), named)
-        return tuple(name for name in wanted if name in self.when.labels)
+        return tuple(filter(self.when.labels.__contains__, wanted))
 
     @property
     def place(self) -> Labels:

@@ -24,7 +24,10 @@ def here() -> Origin:
     frame: FrameType = sys._getframe(1)
     while frame.f_back and _is_plumbing(frame.f_code.co_filename):
         frame = frame.f_back
-    return Origin(frame.f_code.co_filename, frame.f_lineno)
+    return _origin(frame.f_code.co_filename, frame.f_lineno)
+
+
+_origin = cache(Origin)
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from operator import attrgetter
 from typing import TypeVar
 
 from dashgen.dsl import operators, units
@@ -42,7 +43,7 @@ _COUNTING = {"count": units.COUNT, "group": units.COUNT, "present": units.COUNT}
 
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
-    return tuple(dict.fromkeys(chain(*groups)))
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +77,11 @@ class Query:
         return distinct(self.key, self.carry)
 
     def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
-        carried = tuple([name for name in dict.fromkeys(wanted) if name in self.carry])
+        carried = tuple(dict.fromkeys(filter(self.carry.__contains__, wanted))) if self.carry else ()
         request = (self, carried, context.use)
-        if request not in context.cache:
-            context.cache[request] = self.printer(context, carried)
-        return context.cache[request]
+        if (lowered := context.cache.get(request)) is None:
+            lowered = context.cache[request] = self.printer(context, carried)
+        return lowered
 
     print = lower  # its released name
 
@@ -97,19 +98,21 @@ class Query:
 
     def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
         """A query of the same shape that also reads `others`."""
-        inherited: dict[str, object] = {"summands": None, "highest_by": None, "origin": here()}
+        inherited: dict[str, object] = {"printer": printer, "summands": None, "highest_by": None, "origin": here()}
         if others:
             sources = (self, *others)
             for name in ("metrics", "exporters", "bounds", "needs_any_of"):
-                inherited[name] = distinct(*[getattr(query, name) for query in sources])
+                inherited[name] = distinct(*map(attrgetter(name), sources))
             inherited["across_clusters"] = any(query.across_clusters for query in sources)
-        return replace(self, printer=printer, **{**inherited, **changes})  # type: ignore[arg-type]
+        derived = object.__new__(type(self))  # replace() takes five times as long, and most steps come this way
+        vars(derived).update(vars(self), **inherited | changes)
+        return derived
 
     def _map(self, change: Callable[[Lowered], Lowered], **changes: object) -> Query:
         return self.derive(lambda context, wanted: change(self.lower(context, wanted)), **changes)
 
     def _require(self, names: Iterable[str]) -> None:
-        if missing := [name for name in names if name not in (*self.labels, CLUSTER)]:
+        if missing := [name for name in names if name not in self.key and name not in self.carry and name != CLUSTER]:
             raise DeclarationError(
                 f"the query has no label {missing[0]!r}, only {', '.join((CLUSTER, *self.labels))}. "
                 "Name it in the per(...) or aggregation before this, as a key or under carry=."

@@ -37,6 +37,7 @@ _PRECEDENCE = {
     **dict.fromkeys(("*", "/", "%", "atan2"), 5),
     "^": 6,
 }
+_NEVER_FITS = WIDTH + 1
 _ATOM = 7  # the precedence of what never needs parentheses
 _RELABELLING = ("label_replace", "label_join")
 _ONE_WORD = re.compile(r"[\w:$]+")
@@ -57,7 +58,8 @@ def one_line(expr: Expr) -> str:
         case Aggregate():
             return f"{_aggregate_head(expr)}({', '.join(map(one_line, _arguments(expr)))})"
         case Binary():
-            left, right = (_inline(side, _needs_parentheses(side, expr, at)) for at, side in enumerate(children(expr)))
+            left = _inline(expr.left, _needs_parentheses(expr.left, expr, 0))
+            right = _inline(expr.right, _needs_parentheses(expr.right, expr, 1))
             return f"{left} {_operator(expr)} {right}"
         case Selector():
             name, matchers = _selector_parts(expr)
@@ -80,16 +82,13 @@ def _inline(expr: Expr, in_parentheses: bool) -> str:
 
 
 def _precedence(expr: Expr) -> int:
-    match expr:
-        case Binary():
-            return _PRECEDENCE[expr.op]
-        case Named():
-            return _precedence(expr.operand)
-        case LabelFilter():
-            return _PRECEDENCE["and"]
-        case Raw():
-            return _ATOM if _ONE_WORD.fullmatch(expr.text) else 0
-    return _ATOM
+    if isinstance(expr, Binary):
+        return _PRECEDENCE[expr.op]
+    if isinstance(expr, Named):
+        return _precedence(expr.operand)
+    if isinstance(expr, LabelFilter):
+        return _PRECEDENCE["and"]
+    return 0 if isinstance(expr, Raw) and not _ONE_WORD.fullmatch(expr.text) else _ATOM
 
 
 def _needs_parentheses(side: Expr, parent: Binary, position: int) -> bool:
@@ -112,17 +111,15 @@ def _arguments(expr: Aggregate) -> tuple[Expr, ...]:
 
 
 def _operator(expr: Binary) -> str:
-    matching, words = expr.matching, [expr.op, *["bool"] * expr.returns_bool]
+    matching, text = expr.matching, f"{expr.op} bool" if expr.returns_bool else expr.op
     if matching.on or matching.labels or matching.group:
-        words.append(f"{'on' if matching.on else 'ignoring'} ({', '.join(matching.labels)})")
-    if matching.group:
-        words.append(f"group_{matching.group} ({', '.join(matching.include)})")
-    return " ".join(words)
+        text += f" {'on' if matching.on else 'ignoring'} ({', '.join(matching.labels)})"
+    return f"{text} group_{matching.group} ({', '.join(matching.include)})" if matching.group else text
 
 
 def _selector_parts(expr: Selector) -> tuple[str, list[str]]:
     in_braces = not expr.names or any(matcher.label == "__name__" for matcher in expr.matchers)
-    return "" if in_braces else expr.names[0], [matcher_text(matcher) for matcher in dict.fromkeys(expr.matchers)]
+    return "" if in_braces else expr.names[0], [*map(matcher_text, dict.fromkeys(expr.matchers))]
 
 
 def _time_suffix(expr: Selector | Subquery) -> str:
@@ -134,19 +131,16 @@ def _time_suffix(expr: Selector | Subquery) -> str:
 
 
 @lru_cache(maxsize=CACHED_NODES)
-def _has_comment(expr: Expr) -> bool:
-    if isinstance(expr, Raw):
-        return "\n" in one_line(expr)
-    return isinstance(expr, Named) or any(map(_has_comment, children(expr)))
-
-
-def _fits(expr: Expr, width: int) -> bool:
-    return len(one_line(expr)) <= width and not _has_comment(expr)
+def _length(expr: Expr) -> int:
+    """On one line. What holds a comment, or a part that is too long already, is not written out to be measured."""
+    if isinstance(expr, Named) or sum(map(_length, children(expr))) > WIDTH:
+        return _NEVER_FITS
+    return _NEVER_FITS if "\n" in (line := one_line(expr)) else len(line)
 
 
 @lru_cache(maxsize=CACHED_NODES)
 def _lines(expr: Expr, width: int) -> Lines:
-    if _fits(expr, width):
+    if _length(expr) <= width:
         return (one_line(expr),)
     match expr:
         case Aggregate():
@@ -162,7 +156,7 @@ def _lines(expr: Expr, width: int) -> Lines:
             return (f"{name}{{", *_indented(_filled(matchers, _inner(width))), f"}}{_time_suffix(expr)}")
         case Subquery():
             suffix = _time_suffix(expr)
-            if _precedence(expr.operand) < _ATOM or _fits(expr.operand, width):
+            if _precedence(expr.operand) < _ATOM or _length(expr.operand) <= width:
                 return _ending(_parenthesised(expr.operand, width), suffix)
             return _ending(_lines(expr.operand, width), suffix)
         case Named():
@@ -175,7 +169,7 @@ def _lines(expr: Expr, width: int) -> Lines:
 
 
 def _inner(width: int) -> int:
-    return max(width - len(_INDENT), _NARROWEST)
+    return inner if (inner := width - len(_INDENT)) > _NARROWEST else _NARROWEST
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -187,15 +181,17 @@ def _ending(lines: Lines, suffix: str) -> Lines:
     return (*lines[:-1], lines[-1] + suffix) if "#" not in lines[-1] else (*lines, suffix.lstrip())
 
 
-def _filled(items: Iterable[str], width: int) -> list[str]:
+def _filled(items: list[str], width: int) -> list[str]:
     """A list with commas, on as few lines as hold it."""
+    if len(whole := ", ".join(items)) < width:
+        return [whole]
     lines: list[str] = []
     for item in items:
         if lines and len(lines[-1]) + len(item) + len(", ,") <= width:
             lines[-1] += f", {item}"
         else:
-            lines[-1:] = [*(f"{line}," for line in lines[-1:]), item]
-    return lines
+            lines.append(item)
+    return [f"{line}," for line in lines[:-1]] + lines[-1:]
 
 
 def _wrapped(head: str, width: int) -> list[str]:
@@ -221,7 +217,7 @@ def _parenthesised(expr: Expr, width: int) -> Lines:
 
 
 def _call_lines(head: str, args: tuple[Expr, ...], width: int) -> Lines:
-    if len(args) > 1 and isinstance(args[0], Number | Text):
+    if len(args) > 1 and isinstance(args[0], (Number, Text)):
         head, args = f"{head}{one_line(args[0])},", args[1:]
     body: list[str] = []
     for index, arg in enumerate(args, 1):
@@ -238,7 +234,7 @@ def _relabelling_lines(expr: Expr, width: int) -> Lines:
         expr = expr.args[0]
     body = list(_ending(_lines(expr, _inner(width) - 1), ","))
     for call in reversed(calls):
-        body += _filled(map(one_line, call.args[1:]), _inner(width) - 1)
+        body += _filled([*map(one_line, call.args[1:])], _inner(width) - 1)
         body[-1] += "" if call is calls[0] else "),"
     return ("".join(f"{call.name}(" for call in calls), *_indented(body), ")")
 
@@ -253,7 +249,8 @@ def _steps(expr: Binary) -> list[Binary]:
 
 def _trails(step: Binary) -> bool:
     """Whether it is short enough, as `> 0` is, to end the last line of its left operand."""
-    return step.right.type == "scalar" and _fits(step.right, _NARROWEST) and not _needs_parentheses(step.right, step, 1)
+    right = step.right
+    return _length(right) <= _NARROWEST and right.type == "scalar" and not _needs_parentheses(right, step, 1)
 
 
 def _chain_lines(expr: Binary, width: int) -> Lines:
@@ -261,8 +258,7 @@ def _chain_lines(expr: Binary, width: int) -> Lines:
     steps = _steps(expr)
     lines = _operand_lines("", steps[-1], 0, width)
     for step in reversed(steps):
-        tail = f" {_operator(step)} {one_line(step.right)}"
-        if _trails(step) and len(lines[-1]) + len(tail) <= width:
+        if _trails(step) and len(lines[-1]) + len(tail := f" {_operator(step)} {one_line(step.right)}") <= width:
             lines = _ending(lines, tail)
         else:
             lines += _operand_lines(f"{_operator(step)} ", step, 1, width)
@@ -270,15 +266,16 @@ def _chain_lines(expr: Binary, width: int) -> Lines:
 
 
 def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> Lines:
-    operand = children(parent)[position]
+    operand = parent.right if position else parent.left
     comments: list[str] = []
     while isinstance(operand, Named):
         comments += _comment(operand, width)
         operand = operand.operand
     needed = _needs_parentheses(operand, parent, position)
-    if _fits(operand, width - len(operator) - 2 * needed):
+    length = _length(operand) + 2 * needed
+    if len(operator) + length <= width:
         return (*comments, operator + _inline(operand, needed))
-    if operator and _fits(operand, _inner(width) - 2 * needed):
+    if operator and length <= _inner(width):
         return (*comments, *_wrapped(operator.rstrip(), width), _INDENT + _inline(operand, needed))
     lines = _parenthesised(operand, width) if needed or _is_chain(operand) else _block(operand, width)
     if len(operator) + len(lines[0]) > width and lines[0] != "(":
@@ -289,7 +286,7 @@ def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> 
 def _is_chain(expr: Expr) -> bool:
     """Whether its own operators would start lines, where they could be taken for those of its parent."""
     if not isinstance(expr, Binary):
-        return isinstance(expr, LabelFilter | Named)
+        return isinstance(expr, (LabelFilter, Named))
     steps = _steps(expr)
     return not all(map(_trails, steps)) or isinstance(steps[-1].left, Named)
 

@@ -29,6 +29,7 @@ from dashgen.expr.tree import (
 LabelNames = frozenset[str] | None  # None: a reader needs every label, or a step's labels are not known
 
 _KEEP_EVERY_SERIES = ("abs", "ceil", "floor", "round", "clamp_min", "clamp_max")
+_RELABELLING = ("label_replace", "label_join")
 _Merge = Literal["", "max", "min", "group"]
 # If any series of a group passes the comparison, so does the group's highest or lowest.
 _DECIDED_BY: dict[str, _Merge] = {">": "max", ">=": "max", "<": "min", "<=": "min"}
@@ -41,8 +42,8 @@ class _Need(NamedTuple):
     merge: _Merge = ""
     paired: bool = False  # the reader is `and` or `unless`, which need no aggregate before them
 
-    def plus(self, labels: LabelNames) -> "_Need":
-        return self._replace(labels=None if self.labels is None or labels is None else self.labels | labels)
+    def plus(self, labels: LabelNames, paired: bool = False) -> "_Need":
+        return _Need(_together(self.labels, labels), self.values, self.merge, paired)
 
 
 _EVERYTHING = _Need()
@@ -55,25 +56,21 @@ def simplified(expr: Expr) -> Expr:
 @lru_cache(maxsize=CACHED_NODES)
 def _simplified(expr: Expr, need: _Need) -> Expr:
     match expr:
+        case Binary():
+            if expr.op in SET_OPERATORS:
+                return _union(expr, need) if expr.op == "or" else _intersection(expr, need)
+            return _join(expr, need) if expr.joins else _with_scalar(expr, need)
         case Aggregate():
             return _aggregate(expr, need)
-        case Binary() if expr.op == "or":
-            return _union(expr, need)
-        case Binary() if expr.op in SET_OPERATORS:
-            return _intersection(expr, need)
-        case Binary():
-            return _join(expr, need) if expr.joins else _with_scalar(expr, need)
-        case Call("label_replace" | "label_join"):
-            return _relabelling(expr, need)
         case Call():
-            return _call(expr, need)
+            return _relabelling(expr, need) if expr.name in _RELABELLING else _call(expr, need)
         case Subquery():
             operand = _simplified(expr.operand, _Need(values=need.values))
             return Subquery(operand, expr.window, expr.step, expr.offset, expr.at)
         case Named():
             return Named(_simplified(expr.operand, need), expr.name)
         case LabelFilter():
-            own = need.plus(frozenset({expr.matcher.label}))._replace(paired=False)
+            own = need.plus(frozenset({expr.matcher.label}))
             return LabelFilter(_simplified(expr.operand, own), expr.matcher)
     return expr
 
@@ -81,28 +78,33 @@ def _simplified(expr: Expr, need: _Need) -> Expr:
 @lru_cache(maxsize=CACHED_NODES)
 def labels_of(expr: Expr) -> LabelNames:
     """The labels that its series can have. They are known only above an aggregate, so `__name__` is never one."""
-    match expr:
-        case Aggregate() if expr.op in PICKING_AGGREGATES:
+    if isinstance(expr, Aggregate):
+        if expr.op in PICKING_AGGREGATES:
             return labels_of(expr.operand)
-        case Aggregate(without=False):
-            made = [expr.parameter.value] if isinstance(expr.parameter, Text) else []  # by count_values
-            return frozenset((*expr.labels, *made))
-        case Binary("or"):
+        made = (expr.parameter.value,) if isinstance(expr.parameter, Text) else ()  # by count_values
+        return None if expr.without else _set_of(expr.labels + made)
+    if isinstance(expr, Binary):
+        if expr.op == "or":
             return _together(labels_of(expr.left), labels_of(expr.right))
-        case Binary() if expr.matching.group != "right":
-            side = expr.right if expr.left.type == "scalar" else expr.left
-            return _together(labels_of(side), frozenset(expr.matching.include))
-        case Call("label_replace" | "label_join", (operand, Text(target), *_)):
-            return _together(labels_of(operand), frozenset({target}))
-        case Call(name, (operand, *_)) if name in _KEEP_EVERY_SERIES or isinstance(operand, Subquery):
-            return labels_of(operand)
-        case Subquery() | Named():
-            return labels_of(expr.operand)
-        case LabelFilter():
-            return _together(labels_of(expr.operand), frozenset([expr.mark] if expr.matcher.op == "!~" else ()))
-    return None
+        side = expr.right if expr.left.type == "scalar" else expr.left
+        return None if expr.matching.group == "right" else _together(labels_of(side), _set_of(expr.matching.include))
+    if isinstance(expr, Call) and expr.args:
+        if expr.name in _RELABELLING and len(expr.args) > 1 and isinstance(target := expr.args[1], Text):
+            return _together(labels_of(expr.args[0]), _set_of((target.value,)))
+        keeps_labels = expr.name in _KEEP_EVERY_SERIES or isinstance(expr.args[0], Subquery)
+        return labels_of(expr.args[0]) if keeps_labels else None
+    if isinstance(expr, LabelFilter):
+        return _together(labels_of(expr.operand), _set_of((expr.mark,) if expr.matcher.op == "!~" else ()))
+    return labels_of(expr.operand) if isinstance(expr, (Subquery, Named)) else None
 
 
+# Thousands of steps have the same few hundred sets of labels, so each set is made once.
+@lru_cache(maxsize=4096)
+def _set_of(labels: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(labels)
+
+
+@lru_cache(maxsize=4096)
 def _together(one: LabelNames, other: LabelNames) -> LabelNames:
     return None if one is None or other is None else one | other
 
@@ -112,24 +114,24 @@ def _within(labels: LabelNames, allowed: LabelNames) -> bool:
 
 
 def _paired_on(matching: Matching) -> LabelNames:
-    return frozenset(matching.labels) if matching.on else None
+    return _set_of(matching.labels) if matching.on else None
 
 
 def _aggregate(expr: Aggregate, need: _Need) -> Expr:
     op, labels = expr.op, expr.labels
     if expr.without or expr.parameter is not None:
         return Aggregate(op, simplified(expr.operand), labels, expr.parameter, expr.without)
-    if need.paired and _within(need.labels, frozenset(labels)):
+    if need.paired and _within(need.labels, _set_of(labels)):
         return _simplified(expr.operand, need)
     if need.labels is not None and need.merge in (op, "group"):
         labels = tuple(label for label in labels if label in need.labels)
 
     if need.values == "none" or op == "group":
-        own = _Need(frozenset(labels), "none", "group")
+        own = _Need(_set_of(labels), "none", "group")
     elif op in ("max", "min"):
-        own = _Need(frozenset(labels), need.values, "max" if op == "max" else "min")
+        own = _Need(_set_of(labels), need.values, "max" if op == "max" else "min")
     else:
-        own = _Need(frozenset(labels), "none" if op == "count" else need.values)
+        own = _Need(_set_of(labels), "none" if op == "count" else need.values)
     return _grouped(op, labels, _simplified(expr.operand, own), own)
 
 
@@ -152,7 +154,7 @@ def _union(expr: Binary, need: _Need) -> Expr:
     if need.merge == "group" and (matching is ALL_LABELS or _within(need.labels, key)):
         matching = ALL_LABELS  # a series that gives way has a twin that looks the same to the reader
     else:
-        need = need.plus(key)._replace(paired=False)
+        need = need.plus(key)
     left, right = _simplified(expr.left, need), _simplified(expr.right, need)
     if left is right:
         return left
@@ -168,7 +170,7 @@ def _intersection(expr: Binary, need: _Need) -> Expr:
     if key is None:
         left, right = _simplified(expr.left, _Need(values=need.values)), _simplified(expr.right, _Need(values="none"))
         return Binary(expr.op, left, right, expr.matching)
-    left = _simplified(expr.left, need.plus(key))
+    left = _simplified(expr.left, need.plus(key, need.paired))
     right = _simplified(expr.right, _Need(key, "none", "group", paired=True))
     if _within(_together(labels_of(left), labels_of(right)), key):
         return Binary(expr.op, left, right)
@@ -218,14 +220,14 @@ def _with_scalar(expr: Binary, need: _Need) -> Expr:
 
 def _relabelling(expr: Call, need: _Need) -> Expr:
     operand, *texts = expr.args
-    target, _, *rest = (text.value for text in texts if isinstance(text, Text))
+    target, _, *rest = [text.value for text in texts if isinstance(text, Text)]
     if need.labels is not None and target not in need.labels:
         return _simplified(operand, need)
     existing = labels_of(operand)
     if existing is None or target in existing:  # overwriting must not make two series equal, so all labels stay
         own = _Need(values=need.values)
     else:
-        own = need.plus(frozenset(rest[:1] if expr.name == "label_replace" else rest))._replace(paired=False)
+        own = need.plus(frozenset(rest[:1] if expr.name == "label_replace" else rest))
     return Call(expr.name, (_simplified(operand, own), *texts))
 
 

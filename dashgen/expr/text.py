@@ -39,6 +39,7 @@ def simplest_matcher(label: str, op: str, value: str) -> Matcher:
     return Matcher(label, {"=~": "=", "!~": "!="}.get(op, op) if re.fullmatch(r"[\w-]*", value) else op, value)
 
 
+@lru_cache(maxsize=4096)
 def matcher_text(matcher: Matcher) -> str:
     return f"{matcher.label}{matcher.op}{quoted(matcher.value)}"
 

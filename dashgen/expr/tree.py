@@ -8,15 +8,15 @@ may still be alike, as when only one of them was given a default argument.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar, cast, dataclass_transform
 
 ValueType = Literal["scalar", "vector", "matrix", "string"]
+_Node = TypeVar("_Node")
 
 COMPARISONS = frozenset({"==", "!=", ">", "<", ">=", "<="})
 SET_OPERATORS = frozenset({"and", "or", "unless"})
 PICKING_AGGREGATES = frozenset({"topk", "bottomk", "limitk", "limit_ratio"})  # they return series with all their labels
-CACHED_NODES = 1 << 16  # a default build makes about a third as many
+CACHED_NODES = 1 << 16  # of each kind; a default build makes a fifth as many of the commonest
 
 
 class Matcher(NamedTuple):
@@ -25,25 +25,37 @@ class Matcher(NamedTuple):
     value: str
 
 
-class _Interned(type):
-    if not TYPE_CHECKING:
-        __call__ = lru_cache(maxsize=CACHED_NODES)(type.__call__)
+@dataclass_transform(eq_default=False, frozen_default=True)
+def _interned(declared: type[_Node]) -> type[_Node]:
+    """A dataclass whose instances are shared. mypy keeps them unchanged, since `frozen` would triple their cost."""
+    kind: Any = dataclass(slots=True, eq=False)(declared)
+    fill = kind.__init__
+
+    @lru_cache(maxsize=CACHED_NODES)
+    def made(cls: type, *args: object, **named: object) -> object:
+        fill(node := object.__new__(kind), *args, **named)
+        return node
+
+    # Not a metaclass, which would slow every isinstance().
+    kind.__new__ = staticmethod(made)
+    del kind.__init__
+    return cast("type[_Node]", kind)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Number(metaclass=_Interned):
+@_interned
+class Number:
     value: float | None  # None: a Grafana variable in parsed text
     type: ValueType = "scalar"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Text(metaclass=_Interned):
+@_interned
+class Text:
     value: str
     type: ValueType = "string"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Selector(metaclass=_Interned):
+@_interned
+class Selector:
     names: tuple[str, ...]  # several for {__name__=~"a|b"}; none when the text does not spell them out
     matchers: tuple[Matcher, ...] = ()
     window: str = ""
@@ -55,8 +67,8 @@ class Selector(metaclass=_Interned):
         return "matrix" if self.window else "vector"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Subquery(metaclass=_Interned):
+@_interned
+class Subquery:
     operand: "Expr"
     window: str
     step: str = ""
@@ -65,8 +77,8 @@ class Subquery(metaclass=_Interned):
     type: ValueType = "matrix"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Call(metaclass=_Interned):
+@_interned
+class Call:
     name: str
     args: tuple["Expr", ...]
 
@@ -75,8 +87,8 @@ class Call(metaclass=_Interned):
         return "scalar" if self.name in ("scalar", "time", "pi") else "vector"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Aggregate(metaclass=_Interned):
+@_interned
+class Aggregate:
     op: str
     operand: "Expr"
     labels: tuple[str, ...] = ()
@@ -85,8 +97,8 @@ class Aggregate(metaclass=_Interned):
     type: ValueType = "vector"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Matching(metaclass=_Interned):
+@_interned
+class Matching:
     """How a binary operator pairs series. The default pairs those whose labels are all equal."""
 
     on: bool = False  # whether `labels` come from on() rather than ignoring()
@@ -98,8 +110,8 @@ class Matching(metaclass=_Interned):
 ALL_LABELS = Matching()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Binary(metaclass=_Interned):
+@_interned
+class Binary:
     """Also stands for `-x`, as `-1 * x`."""
 
     op: str
@@ -121,16 +133,16 @@ class Binary(metaclass=_Interned):
         return self.op in COMPARISONS and not self.returns_bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Raw(metaclass=_Interned):
+@_interned
+class Raw:
     """PromQL that a user wrote. It is printed as it is."""
 
     text: str
     type: ValueType = "vector"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Named(metaclass=_Interned):
+@_interned
+class Named:
     """A step with a name, which is printed as a comment above it."""
 
     operand: "Expr"
@@ -138,8 +150,8 @@ class Named(metaclass=_Interned):
     type: ValueType = "vector"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LabelFilter(metaclass=_Interned):
+@_interned
+class LabelFilter:
     """The series whose label passes a regex matcher, for a label that no selector can see."""
 
     operand: "Expr"
@@ -182,14 +194,11 @@ def union(*branches: Expr, matching: Matching = ALL_LABELS) -> Expr:
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Call():
-            return expr.args
-        case Binary():
-            return (expr.left, expr.right)
-        case Aggregate() | Named() | LabelFilter() | Subquery():
-            return (expr.operand,)
-    return ()
+    if isinstance(expr, Binary):
+        return (expr.left, expr.right)
+    if isinstance(expr, Call):
+        return expr.args
+    return (expr.operand,) if isinstance(expr, (Aggregate, Named, LabelFilter, Subquery)) else ()
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -209,7 +218,11 @@ def metric_names(expr: Expr) -> tuple[str, ...]:
     """The names that it reads, from left to right."""
     if isinstance(expr, Selector):
         return expr.names
-    return tuple(dict.fromkeys(chain(*map(metric_names, children(expr)))))
+    names: tuple[str, ...] = ()
+    for own in map(metric_names, children(expr)):
+        if own and own != names:
+            names = tuple(dict.fromkeys(names + own)) if names else own
+    return names
 
 
 def rewritten(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
