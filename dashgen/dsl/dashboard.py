@@ -68,6 +68,7 @@ class Dashboard:
     variables: tuple[Variable, ...] = ()
     annotations: tuple[Annotation, ...] = ()
     points: int = 60  # on each graph; the cost of a fleet-wide query grows with it
+    time_range: str = ""  # such as "7d", for a page about the past: it opens on that, and does not refresh itself
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:
@@ -77,6 +78,8 @@ class Dashboard:
         if not isinstance(self.rows, tuple | list) or not all(isinstance(row, Row) for row in self.rows):
             raise DeclarationError(f"dashboard {self.name!r} needs a tuple of Rows: (Row(...),).", self.origin)
         check_fields(self)
+        if not re.fullmatch(r"([1-9][0-9]*[mhdw])?", self.time_range):
+            raise DeclarationError(f"time_range={self.time_range!r} is no range. Write it like 6h or 7d.", self.origin)
 
     @property
     def section(self) -> str:

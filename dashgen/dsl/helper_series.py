@@ -33,6 +33,7 @@ class Recording:
     origin: Origin = field(default_factory=here)
     file: str = ""  # by default that of the exporter that it reads
     timed: bool = False  # it shares a group with the ruler's clock, so that both miss the same evaluations
+    after: Recording | None = None  # it follows that rule in the same group
 
     def name_at(self, site: Site) -> str:
         """Sites that share a Prometheus differ in their prefix or in their selectors, so both are in the name."""
@@ -72,7 +73,13 @@ class HelperSeries(Query):
 
     def placed(self, timed: bool = False) -> HelperSeries:
         """The series, recorded with the rules across catalogs. Call it before anything reads the series."""
-        recording = replace(self.recording, file="fleet", timed=timed)
+        return self._recorded_by(replace(self.recording, file="fleet", timed=timed))
+
+    def in_step_with(self, other: HelperSeries) -> HelperSeries:
+        """The series, recorded right after `other`. Groups run at different moments, and may see different scrapes."""
+        return self._recorded_by(replace(self.recording, after=other.recording))
+
+    def _recorded_by(self, recording: Recording) -> HelperSeries:
         return replace(self, recording=recording, printer=_reading(recording, self.matchers))
 
     def selector(self, context: Context) -> Selector:

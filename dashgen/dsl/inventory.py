@@ -72,6 +72,8 @@ class DeviceInventory:
         self.holders = None if holders is None else self._by_holder("holders", holders, "The pods on each device.")
         about = "How busy each pod keeps its devices."
         self.utilization = None if utilization is None else self._by_holder("holder_utilization", utilization, about)
+        if self.holders is not None and self.utilization is not None:
+            self.utilization = self.utilization.in_step_with(self.holders)
 
     def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
         return recorded(f"{self.name}:{name}", query, about, tuple(n for n in query.carry if n in self.devices.labels))

@@ -163,6 +163,7 @@ class Table(Panel):
     _: KW_ONLY
     limit: int | None = None
     lowest: bool = False
+    ranked: bool = False  # sorted by the first column although it has no limit, which spares the others a second read
     link: str = ""  # the dashboard that `node` links to; by default the first exporter's, or "{catalog}-node"
 
     def __post_init__(self) -> None:

@@ -105,6 +105,7 @@ class GrafanaSettings:
 class CostSettings:
     device_hour: float | None = None  # the price of one device for one hour
     currency: str = "USD"
+    models: Mapping[str, float] = field(default_factory=dict)  # prices by exact model name; they win over device_hour
 
 
 @dataclass(frozen=True)

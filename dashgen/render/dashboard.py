@@ -35,12 +35,14 @@ def render_dashboard(dashboard: Dashboard, others: Mapping[str, Dashboard], cont
     prefix = site.grafana.uid_prefix
     # Old servers need unique titles, and people need to tell two sites apart.
     title = dashboard.title if prefix == GrafanaSettings.uid_prefix else f"{dashboard.title} ({prefix})"
-    content = {
+    content: Json = {
         "links": _links(page),
         "templating": {"list": render_variables(dashboard, context)},
         "annotations": {"list": [_annotation(annotation, page) for annotation in dashboard.annotations]},
         "panels": _panels(page, declared),
     }
+    if dashboard.time_range:
+        content |= {"time": {"from": f"now-{dashboard.time_range}", "to": "now"}, "refresh": ""}
     tags = ("dashgen", dashboard.section)
     model = grafana.dashboard(site.uid(dashboard.name), title, dashboard.description, tags, content)
     return DashboardDocument(model, declared)

@@ -27,6 +27,7 @@ class _Rule(NamedTuple):
     declared: Declared
     file: str
     timed: bool = False
+    after: str = ""  # the helper series that it follows in the same group
 
 
 def render_rules(
@@ -68,13 +69,24 @@ def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
     for timed, stem in ((False, site.uid(name)), (True, site.uid(f"{name}-totals"))):
-        alike = [rule for rule in rules if rule.timed == timed]
-        for start in range(0, len(alike), MAX_RULES_IN_GROUP):
-            group = stem + (f"-{start // MAX_RULES_IN_GROUP + 1}" if start else "")
-            members = alike[start : start + MAX_RULES_IN_GROUP]
+        for number, members in enumerate(_grouped([rule for rule in rules if rule.timed == timed]), 1):
+            group = f"{stem}-{number}" if number > 1 else stem
             groups.append({"name": group, "rules": [rule.model for rule in members]})
             declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
     return RuleDocument(name, groups, declared)
+
+
+def _grouped(rules: Sequence[_Rule]) -> list[list[_Rule]]:
+    """In order and within the limit, except that a rule which follows another stays with it."""
+    names = {rule.model.get("record") for rule in rules}
+    groups: list[list[_Rule]] = []
+    for rule in rules:
+        if rule.after not in names:
+            together = [rule, *(other for other in rules if other.after == rule.model.get("record"))]
+            if not groups or len(groups[-1]) + len(together) > MAX_RULES_IN_GROUP:
+                groups.append([])
+            groups[-1] += together
+    return groups
 
 
 def _helper(name: str, recording: Recording, context: Context) -> _Rule:
@@ -88,7 +100,8 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     expr: Expr = simplified(finished(lowered._replace(stored_as=cluster | others), context).expr)
     expr = Named(expr, recording.about)
     declared = Declared(recording.origin, query.unit, query.metrics, expr=expr)
-    return _Rule({"record": name, "expr": printed(expr)}, declared, recording.file or rule_file(shape), recording.timed)
+    file, after = recording.file or rule_file(shape), recording.after.name_at(context.site) if recording.after else ""
+    return _Rule({"record": name, "expr": printed(expr)}, declared, file, recording.timed, after)
 
 
 def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:

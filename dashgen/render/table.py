@@ -89,7 +89,7 @@ def _ranked(table: Table) -> list[Query]:
 
 
 def _order(table: Table, first_value: str, names: list[str]) -> Json:
-    if table.limit is None and names:
+    if table.limit is None and names and not table.ranked:
         return {"field": "device" if "device" in names else names[0], "desc": False}
     return {"field": first_value, "desc": not table.lowest}
 

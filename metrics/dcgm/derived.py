@@ -34,8 +34,8 @@ _FRACTIONS = recorded(
     "dcgm_gpu:holder_fraction",
     RECORDED_HOLDERS.as_unit(COUNT) / RECORDED_HOLDERS.count(*PART) / _PARTS < 1,
     "The part of a divided or shared GPU that each pod holds.",
-    carry=("model",),
-)
+    carry=("model", "node"),
+).in_step_with(RECORDED_HOLDERS)
 RECORDED_SHARE = _FRACTIONS.otherwise(RECORDED_HOLDERS).as_unit(RATIO)
 
 XID_WINDOW = xid_history.WINDOW

@@ -243,6 +243,26 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+    - record: dashgen:amd_gpu:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
+          label_replace(
+            max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_partition:holders)
+            * on (cluster, node, device) group_left (card_model) max by (cluster, node, device, card_model) (
+              label_replace(label_replace(
+                max by (cluster, hostname, gpu_id, card_model) (
+                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                  <= 100
+                ),
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            ),
+            "model", "$1", "card_model", "(.*)"
+          )
+        ) / 100
     - alert: AMDGPULost
       expr: |-
         max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
@@ -380,26 +400,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
           $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:amd_gpu:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
-          label_replace(
-            max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_partition:holders)
-            * on (cluster, node, device) group_left (card_model) max by (cluster, node, device, card_model) (
-              label_replace(label_replace(
-                max by (cluster, hostname, gpu_id, card_model) (
-                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
-                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                  <= 100
-                ),
-                "node", "$1", "hostname", "(.*)"),
-                "device", "$1", "gpu_id", "(.*)"
-              )
-            ),
-            "model", "$1", "card_model", "(.*)"
-          )
-        ) / 100
   - name: dashgen-amd-2
     rules:
     - record: dashgen:amd_gpu:idle

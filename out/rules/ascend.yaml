@@ -293,6 +293,36 @@ spec:
             "model", "$1", "model_name", "(.*)"
           )
         )
+    - record: dashgen:ascend_chip:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, node, device, namespace, pod, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, namespace, pod_name, model_name) (
+              label_replace(label_join(
+                max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                  vnpu_pod_aicore_utilization
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+            or on (cluster, instance, id, namespace, pod_name)
+              max by (cluster, instance, id, namespace, pod_name, model_name) (
+                label_replace(label_join(
+                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                    container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "pod", "$1", "pod_name", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 100
     - alert: NPUFaultCodeFatal
       expr: |-
         max by (cluster, node, device, vdie_id, code) (
@@ -463,6 +493,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUHealthUnreadable', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-2
+    rules:
     - record: dashgen:ascend_chip:lost
       expr: |-
         # Devices that have gone from a node that reports.
@@ -471,8 +503,6 @@ spec:
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen) - 180
         )
         and on (cluster, node, device, vdie_id) dashgen:ascend_chip:info
-  - name: dashgen-ascend-2
-    rules:
     - alert: NPULost
       expr: |-
         max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
@@ -656,36 +686,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
           $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend_chip:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, node, device, namespace, pod, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, namespace, pod_name, model_name) (
-              label_replace(label_join(
-                max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                  vnpu_pod_aicore_utilization
-                ),
-                "all_namespace", "\t", "namespace", "exported_namespace"),
-                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-              )
-            )
-            or on (cluster, instance, id, namespace, pod_name)
-              max by (cluster, instance, id, namespace, pod_name, model_name) (
-                label_replace(label_join(
-                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                    container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "pod", "$1", "pod_name", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        ) / 100
     - record: dashgen:ascend_chip:idle
       expr: |-
         # Pods that hold a device without using it.

@@ -242,6 +242,55 @@ spec:
             "model", "$1", "modelName", "(.*)"
           )
         )
+    - record: dashgen:dcgm_gpu:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
+              (
+                label_replace(label_replace(
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
+                      instance) (
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                        DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                        or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                        or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+                      ),
+                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  ),
+                  "skip_pod", "1", "", ""),
+                  "skip_pod", "", "pod", ".+"
+                )
+                and on (skip_pod) vector(1)
+              )
+              unless on (cluster, instance, pod) up{pod!=""}
+            ),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        ) / 100
+    - record: dashgen:dcgm_gpu:holder_fraction
+      expr: |-
+        # The part of a divided or shared GPU that each pod holds.
+        (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders)
+          / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
+          )
+          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
+          )
+        ) < 1
     - alert: GPUXidFatal
       expr: |-
         (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
@@ -431,6 +480,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURecoveryRequested', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-2
+    rules:
     - record: dashgen:dcgm_gpu:lost
       expr: |-
         # Devices that have gone from a node that reports.
@@ -462,8 +513,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-dcgm-2
-    rules:
     - alert: GPUsAllLost
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
       for: "10m"
@@ -582,43 +631,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='DCGMHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
           $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-              (
-                label_replace(label_replace(
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
-                      instance) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                        DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
-                        or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
-                        or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
-                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
-                      ),
-                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  ),
-                  "skip_pod", "1", "", ""),
-                  "skip_pod", "", "pod", ".+"
-                )
-                and on (skip_pod) vector(1)
-              )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        ) / 100
     - record: dashgen:dcgm_gpu:idle
       expr: |-
         # Pods that hold a device without using it.
@@ -868,6 +880,8 @@ spec:
             or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
           )
         ) - Inf
+  - name: dashgen-dcgm-3
+    rules:
     - record: dashgen:dcgm_gpu:nvlink_data_crc_rate
       expr: |-
         # Data CRC errors on all links, a second.
@@ -883,8 +897,6 @@ spec:
             or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
           )
         ) - Inf
-  - name: dashgen-dcgm-3
-    rules:
     - record: dashgen:dcgm_gpu:nvlink_link_crc_rate
       expr: |-
         # Data-link CRC errors, a second.
@@ -1347,14 +1359,14 @@ spec:
           max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
           and on (cluster, node, device) dashgen:dcgm_gpu:seen
         ) - Inf
+  - name: dashgen-dcgm-4
+    rules:
     - record: dashgen:slurm_dcgm:flagged
       expr: |-
         # GPUs whose row remap has failed, or that have too many SRAM errors.
         max by (cluster, UUID, uuid) (
           DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0 or DCGM_FI_DEV_THRESHOLD_SRM > 0
         )
-  - name: dashgen-dcgm-4
-    rules:
     - record: dashgen:dcgm:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
@@ -1379,15 +1391,3 @@ spec:
           group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
           unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
         ) * 0
-    - record: dashgen:dcgm_gpu:holder_fraction
-      expr: |-
-        # The part of a divided or shared GPU that each pod holds.
-        (
-          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model) (dashgen:dcgm_gpu:holders)
-          / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
-          )
-          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
-          )
-        ) < 1

@@ -58,10 +58,18 @@ def test_groups_are_within_mimirs_limit_and_each_series_is_recorded_once():
     assert len(names) == len(set(names))
 
 
+def test_series_in_step_share_a_group_and_follow_what_they_read():
+    groups = [[rule.get("record") for rule in group["rules"]] for group in rule_groups(default_build())]
+    assert max(map(len, groups)) <= 20
+    for device, *more in (("dcgm_gpu", "holder_fraction"), ("amd_gpu",), ("ascend_chip",)):
+        names = [f"dashgen:{device}:{name}" for name in ("seen", "holders", "holder_utilization", *more)]
+        assert [found for group in groups if (found := [name for name in group if name in names])] == [names]
+
+
 def test_an_extensions_series_stands_before_its_alert_and_follows_the_threshold():
     hungry = recorded("test_node:hungry", NODE_POWER > Threshold(5000), "Nodes over budget.")
     site = replace(only("dcgm"), alerts={"Test": AlertSettings(threshold=4321)})
-    (document,) = build(site, Extension(alerts=(alert(hungry),)), check=True).rules
+    document = build(site, Extension(alerts=(alert(hungry),)), check=True).rules[0]
     own = {rule.get("record", "alert"): rule["expr"] for _, rule in document.rules() if "test_node" in str(rule)}
     assert list(own) == ["dashgen:test_node:power", "dashgen:test_node:hungry", "alert"]
     assert own["dashgen:test_node:hungry"].endswith("> 4321")
