@@ -98,7 +98,7 @@ def _stat(stat: Stat, site: Site) -> Stat:
             bands.append((reached[index].unless(first_of(higher)) if higher else reached[index], color))
     queries, colors = zip(*bands, strict=True)
     own = {each.name: getattr(stat, each.name) for each in fields(Stat)}
-    return SplitStat(**own | {"query": queries[0], "more": queries[1:], "colors": colors[1:], "levels": ()})
+    return replace(SplitStat(**own), query=queries[0], more=queries[1:], colors=colors[1:], levels=())
 
 
 def _reaching(query: Query, level: Level, unit: Unit, site: Site) -> Query:

@@ -1,6 +1,6 @@
 """Which GPUs and exporters there are, and who holds each GPU."""
 
-from dashgen import TARGET_KEY, DeviceInventory, ExporterHealth, frozen, recorded
+from dashgen import TARGET_KEY, DeviceInventory, ExporterHealth, frozen, recorded, units
 from dashgen.metrics.amd import usage
 from dashgen.metrics.amd.partitions import (
     DIVIDED,
@@ -37,7 +37,7 @@ INVENTORY = DeviceInventory(
     _IDENTIFIED.max(*GPU, carry=(SERIAL, "identity")),
     HEALTH,
     holders=_HOLDERS.max(*_PODS.key),
-    utilization=_PODS.max(*_PODS.key) * undivided(usage.UTILIZATION).per_device(),
+    utilization=_PODS.max(*_PODS.key).as_unit(units.NONE) * undivided(usage.UTILIZATION).per_device(),
     identity=("node", "identity"),
 )
 # Even an idle GPU draws power, so its energy counter never rests.

@@ -432,8 +432,7 @@ spec:
           Pod {{ $labels.namespace }}/{{ $labels.pod }} holds GPU {{ $labels.device }} of {{ $labels.node }} without
           using it.
         description: >-
-          Utilization is {{ $value | humanize1024 }}B and has stayed below 0.05 bytes. Ask the owner whether the pod can
-          stop.
+          Utilization is {{ $value | humanize }} and has stayed below 0.05. Ask the owner whether the pod can stop.
         dashboard_path: >-
           /d/dashgen-amd-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}

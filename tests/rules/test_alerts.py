@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from dashgen import units
 from dashgen.build.builtin import BUILT_IN
+from dashgen.build.load import assemble
+from dashgen.dsl.site import Site
 from tests.support import alert_cases
 
 CASES = [
@@ -22,3 +25,8 @@ def test_case(case):
 @pytest.mark.parametrize("alert", ALERTS, ids=lambda alert: alert.name)
 def test_every_alert_has_a_firing_and_a_quiet_case(alert):
     assert {case.fires for case in CASES if case.alert is alert} == {True, False}
+
+
+def test_a_threshold_that_is_a_share_is_shown_as_one():
+    bounds = {alert.name: alert.bound for alert in assemble(Site()).alerts if alert.bound}
+    assert {name: b.unit for name, b in bounds.items() if b.threshold.maximum == 1 and b.unit != units.RATIO} == {}
