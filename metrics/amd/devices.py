@@ -37,7 +37,7 @@ INVENTORY = DeviceInventory(
     _IDENTIFIED.max(*GPU, carry=(SERIAL, "identity")),
     HEALTH,
     holders=_HOLDERS.max(*_PODS.key),
-    utilization=_PODS.max(*_PODS.key).as_unit(units.NONE) * undivided(usage.UTILIZATION).per_device(),
+    utilization=(_PODS.max(*_PODS.key) * undivided(usage.UTILIZATION).per_device()).as_unit(units.RATIO),
     identity=("node", "identity"),
 )
 # Even an idle GPU draws power, so its energy counter never rests.

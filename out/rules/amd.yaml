@@ -432,7 +432,8 @@ spec:
           Pod {{ $labels.namespace }}/{{ $labels.pod }} holds GPU {{ $labels.device }} of {{ $labels.node }} without
           using it.
         description: >-
-          Utilization is {{ $value | humanize }} and has stayed below 0.05. Ask the owner whether the pod can stop.
+          Utilization is {{ $value | humanizePercentage }} and has stayed below 5%. Ask the owner whether the pod can
+          stop.
         dashboard_path: >-
           /d/dashgen-amd-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
