@@ -59,6 +59,7 @@ from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
 from dashgen.dsl.totals import Accumulated, accumulated, bridged, node_figures
 from dashgen.dsl.withheld import alerting
+from dashgen.dsl.workloads import with_workload
 
 __all__ = [
     "HOLD",
@@ -145,5 +146,6 @@ __all__ = [
     "value_as_hex",
     "with_subtotals",
     "with_team",
+    "with_workload",
     "workload_label",
 ]

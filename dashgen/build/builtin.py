@@ -2,11 +2,14 @@
 
 from dashgen import dcgm_outputs
 from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, kubernetes, neuron, slurm
+from dashgen.dashboards.job import job_dashboard
 from dashgen.metrics.kubernetes.for_settings import cordoned as cordoned
 from dashgen.metrics.kubernetes.for_settings import namespace_teams as namespace_teams
 
 BUILT_IN = tuple(
     module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, kubernetes, fabric, efficiency)
 )
+# By name, the pages that are made from whichever catalogs a site runs. Each is None if they give it nothing to show.
+DERIVED_PAGES = {"job": job_dashboard}
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
 with_vendor_defaults = dcgm_outputs.with_preset

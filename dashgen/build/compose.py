@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from dashgen.build.builtin import DERIVED_PAGES
 from dashgen.build.extensions import at_users_line
 from dashgen.dashboards.fleet import fleet_dashboard, signal_node_page
 from dashgen.dsl.alert import Alert
@@ -32,8 +33,9 @@ def chosen_dashboards(
     fleet = Fleet(tuple(catalog for catalog in running if catalog.signals))
     names = {dashboard.name for dashboard in declared}
     derived = [signal_node_page(catalog) for catalog in fleet.catalogs if f"{catalog.name}-node" not in names]
+    derived += filter(None, (make(running) for name, make in DERIVED_PAGES.items() if name not in names))
     dashboards = [*([fleet_dashboard(fleet, site.catalogs is not None)] if fleet.catalogs else []), *declared, *derived]
-    names |= {"fleet", *(f"{catalog.name}-node" for catalog in catalogs if catalog.signals)}
+    names |= {"fleet", *DERIVED_PAGES, *(f"{catalog.name}-node" for catalog in catalogs if catalog.signals)}
     for extension in extensions:
         if unknown := sorted(extension.rows.keys() - names):
             reason = f"rows names the dashboard {unknown[0]!r}. Use one of: {', '.join(sorted(names))}."

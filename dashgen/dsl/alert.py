@@ -58,6 +58,7 @@ class Alert:
     catalog: str = ""  # whose node page it links to; by default that of the first exporter it reads
     page: str = ""  # the dashboard that shows the cause; by default the catalog's node page, or else its overview
     hardware: bool = True  # of an alert that names a node but no device: whether that node's devices count as faulty
+    workload: str = ""  # the label that names its job, for a link to the job page; by default a workload's `pod`
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:
@@ -80,6 +81,8 @@ class Alert:
             return f"for_={self.for_!r} is no duration. Write it like 5m or 1h30m."
         if len({bound.threshold for bound in self.when.bounds}) > 1:
             return "it has two Thresholds, and settings can override just one. Make the other a plain number."
+        if self.workload and self.workload not in self.labels:
+            return f"workload={self.workload!r} is none of its labels. Keep that label in the condition."
         if found := _NO_PLACEHOLDER.search(f"{self.summary} {self.description}"):
             return f"{found[0]} would be printed as it is. Write {{value}} or {{node}}: the unit sets the format."
         for name, words in PLACEHOLDER.findall(self.summary + self.description):

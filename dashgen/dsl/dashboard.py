@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 
 from dashgen.dsl.arguments import check_fields, require
 from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.helper_series import HelperSeries
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.panel import Panel
 from dashgen.dsl.query import Query
@@ -37,10 +38,13 @@ class Variable:
     title: str = ""
     include_all: bool = True  # without it the page opens on the first value
     hidden: bool = False  # no picker: it narrows the page to the values that the variables before it leave
+    past: bool = False  # it offers a helper series' values over the whole time range, not just the present ones
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if self.past and not isinstance(self.values_from, HelperSeries):
+            raise DeclarationError("past=True needs a helper series. Record the query with recorded().", self.origin)
 
 
 @dataclass(frozen=True, eq=False)

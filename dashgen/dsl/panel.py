@@ -105,6 +105,7 @@ class Graph(Panel, Display):
 
     lines: tuple[Line, ...]
     stacked: bool = False
+    bars: bool = False  # for events, whose single points no line would join
 
     def __post_init__(self) -> None:
         _require_tuple(self, self.lines, Line)
@@ -146,6 +147,7 @@ class LabelColumn:
     title: str = ""
     states: States | Callable[[Site], States] = field(default_factory=dict[int, str | State])
     width: int | None = None  # pixels
+    workload: bool | None = None  # whether it links to the job page; by default, only a workload's `pod` does
 
     def __post_init__(self) -> None:
         check_fields(self)

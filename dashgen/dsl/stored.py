@@ -34,12 +34,17 @@ def up(*key: str) -> Query:
     return stored_series("up", key or ("job", "instance"))
 
 
-def firing_alerts(*catalogs: str, severity: str = ".+", also: Labels = ()) -> Query:
-    """One series for each firing alert of these catalogs, or of all. `also` names further labels to keep."""
+def firing_alerts(*catalogs: str, severity: str = ".+", also: Labels = (), within: str = "") -> Query:
+    """One series for each firing alert of these catalogs, or of all. `also` names further labels to keep.
+
+    With a duration as `within`, those that fired at any time in it.
+    """
     matchers = (
         Matcher("alertstate", "=", "firing"),
         simplest_matcher("catalog", "=~", "|".join(catalogs) or ".+"),
         simplest_matcher("severity", "=~", severity),
     )
     key = ("alertname", "severity", "catalog", "node", "device", "instance", "namespace", "pod", *also)
-    return stored_series("ALERTS", key, unit=COUNT, matchers=lambda context: matchers, filtered_by=("node",))
+    return stored_series(
+        "ALERTS", key, unit=COUNT, matchers=lambda _: matchers, filtered_by=("node",), highest_over=within
+    )

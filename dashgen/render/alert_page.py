@@ -14,6 +14,7 @@ from dashgen.dsl.helper_series import HelperSeries
 from dashgen.dsl.inventory import DeviceInventory
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.site import Site
+from dashgen.dsl.workloads import JOB_PAGE, WORKLOAD, WORKLOAD_IN_POD, has_job_page, names_workload_pods
 from dashgen.render.alert_text import literal
 
 _SECONDS_BEFORE = 3600  # how long before the alert began its link opens
@@ -36,9 +37,27 @@ def dashboard_link(alert: Alert, dashboards: Mapping[str, Dashboard], site: Site
     if "instance" in alert.labels and "node" in pages[0].needs() and not pages[-1].needs():
         # A target that has never answered has no node.
         path = f"{{{{ if $labels.node -}}}} {path}{{{{ else -}}}} {_path(pages[-1], alert, site)}{{{{ end -}}}} "
+    return {"dashboard_url" if site.grafana.url else "dashboard_path": _link(path, alert, site)}
+
+
+def job_link(alert: Alert, dashboards: Mapping[str, Dashboard], site: Site) -> dict[str, str]:
+    """The annotation of an alert about a workload, which is empty where the alert turns out to name none."""
+    label = alert.workload or ("pod" if names_workload_pods(alert.when, alert.labels) else "")
+    if not label or not has_job_page(dashboards):
+        return {}
+    name = f"$labels.{label}"
+    workload = f'reReplaceAll "^{WORKLOAD_IN_POD}$" "$1" {name}' if label == "pod" else name
+    path = (
+        f"{site.uid(JOB_PAGE)}?var-{WORKLOAD}={{{{ {workload} | urlquery -}}}} &"
+        + 'var-namespace={{ or $labels.namespace "All" | urlquery -}} &' * ("namespace" in alert.labels)
+    )
+    link = f"{{{{ if {name} -}}}} {_link(path, alert, site)}{{{{ end }}}}"
+    return {"job_url" if site.grafana.url else "job_path": link}
+
+
+def _link(path: str, alert: Alert, site: Site) -> str:
     source = f"&var-datasource={quote(site.grafana.datasource, safe='')}" if site.grafana.datasource else ""
-    link = f"{literal(site.grafana.url)}/d/{path}{_cluster(site)}{_time_range(alert)}{source}"
-    return {"dashboard_url" if site.grafana.url else "dashboard_path": link}
+    return f"{literal(site.grafana.url)}/d/{path}{_cluster(site)}{_time_range(alert)}{source}"
 
 
 def _path(page: Dashboard, alert: Alert, site: Site) -> str:

@@ -73,7 +73,9 @@ def row(title: str, collapsed: bool, children: list[Json]) -> Json:
     return {**{key: model[key] for key in ("type", "title", "collapsed")}, "panels": children}
 
 
-def variable(name: str, title: str, query: str, regex: str, include_all: bool, hidden: bool = False) -> Json:
+def variable(
+    name: str, title: str, query: str, regex: str, include_all: bool, hidden: bool = False, past: bool = False
+) -> Json:
     """`multi` is always on: without it Grafana does not escape a value for use in a regex."""
     skeleton = core.Template(
         name=name,
@@ -86,7 +88,7 @@ def variable(name: str, title: str, query: str, regex: str, include_all: bool, h
         hide=core.HIDE_VARIABLE if hidden else core.SHOW,
         allValue=".*" if include_all and not hidden else None,  # .+ would lose the series that lack the label
         # Each refresh would replace a value that is no longer on offer, such as a dead node, with the first that is.
-        refresh=core.REFRESH_ON_TIME_RANGE_CHANGE if hidden else core.REFRESH_ON_DASHBOARD_LOAD,
+        refresh=core.REFRESH_ON_TIME_RANGE_CHANGE if hidden or past else core.REFRESH_ON_DASHBOARD_LOAD,
         sort=core.SORT_ALPHA_ASC,
     )
     current = {"text": ["All"], "value": ["$__all"]} if include_all else {}

@@ -92,6 +92,8 @@ def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:
         "stacking": {"group": "A", "mode": "normal" if panel.stacked else "none"},
         "thresholdsStyle": {"mode": "dashed" if len(steps) > 1 else "off"},
     }
+    if panel.bars:
+        custom |= {"drawStyle": "bars", "barAlignment": -1, "fillOpacity": 80}  # a bar covers the step before its time
     unit = panel.unit or panel.lines[0].query.unit
     if unit != units.CELSIUS:
         custom["axisSoftMin"] = 0

@@ -16,7 +16,7 @@ from dashgen.expr.printer import printed
 from dashgen.expr.simplify import simplified
 from dashgen.expr.tree import Expr, Named, metric_names
 from dashgen.render import alert_settings
-from dashgen.render.alert_page import dashboard_link, holders, node_name
+from dashgen.render.alert_page import dashboard_link, holders, job_link, node_name
 from dashgen.render.alert_text import template
 
 MAX_RULES_IN_GROUP = 20  # Mimir's default limit
@@ -111,7 +111,8 @@ def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dash
         "summary": template(alert.summary, alert, site) + named,
         "description": template(alert.description, alert, site) + held_by,
     }
-    annotations |= dashboard_link(alert, dashboards, site) | alert_settings.annotations(alert, site)
+    annotations |= dashboard_link(alert, dashboards, site) | job_link(alert, dashboards, site)
+    annotations |= alert_settings.annotations(alert, site)
     wait = alert.for_at(site)
     model = {
         "alert": alert.name,

@@ -4,6 +4,7 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import Column, LabelColumn, Table
 from dashgen.dsl.query import Query
+from dashgen.dsl.workloads import JOB_PAGE, WORKLOAD, WORKLOAD_IN_POD, has_job_page, names_workload_pods
 from dashgen.expr.tree import Expr, label_replace
 from dashgen.render import grafanalib_adapter as grafana
 from dashgen.render.fields import NEUTRAL, field_config, mappings, override
@@ -11,8 +12,11 @@ from dashgen.render.page import Page, PanelQuery
 
 # Links need a cluster in every row, also at sites without that label, where the `cluster` column does not exist.
 LINK_CLUSTER = "link_cluster"
+LINK_NAMESPACE = "link_namespace"
 LINK_PAGE = "link_page"
+LINK_WORKLOAD = "link_workload"
 _BY_CATALOG = "{catalog}-node"
+_SOURCE_AND_TIME = "${datasource:queryparam}&${__url_time_range}"
 _HIDDEN = {"custom.hidden": True}
 
 
@@ -21,15 +25,20 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     names = [column.label for column in shown]
     link = _node_link(table, page) if "node" in names else None
     by_catalog = link is not None and LINK_PAGE in link["url"]
-    hidden = [LINK_CLUSTER, *([LINK_PAGE] if by_catalog else [])] if link else []
-    links = {"node": link, "alertname": _runbook_link(page)}
+    workload = _workload_label(table, shown) if has_job_page(page.others) else ""
+    hidden = [LINK_CLUSTER] * bool(link or workload) + [LINK_PAGE] * by_catalog
+    hidden += [LINK_NAMESPACE, LINK_WORKLOAD] * bool(workload)
+    links = {"node": link, "alertname": _runbook_link(page), workload: _job_link(page)}
 
     targets, unwanted = [], {"Time"}
     for query in _ranked(table):
         lowered = query.render(page.context, (*names, *(["catalog"] if by_catalog else [])))
         expr = lowered.expr
-        if link:
-            expr = label_replace(label_replace(expr, LINK_CLUSTER, "All"), LINK_CLUSTER, "$1", CLUSTER, "(.+)")
+        if link or workload:
+            expr = _or_all(expr, LINK_CLUSTER, CLUSTER)
+        if workload:
+            regex = WORKLOAD_IN_POD if workload == "pod" else "(.*)"
+            expr = label_replace(_or_all(expr, LINK_NAMESPACE, "namespace"), LINK_WORKLOAD, "$1", workload, regex)
         if by_catalog:
             expr = _with_link_page(expr, page)
         targets.append(PanelQuery(expr, instant=True, table=True))
@@ -123,6 +132,22 @@ def _runbook_link(page: Page) -> Json | None:
     return link if folder else None
 
 
+def _or_all(expr: Expr, name: str, source: str) -> Expr:
+    return label_replace(label_replace(expr, name, "All"), name, "$1", source, "(.+)")
+
+
+def _workload_label(table: Table, shown: list[LabelColumn]) -> str:
+    """The label whose column links to the job page, if one does."""
+    by_default = (c for c in shown if c.workload is None and names_workload_pods(table.queries[0], (c.label,)))
+    return next((column.label for column in (*(c for c in shown if c.workload), *by_default)), "")
+
+
+def _job_link(page: Page) -> Json:
+    fields = {WORKLOAD: LINK_WORKLOAD, "namespace": LINK_NAMESPACE, CLUSTER: LINK_CLUSTER}
+    query = "".join(f"var-{name}=${{__data.fields.{field}:percentencode}}&" for name, field in fields.items())
+    return {"title": "Open this job", "url": f"/d/{page.site.uid(JOB_PAGE)}?{query}{_SOURCE_AND_TIME}"}
+
+
 def _with_link_page(expr: Expr, page: Page) -> Expr:
     """Each row's catalog's node page. Where that is not built it is the catalog's overview, or else this page."""
     sections = dict.fromkeys(other.section for other in page.others.values())
@@ -150,6 +175,6 @@ def _node_link(table: Table, page: Page) -> Json | None:
     query = (
         "var-node=${__value.raw:percentencode}"
         f"&var-cluster=${{__data.fields.{LINK_CLUSTER}:percentencode}}"
-        "&${datasource:queryparam}&${__url_time_range}"
+        f"&{_SOURCE_AND_TIME}"
     )
     return {"title": "Open this node", "url": f"/d/{page.site.uid(name)}?{query}"}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from dashgen.dsl.dashboard import Dashboard, Variable
 from dashgen.dsl.document import Json
+from dashgen.dsl.helper_series import HelperSeries
 from dashgen.dsl.lowered import CLUSTER, Context
 from dashgen.dsl.query import Query
 from dashgen.dsl.selection import label_values_selector, stored_labels
@@ -36,7 +37,9 @@ def render_variables(dashboard: Dashboard, context: Context) -> list[Json]:
             continue
         query, regex = _lookup(variable, replace(context, filters=filters(dashboard)[:index]))
         title = variable.title or variable.label.replace("_", " ").capitalize()
-        models.append(grafana.variable(variable.label, title, query, regex, variable.include_all, variable.hidden))
+        models.append(
+            grafana.variable(variable.label, title, query, regex, variable.include_all, variable.hidden, variable.past)
+        )
     return models
 
 
@@ -48,6 +51,8 @@ def values_query(variable: Variable) -> Query:
 def _lookup(variable: Variable, context: Context) -> tuple[str, str]:
     """label_values() reads no samples, but knows just one stored label. Otherwise a query must work them out."""
     source, label = variable.values_from, variable.label
+    if variable.past and isinstance(source, HelperSeries):
+        return f"label_values({one_line(source.selector(context))}, {label})", ""
     if not isinstance(source, Query):
         stored = stored_labels(source.selection.metric, label, context.site)
         if len(stored) == 1 and (selector := label_values_selector(source.selection, context)):

@@ -66,20 +66,28 @@ DOWN = held(
 SLOW = held("fabric_port:slow", ((RATE > 0) < BEST_RATE).max(*PORT), _LISTING, "Ports below their best rate.")
 
 
-def _lately(name: str, counter: Query, about: str) -> Query:
+COUNTS = {
+    "link losses": _by_port("fabric_port:link_losses", port.LINK_LOSSES.per_device(), "Link losses so far."),
+    "symbol errors": _by_port("fabric_port:symbol_errors", port.SYMBOL_ERRORS.per_device(), "Symbol errors so far."),
+    "integrity errors": _by_port(
+        "fabric_port:integrity_errors",
+        port.INTEGRITY_ERRORS.per_device() + port.OVERRUNS.per_device(),
+        "Link integrity errors and buffer overruns so far.",
+    ),
+}
+
+
+def _lately(count: HelperSeries) -> Query:
     """How far a counter has risen. increase() would count what a reboot leaves in it, and lose a restart's share."""
-    count = _by_port(name, counter, about)
-    risen = count.latest() - count.over_time("min", ERROR_WINDOW, "5m")
-    return risen.max(*PORT).as_unit(COUNT)
+    return (count.latest() - count.over_time("min", ERROR_WINDOW, "5m")).max(*PORT).as_unit(COUNT)
 
 
-LINK_LOSSES = _lately("fabric_port:link_losses", port.LINK_LOSSES.per_device(), "Link losses so far.")
-SYMBOL_ERRORS = _lately("fabric_port:symbol_errors", port.SYMBOL_ERRORS.per_device(), "Symbol errors so far.")
-INTEGRITY_ERRORS = _lately(
-    "fabric_port:integrity_errors",
-    port.INTEGRITY_ERRORS.per_device() + port.OVERRUNS.per_device(),
-    "Link integrity errors and buffer overruns so far.",
-)
+def risen(count: HelperSeries, window: str) -> Query:
+    """The same over a short window, for a graph."""
+    return (count.past("last", window) - count.past("min", window)).max(*PORT).as_unit(COUNT)
+
+
+LINK_LOSSES, SYMBOL_ERRORS, INTEGRITY_ERRORS = map(_lately, COUNTS.values())
 
 LISTED = port.STATE.per(*TARGET_KEY, merge="group")
 # node_exporter also runs on hosts without ports, so a selector cannot say which targets are ours.

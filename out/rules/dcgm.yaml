@@ -670,6 +670,15 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
+        job_path: >-
+          {{ if $labels.pod -}} /d/dashgen-job?var-workload={{ reReplaceAll
+          "^(.+?)(-master|-worker|-head|-node)?((-[^aeiouy013-]{8,10}|(-[0-9]+){0,2})-[^aeiouy013-]{5}|-[0-9]+)?$" "$1"
+          $labels.pod | urlquery -}} &var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or
+          $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='GPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
     - record: dashgen:dcgm_gpu:ecc_errors
       expr: |-
         # Uncorrected ECC errors.

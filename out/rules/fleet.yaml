@@ -597,6 +597,14 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
+        job_path: >-
+          {{ if $labels.id -}} /d/dashgen-job?var-workload={{ $labels.id | urlquery -}}
+          &var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
     - record: dashgen:slurm_amd:hosts
       expr: |-
         # The Slurm node that has each host's name.
@@ -838,6 +846,14 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='SlurmAMDJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}
+        job_path: >-
+          {{ if $labels.id -}} /d/dashgen-job?var-workload={{ $labels.id | urlquery -}}
+          &var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or $labels.cluster
+          $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='SlurmAMDJobStraggler', cluster=%q, node=%q, device=%q, namespace=%q,
+          pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
+          query }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
     - record: dashgen:slurm_node:gpus_unallocated
       expr: |-
         # The GPUs that no job holds on each node.
@@ -1140,6 +1156,29 @@ spec:
               )
             )
           )
+        )
+    - record: dashgen:workload:pods
+      expr: |-
+        # Each workload's pods, and each Slurm job's nodes.
+        label_replace(
+          group by (cluster, namespace, pod, node) (
+            max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+            * on (cluster, device_uuid) group_left (node)
+              topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
+          )
+          or (
+            group by (cluster, namespace, pod, node) (dashgen:dcgm_gpu:holders)
+            or group by (cluster, namespace, pod, node) (dashgen:amd_gpu:holders)
+            or group by (cluster, namespace, pod, node) (dashgen:ascend_chip:holders)
+            or group by (cluster, namespace, pod, node) (dashgen:neuron_node:holders)
+          ),
+          "workload", "$1", "pod",
+          "(.+?)(-master|-worker|-head|-node)?((-[^aeiouy013-]{8,10}|(-[0-9]+){0,2})-[^aeiouy013-]{5}|-[0-9]+)?"
+        )
+        or on (cluster, namespace, pod, node, id) label_replace(
+          group by (cluster, namespace, pod, id, node) (dashgen:slurm_dcgm:in_job{id!=""})
+          or group by (cluster, namespace, pod, id, node) (dashgen:slurm_amd:in_job{id!=""}),
+          "workload", "$1", "id", "(.*)"
         )
   - name: dashgen-fleet-totals
     rules:

@@ -765,6 +765,15 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronCoresHeldButIdle', cluster=%q, node=%q, namespace=%q, pod=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace $labels.pod | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+        job_path: >-
+          {{ if $labels.pod -}} /d/dashgen-job?var-workload={{ reReplaceAll
+          "^(.+?)(-master|-worker|-head|-node)?((-[^aeiouy013-]{8,10}|(-[0-9]+){0,2})-[^aeiouy013-]{5}|-[0-9]+)?$" "$1"
+          $labels.pod | urlquery -}} &var-namespace={{ or $labels.namespace "All" | urlquery -}} &var-cluster={{ or
+          $labels.cluster $externalLabels.cluster "All" | urlquery }}
+          {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
+          printf "min(ALERTS_FOR_STATE{alertname='NeuronCoresHeldButIdle', cluster=%q, node=%q, namespace=%q, pod=%q} or
+          vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace $labels.pod | query
+          }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
     - record: dashgen:neuron:flagged
       expr: |-
         # Devices whose own metrics show a fault.
@@ -817,3 +826,21 @@ spec:
           group by (cluster, node, model) (dashgen:neuron_device:seen)
           unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
         ) * 0
+    - record: dashgen:neuron_node:holders
+      expr: |-
+        # The pods that have a runtime on each node.
+        max by (cluster, namespace, pod, node) (
+          label_replace(label_replace(
+            group by (cluster, namespace, pod_name, instance) (
+              label_replace(label_join(
+                group by (cluster, namespace, exported_namespace, pod_name, instance) (
+                  neuron_runtime_memory_used_bytes{pod_name!~"|None"}
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            ),
+            "pod", "$1", "pod_name", "(.*)"),
+            "node", "$1", "instance", "(.*)"
+          )
+        )

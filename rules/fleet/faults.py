@@ -53,6 +53,7 @@ def _straggler(name: str, gpus: SlurmGpus, job_label: str, diagnose: tuple[str, 
         severity="info",
         for_="15m",
         catalog=gpus.catalog,
+        workload="id",
         summary="GPU {device} of {node} lags the other GPUs of Slurm job {id}.",
         description="It is {value} as busy as their median, which is below {threshold}. Check its clocks and links; "
         "the job is {user}'s, on {pod}.",

@@ -19,18 +19,19 @@ EMPTY_PANELS = {
 }
 
 
-def nodes(server, model):
-    """Each choice of a page that shows one node at a time; otherwise just the opening values."""
-    if not any(v["name"] == "node" and not v["includeAll"] for v in model["templating"]["list"]):
+def choices(server, model):
+    """Each choice of a page that shows one node or job at a time; otherwise just the opening values."""
+    name = next((v["name"] for v in model["templating"]["list"] if v["type"] == "query" and not v["includeAll"]), None)
+    if name is None:
         return [{}]
-    picker = next(query for query in queries(model) if (query.kind, query.title) == ("variable", "node"))
-    return [{"node": value} for series in picker.run(server) for value in series["metric"].values()]
+    picker = next(query for query in queries(model) if (query.kind, query.title) == ("variable", name))
+    return [{name: value} for series in picker.run(server) for value in series["metric"].values()]
 
 
 @pytest.mark.parametrize("page", DOCUMENTS.dashboards, ids=lambda page: page.uid)
 def test_every_dashboard_query_returns_data(showcase_server, page):
     empty = set(range(len(queries(page.model))))
-    for variables in nodes(showcase_server, page.model):
+    for variables in choices(showcase_server, page.model):
         asked = queries(page.model, variables, scrape_interval=120)
         empty = {index for index in empty if not asked[index].run(showcase_server)}
     assert {asked[index].title for index in empty} == EMPTY_PANELS.get(page.uid, set())

@@ -96,7 +96,7 @@ _WAITING = (
     Table(
         "Waiting pods",
         "The 25 pods that have waited longest for a node. They may lack something other than accelerators.",
-        (*POD, "resource"),
+        ("namespace", LabelColumn("pod", workload=False), "resource"),  # a pod that waits holds no device
         (
             Column(
                 "Waited",
