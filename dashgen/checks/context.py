@@ -1,7 +1,9 @@
 """Everything that the checks read. Each distinct query is parsed and analysed once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from dashgen.checks.evidence import unconfirmed_markers
 from dashgen.checks.finding import Problem
@@ -27,10 +29,13 @@ class QueryFacts:
         self.tree = tree
         self.labels: dict[Expr, Labels] = infer_labels(tree, knowledge.labels, earlier.labels if earlier else None)
         self.values: Values = Values(tree, knowledge.quantities, earlier.values if earlier else None)
-        self.selectors = [node for node in tree.nodes if isinstance(node, Selector)]
-        self.aggregates = [node for node in tree.nodes if isinstance(node, Aggregate)]
-        self.binaries = [node for node in tree.nodes if isinstance(node, Binary)]
-        self.calls = [node for node in tree.nodes if isinstance(node, Call)]
+        by_kind: dict[type, list[Any]] = defaultdict(list)
+        for node in tree.nodes:
+            by_kind[type(node)].append(node)
+        self.selectors: list[Selector] = by_kind[Selector]
+        self.aggregates: list[Aggregate] = by_kind[Aggregate]
+        self.binaries: list[Binary] = by_kind[Binary]
+        self.calls: list[Call] = by_kind[Call]
         self.joins = [node for node in self.binaries if node.joins]
         self.catalogued: list[tuple[Selector, CataloguedMetric]] = [
             (selector, known) for selector in self.selectors for known in knowledge.catalogued(selector)

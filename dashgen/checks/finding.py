@@ -22,7 +22,7 @@ class Where(NamedTuple):
     key: str
 
     def at(self, holder: Json, key: str) -> "Where":
-        return self._replace(holder=holder, key=key)
+        return Where(self.document, self.place, self.subject, holder, key)
 
     @property
     def declared(self) -> Declared | None:

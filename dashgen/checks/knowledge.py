@@ -8,9 +8,9 @@ from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS, Exporter
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.selection import stored_name
-from dashgen.dsl.site import Matcher, Site
+from dashgen.dsl.site import Site
 from dashgen.expr.tree import Selector
-from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, required_by
+from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, passing
 from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
 
 
@@ -37,7 +37,6 @@ class Knowledge:
         self.recorded: dict[str, list[Recorded]] = {}
         self.unconfirmed: set[MetricFacts] = set()  # markers that nothing shows to be served; see in_doubt()
         self._shared_labels: dict[str, frozenset[str]] = {}
-        self._labels: dict[tuple[tuple[str, ...], tuple[Matcher, ...]], Labels] = {}
         self._stored: dict[str, Labels] = {}
         self._quantities: dict[str, Quantities] = {}
         for catalog in catalogs:
@@ -57,8 +56,7 @@ class Knowledge:
 
     def record(self, name: str, series: Recorded) -> None:
         self.recorded.setdefault(name, []).append(series)
-        if self._stored.pop(name, None):  # an earlier rule has read it
-            self._labels.clear()
+        self._stored.pop(name, None)  # an earlier rule may have read it
         self._quantities.pop(name, None)
 
     def stored_as(self, *neutral: str) -> frozenset[str]:
@@ -68,19 +66,14 @@ class Knowledge:
 
     def stored_labels(self, selector: Selector) -> Labels:
         """The labels of the metric, whatever the selector's matchers ask for."""
+        found = None
         for name in selector.names:
-            if name not in self._stored:
-                self._stored[name] = self._labels_of(name)
-        return reduce(Labels.either, map(self._stored.__getitem__, selector.names)) if selector.names else UNKNOWN
+            own = self._stored.get(name) or self._stored.setdefault(name, self._labels_of(name))
+            found = found.either(own) if found else own
+        return found or UNKNOWN
 
     def labels(self, selector: Selector) -> Labels:
-        key = (selector.names, selector.matchers)
-        if (labels := self._labels.get(key)) is None:
-            stored, required = self.stored_labels(selector), required_by(selector)
-            refused = {matcher.label for matcher in selector.matchers if matcher[1:] == ("=", "")}
-            expected = stored.expected | only(required) if required else stored.expected
-            labels = self._labels[key] = Labels(EVERY, expected, (stored.usual | required) - refused)
-        return labels
+        return passing(self.stored_labels(selector), selector.matchers)
 
     def quantities(self, selector: Selector) -> Quantities:
         if len(selector.names) != 1:

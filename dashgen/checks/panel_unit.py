@@ -29,25 +29,25 @@ def drawn_unit(query: DocumentQuery) -> tuple[Json, str] | None:
 
 
 def _overridden(query: DocumentQuery, panel: Json, found: tuple[Json, str] | None) -> tuple[Json, str] | None:
+    names = {"byName": _field_names(query, panel)}
+    if not mappings(panel, "transformations"):
+        names["byFrameRefID"] = [text(query.model, "refId")]
     for override in mappings(mapping(panel, "fieldConfig"), "overrides"):
         for setting in mappings(override, "properties"):
             if setting.get("id") == "unit":
-                applies = _applies(mapping(override, "matcher"), query, panel)
-                found = None if applies is None else (setting, "value") if applies else found
+                matcher = mapping(override, "matcher")
+                own = names.get(text(matcher, "id"))
+                found = None if own is None else (setting, "value") if text(matcher, "options") in own else found
     return found
 
 
-def _applies(matcher: Json, query: DocumentQuery, panel: Json) -> bool | None:
-    option, reference = text(matcher, "options"), text(query.model, "refId")
-    if matcher.get("id") == "byFrameRefID" and not mappings(panel, "transformations"):
-        return option == reference
-    if matcher.get("id") != "byName":
-        return None
+def _field_names(query: DocumentQuery, panel: Json) -> list[str] | None:
+    """What an override can call the query's field, or None if that depends on the data."""
     if query.model.get("format") != "table":
         legend = text(query.model, "legendFormat")
-        return option == legend if legend not in ("", "__auto") and "{{" not in legend and "$" not in legend else None
+        return [legend] if legend not in ("", "__auto") and "{{" not in legend and "$" not in legend else None
     targets = [target for target in mappings(panel, "targets") if target.get("hide") is not True]
-    names = ["Value" if len(targets) == 1 else f"Value #{reference}"]
+    names = ["Value" if len(targets) == 1 else f"Value #{text(query.model, 'refId')}"]
     for step in mappings(panel, "transformations"):
         names.append(text(mapping(step, "options", "renameByName"), names[-1]) or names[-1])
-    return option in names
+    return names

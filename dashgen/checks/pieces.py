@@ -16,7 +16,8 @@ METRICSQL_RULES = "VMRule"  # lint names a rule document after its Kubernetes ki
 
 _VARIABLE_QUERY = re.compile(r"(label_values|query_result)\s*\((.*)\)", re.DOTALL)
 _OTHER_LANGUAGE = re.compile(r"loki|logs?\b|victoria|influx|elastic|graphite|sql|tempo|cloudwatch", re.IGNORECASE)
-_LOG_PIPELINE = re.compile(r"\}\s*(?:\||![=~]\s*[\"`])|\b(?:bytes_over_time|bytes_rate)\b|\b_time:")
+# Each branch starts with a plain character, which lets the search skip ahead.
+_LOG_PIPELINE = re.compile(r"\}\s*(?:\||![=~]\s*[\"`])|b(?<!\wb)ytes_(?:over_time|rate)\b|_(?<!\w_)time:")
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -14,6 +14,8 @@ from dashgen.checks.pieces import rules_of, variables_of
 from dashgen.checks.shapes import mapping, named, text
 from dashgen.dsl.document import Json
 from dashgen.promql.errors import excerpt
+
+_OF_SHAPE = frozenset({"type", "required", "properties", "items", "description"})  # keywords that read no text
 
 
 def _run(context: CheckContext) -> Iterator[Problem]:
@@ -47,6 +49,18 @@ def _validate(kind: str, where: Where, part: object = None) -> Iterator[Problem]
         yield Problem(where, reason, f"it must be {wanted}" if wanted else f"correct the {kind}")
 
 
+def _as_read(value: object, schema: Any) -> Hashable:
+    """What the schema reads of a value. Of two values that give the same, both are valid or neither is."""
+    if not (isinstance(schema, dict) and _OF_SHAPE.issuperset(schema)):
+        return repr(value)
+    if isinstance(value, dict):
+        inner = schema.get("properties", {})
+        return dict, *[(key, key in inner and _as_read(item, inner[key])) for key, item in value.items()]
+    if isinstance(value, list):
+        return list, frozenset([_as_read(item, schema["items"]) for item in value] if "items" in schema else ())
+    return str if isinstance(value, str) else repr(value)
+
+
 @cache
 def _validator(kind: str) -> Any:
     import jsonschema
@@ -59,12 +73,12 @@ def _validator(kind: str) -> Any:
         if isinstance(instance, float) and not math.isfinite(instance):
             yield jsonschema.ValidationError(f"{instance} is not a finite number")
 
-    passed: set[tuple[int, str]] = set()
+    passed: set[tuple[int, Hashable]] = set()
 
     def properties(validator: Any, schemas: Json, instance: Any, schema: Json) -> Iterator[Any]:
-        """As jsonschema's own, but panels repeat most of their settings, and each is validated once."""
-        for name in (name for name in schemas if name in instance) if isinstance(instance, dict) else ():
-            key = (id(schemas[name]), repr(instance[name]))
+        """As jsonschema's own, but panels repeat most of their shapes, and each is validated once."""
+        for name in filter(instance.__contains__, schemas) if isinstance(instance, dict) else ():
+            key = (id(schemas[name]), _as_read(instance[name], schemas[name]))
             if key not in passed:
                 errors = list(validator.descend(instance[name], schemas[name], path=name, schema_path=name))
                 passed.update(() if errors else [key])

@@ -43,25 +43,22 @@ def _unexpected(query: DocumentQuery, facts: QueryFacts, context: CheckContext) 
 def _in_query(facts: QueryFacts, context: CheckContext) -> Iterator[_Use]:
     for selector in facts.selectors:
         stored = context.knowledge.stored_labels(selector)
-        for label in stored.expected.lacks(matcher.label for matcher in selector.matchers):
+        for label in stored.expected.lacks([matcher.label for matcher in selector.matchers]):
             yield label, f"the selector of {selector.names[0]}", stored
     for aggregate in facts.aggregates:
         operand = facts.labels[aggregate.operand]
-        if not aggregate.without:
-            own = facts.labels[aggregate].expected  # count_values adds one
-            yield from (
-                (label, "by()", operand) for label in operand.expected.lacks(aggregate.labels) if label not in own
-            )
+        for label in () if aggregate.without else operand.expected.lacks(aggregate.labels):
+            if label not in facts.labels[aggregate].expected:  # count_values adds one
+                yield label, "by()", operand
     for join in facts.joins:
         left, right = facts.labels[join.left], facts.labels[join.right]
         matching = join.matching
         if matching.on and join.op != "or":  # an `or` may name what only its other branches have
-            yield from (
-                (label, "on()", left.plus(right))
-                for label in right.expected.lacks(left.expected.lacks(matching.labels))
-            )
+            for label in right.expected.lacks(left.expected.lacks(matching.labels)):
+                yield label, "on()", left.plus(right)
         one = right if matching.group == "left" else left
-        yield from ((label, f"group_{matching.group}()", one) for label in one.expected.lacks(matching.include))
+        for label in one.expected.lacks(matching.include) if matching.include else ():
+            yield label, f"group_{matching.group}()", one
 
 
 def _meant_label(label: str, labels: Labels) -> str | None:

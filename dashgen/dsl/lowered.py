@@ -6,6 +6,8 @@ Relabelling and scaling cost Prometheus time for every series they touch. So bot
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from dashgen.dsl.site import Site
@@ -47,7 +49,7 @@ class Context:
     recordings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     cache: dict[object, "Lowered"] = field(default_factory=dict, repr=False, compare=False)
 
-    @property
+    @cached_property
     def use(self) -> object:
         """What a lowered query depends on."""
         return id(self.site), self.in_rule, self.filters, self.kept, self.alert, self.ranged
@@ -84,8 +86,8 @@ class Lowered(NamedTuple):
 
     def stored(self, names: Iterable[str] | None = None) -> tuple[str, ...]:
         """The stored labels behind these neutral ones, or behind all."""
-        chosen = self.stored_as if names is None else names
-        return tuple(dict.fromkeys([label for name in chosen for label in self.stored_as.get(name, (name,))]))
+        forms = self.stored_as.values() if names is None else [self.stored_as.get(name, (name,)) for name in names]
+        return _flattened(*forms)
 
     def times(self, factor: float) -> "Lowered":
         return self._replace(scale=self.scale * factor)
@@ -102,9 +104,8 @@ class Lowered(NamedTuple):
 
     def grouped(self, op: str, names: Iterable[str], parameter: Expr | None = None) -> "Lowered":
         stored_as = {name: self.stored_as.get(name, (name,)) for name in names}
-        return Lowered(
-            Aggregate(op, self.expr, self.stored(stored_as), parameter), stored_as, self.scale, self.reads_past
-        )
+        labels = _flattened(*stored_as.values())
+        return Lowered(Aggregate(op, self.expr, labels, parameter), stored_as, self.scale, self.reads_past)
 
     def relabelled(self, names: Iterable[str], merge: str = "max") -> "Lowered":
         """These labels under their neutral names. Series that then coincide are merged."""
@@ -123,6 +124,11 @@ class Lowered(NamedTuple):
     def filtered(self, matcher: Matcher) -> "Lowered":
         base = self.relabelled([matcher.label])
         return base._replace(expr=LabelFilter(base.expr, matcher), extra_labels=base.extra_labels or matcher.op == "!~")
+
+
+@lru_cache(maxsize=4096)
+def _flattened(*forms: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*forms)))
 
 
 def _copied(expr: Expr, name: str, sources: tuple[str, ...]) -> Expr:
@@ -158,7 +164,7 @@ def aligned(sides: Sequence[Lowered], matched: Sequence[str], shared: Iterable[s
         forms = {side.stored_as[name] for side in sides if name in side.stored_as}
         if len(forms) > 1 or (reads_past and name in matched and any(len(form) > 1 for form in forms)):
             unsettled.append(name)
-    return [side.relabelled(unsettled) for side in sides]
+    return [side.relabelled(unsettled) for side in sides] if unsettled else list(sides)
 
 
 def either(sides: Sequence[Lowered], key: Sequence[str]) -> Lowered:

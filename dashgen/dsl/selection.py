@@ -10,7 +10,7 @@ from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.operators import passing
-from dashgen.dsl.site import Site
+from dashgen.dsl.site import MetricNames, Site
 from dashgen.dsl.version import Version, within
 from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, children, label_replace, on, union
@@ -78,15 +78,23 @@ def has_label(metric: MetricFacts, name: str, site: Site) -> bool:
 
 def spellings(metric: MetricFacts, site: Site) -> tuple[Exposed, ...]:
     """A metric that the pinned version lacks keeps all its names, and finds nothing."""
-    served = metric.served_by(site.catalog(metric.exporter.name).version) or metric.exposed
-    by_name = {stored_name(metric, exposed, site): exposed for exposed in served}  # a name may have come back
+    settings = site.catalog(metric.exporter.name)
+    return _spellings(metric, settings.version, settings.metric_names)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(metric: MetricFacts, version: Version | None, names: MetricNames) -> tuple[Exposed, ...]:
+    served = metric.served_by(version) or metric.exposed
+    by_name = {_name_in(names, metric, exposed): exposed for exposed in served}  # a name may have come back
     return tuple(exposed if name == exposed.name else replace(exposed, name=name) for name, exposed in by_name.items())
 
 
 def stored_name(metric: MetricFacts, exposed: Exposed, site: Site) -> str:
-    if metric.kind == Kind.LABEL:
-        return exposed.name
-    return site.catalog(metric.exporter.name).metric_names.stored(exposed.name, metric.kind == Kind.COUNTER)
+    return _name_in(site.catalog(metric.exporter.name).metric_names, metric, exposed)
+
+
+def _name_in(names: MetricNames, metric: MetricFacts, exposed: Exposed) -> str:
+    return exposed.name if metric.kind == Kind.LABEL else names.stored(exposed.name, metric.kind == Kind.COUNTER)
 
 
 def scope(
@@ -98,7 +106,7 @@ def scope(
     for matcher in (*asked, *filters):
         stored = _stored(exporter, own, matcher.label, context.site)
         if len(stored.labels) == 1:
-            early.append(matcher._replace(label=stored.labels[0]))
+            early.append(Matcher(stored.labels[0], matcher.op, matcher.value))
             continue
         regex = matcher.value if "~" in matcher.op else literal_regex(matcher.value)
         op = "!~" if "!" in matcher.op else "=~"
@@ -113,9 +121,9 @@ def lower_selection(
     selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context
 ) -> Lowered:
     request = (selection, tuple(key), tuple(wanted), merge, context.use)
-    if request not in context.cache:
-        context.cache[request] = _lower(selection, key, wanted, merge, context)
-    return context.cache[request]
+    if (lowered := context.cache.get(request)) is None:
+        lowered = context.cache[request] = _lower(selection, key, wanted, merge, context)
+    return lowered
 
 
 def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merge: str, context: Context) -> Lowered:

@@ -138,7 +138,7 @@ def _length(expr: Expr) -> int:
     return _NEVER_FITS if "\n" in (line := one_line(expr)) else len(line)
 
 
-@lru_cache(maxsize=CACHED_NODES)
+@lru_cache(maxsize=512)  # lines are large, and a part mostly comes again within its panel
 def _lines(expr: Expr, width: int) -> Lines:
     if _length(expr) <= width:
         return (one_line(expr),)

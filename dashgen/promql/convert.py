@@ -1,7 +1,9 @@
 """Masked text to tree. This is the only module that uses promql-parser."""
 
+from collections.abc import Callable
 from datetime import timedelta
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 import promql_parser as library
 
@@ -23,6 +25,8 @@ library.register_extra_functions(
 
 
 _Item = TypeVar("_Item")
+_ON, _WITHOUT = library.LabelModifierType.Include, library.AggModifierType.Without
+_MANY_TO_ONE, _ONE_TO_MANY = library.VectorMatchCardinality.ManyToOne, library.VectorMatchCardinality.OneToMany
 
 
 def unbalanced(masked: str) -> bool:
@@ -56,43 +60,38 @@ class Converter:
         return Tree(_distinct(self._nodes), _distinct(self._variables), _distinct(self._newer))
 
     def _add(self, expr: library.Expr) -> Expr:
-        node: Expr
-        match expr:
-            case library.StringLiteral():
-                node = Text(self._masked.strings[int(expr.val)])
-            case library.VectorSelector():
-                node = self._selector(expr)
-            case library.AggregateExpr():
-                node = self._aggregate(expr)
-            case library.BinaryExpr():
-                node = self._binary(expr)
-            case library.Call():
-                node = self._call(expr)
-            case library.ParenExpr():
-                return self._add(expr.expr)
-            case library.NumberLiteral():
-                node = Number(None if abs(expr.val) == VARIABLE_NUMBER else expr.val)
-            case library.MatrixSelector():
-                node = self._selector(expr.vector_selector, self._duration(expr.range))
-            case library.SubqueryExpr():
-                node = Subquery(
-                    self._add(expr.expr), self._duration(expr.range), self._duration(expr.step), *self._shift(expr)
-                )
-            case library.UnaryExpr():
-                self._nodes.append(sign := Number(-1))
-                operand = self._add(expr.expr)
-                node = Binary("*", sign, operand)
-            case _:
-                raise PromqlError(f"dashgen cannot read a {type(expr).__name__}", certain=False)
+        node = _READERS.get(type(expr), Converter._unknown)(self, expr)
         self._nodes.append(node)
         return node
+
+    def _unknown(self, expr: library.Expr) -> Expr:
+        raise PromqlError(f"dashgen cannot read a {type(expr).__name__}", certain=False)
+
+    def _text(self, expr: library.StringLiteral) -> Text:
+        return Text(self._masked.strings[int(expr.val)])
+
+    def _number(self, expr: library.NumberLiteral) -> Number:
+        return Number(None if abs(expr.val) == VARIABLE_NUMBER else expr.val)
+
+    def _parenthesised(self, expr: library.ParenExpr) -> Expr:
+        return self._add(expr.expr)
+
+    def _negation(self, expr: library.UnaryExpr) -> Binary:
+        self._nodes.append(sign := Number(-1))
+        return Binary("*", sign, self._add(expr.expr))
+
+    def _subquery(self, expr: library.SubqueryExpr) -> Subquery:
+        return Subquery(self._add(expr.expr), self._duration(expr.range), self._duration(expr.step), *self._shift(expr))
+
+    def _range(self, expr: library.MatrixSelector) -> Selector:
+        return self._selector(expr.vector_selector, self._duration(expr.range))
 
     def _selector(self, expr: library.VectorSelector, window: str = "") -> Selector:
         name = (expr.name or "").removeprefix(KEYWORD_PREFIX)
         stand_ins = expr.matchers.matchers
         block = self._masked.blocks[int(stand_ins[0].value)] if stand_ins else None
         matchers = block.matchers if block else ()
-        by_name = [matcher for matcher in matchers if matcher.label == "__name__"]
+        by_name = block.on_name if block else ()
         if name and by_name:
             raise PromqlError(f"the metric {name} is named again by __name__")
         if name:
@@ -106,6 +105,8 @@ class Converter:
 
     def _shift(self, expr: library.VectorSelector | library.SubqueryExpr) -> tuple[str, str]:
         """Its offset and its @."""
+        if expr.at is None and expr.offset is None:
+            return "", ""
         moment = expr.at and expr.at.at
         return self._duration(expr.offset), self._masked.times[int(moment.timestamp()) - 1] if moment else ""
 
@@ -117,7 +118,7 @@ class Converter:
         if op == "count_values":
             self._label_argument(op, parameter)
         labels = self._labels(modifier.labels) if modifier else ()
-        without = modifier is not None and modifier.type == library.AggModifierType.Without
+        without = modifier is not None and modifier.type == _WITHOUT
         return Aggregate(op, self._add(expr.expr), labels, parameter, without)
 
     def _binary(self, expr: library.BinaryExpr) -> Binary:
@@ -127,18 +128,17 @@ class Converter:
         matching, card, fill = modifier.matching, modifier.card, modifier.fill_values
         if fill.lhs is not None or fill.rhs is not None:
             self._newer.append("fill()")
-        many = library.VectorMatchCardinality
         pairing = Matching(
-            matching is not None and matching.type == library.LabelModifierType.Include,
+            matching is not None and matching.type == _ON,
             self._labels(matching.labels) if matching else (),
-            "left" if card == many.ManyToOne else "right" if card == many.OneToMany else "",
-            self._labels(modifier.group_labels or []),
+            "left" if card == _MANY_TO_ONE else "right" if card == _ONE_TO_MANY else "",
+            self._labels(labels) if (labels := modifier.group_labels) else (),
         )
         return Binary(str(expr.op), left, right, pairing, modifier.return_bool)
 
     def _call(self, expr: library.Call) -> Call:
         name = expr.func.name
-        args = tuple([self._add(arg) for arg in expr.args])
+        args = tuple(map(self._add, expr.args))
         if name not in PORTABLE:
             self._newer.append(f"{name}()")
         if name in ("exp", "ln", "log2", "log10") and args[0].type != "vector":
@@ -150,14 +150,11 @@ class Converter:
         return Call(name, args)
 
     def _label_argument(self, function: str, node: Expr | None) -> None:
-        if isinstance(node, Text) and not LABEL_NAME.fullmatch(VARIABLE_PATTERN.sub("x", node.value)):
+        if isinstance(node, Text) and not _is_label_name(node.value):
             self._newer.append(f"the label name {excerpt(node.value)} in {function}()")
 
     def _labels(self, labels: list[str]) -> tuple[str, ...]:
-        joined = "".join(labels)
-        if "__" not in joined and not (self._masked.strings and any(map(str.isdigit, labels))):
-            return tuple(labels)
-        return tuple(self._label(label) for label in labels)
+        return _if_plain(*labels) or tuple(map(self._label, labels))
 
     def _label(self, label: str) -> str:
         if label.isdigit():
@@ -167,7 +164,32 @@ class Converter:
         return ANY_LABEL if hidden else label.removeprefix(KEYWORD_PREFIX)
 
 
-def _spelt_names(matchers: list[Matcher]) -> tuple[str, ...]:
+_READERS: dict[type, Callable[[Converter, Any], Expr]] = {
+    library.StringLiteral: Converter._text,
+    library.NumberLiteral: Converter._number,
+    library.ParenExpr: Converter._parenthesised,
+    library.UnaryExpr: Converter._negation,
+    library.SubqueryExpr: Converter._subquery,
+    library.MatrixSelector: Converter._range,
+    library.VectorSelector: Converter._selector,
+    library.AggregateExpr: Converter._aggregate,
+    library.BinaryExpr: Converter._binary,
+    library.Call: Converter._call,
+}
+
+
+@lru_cache(maxsize=4096)
+def _if_plain(*labels: str) -> tuple[str, ...] | None:
+    """The labels, unless one of them may be a stand-in."""
+    return None if any("__" in label or label.isdigit() for label in labels) else labels
+
+
+@lru_cache(maxsize=4096)
+def _is_label_name(text: str) -> bool:
+    return bool(LABEL_NAME.fullmatch(VARIABLE_PATTERN.sub("x", text)))
+
+
+def _spelt_names(matchers: tuple[Matcher, ...]) -> tuple[str, ...]:
     if len(matchers) != 1 or VARIABLE_PATTERN.search(matchers[0].value):
         return ()
     _, op, value = matchers[0]

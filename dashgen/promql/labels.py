@@ -1,11 +1,12 @@
 """Which labels a query's result has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from dashgen.expr.tree import PICKING_AGGREGATES, Aggregate, Binary, Call, Expr, Selector, Subquery, Text
+from dashgen.expr.tree import PICKING_AGGREGATES, Aggregate, Binary, Call, Expr, Matcher, Selector, Subquery, Text
 from dashgen.promql.functions import ABSENCE, PORTABLE
 from dashgen.promql.selector import accepts_empty
 from dashgen.promql.tree import ANY_LABEL, Tree
@@ -21,9 +22,10 @@ class LabelSet:
     def __contains__(self, name: str) -> bool:
         return (name in self.names) != self.inverted
 
-    def lacks(self, names: Iterable[str]) -> list[str]:
-        own, inverted = self.names, self.inverted
-        return [name for name in names if (name in own) == inverted]
+    def lacks(self, names: Collection[str]) -> list[str]:
+        if self.names.isdisjoint(names) if self.inverted else self.names.issuperset(names):
+            return []
+        return [name for name in names if name not in self]
 
     def __invert__(self) -> "LabelSet":
         return LabelSet(self.names, not self.inverted)
@@ -36,7 +38,7 @@ class LabelSet:
         return LabelSet(self.names - other.names if other.inverted else self.names & other.names)
 
     def __or__(self, other: "LabelSet") -> "LabelSet":
-        return ~(~self & ~other)
+        return ~(~self & ~other) if self.inverted or other.inverted else LabelSet(self.names | other.names)
 
 
 EVERY = LabelSet(inverted=True)
@@ -52,13 +54,14 @@ class Labels(NamedTuple):
     usual: frozenset[str] = frozenset()  # the query or the catalogs put these on the series
 
     def kept(self, labels: LabelSet) -> "Labels":
-        return Labels(self.possible & labels, self.expected & labels, (LabelSet(self.usual) & labels).names)
+        usual = self.usual - labels.names if labels.inverted else self.usual & labels.names
+        return Labels(self.possible & labels, self.expected & labels, usual)
 
     def plus(self, other: "Labels") -> "Labels":
         return Labels(self.possible | other.possible, self.expected | other.expected, self.usual | other.usual)
 
     def either(self, other: "Labels") -> "Labels":
-        return self if self == other else self.plus(other)._replace(usual=self.usual & other.usual)
+        return self if self is other else _either(self, other)
 
 
 UNKNOWN = Labels(EVERY, EVERY)
@@ -75,9 +78,7 @@ def infer_labels(
 ) -> dict[Expr, Labels]:
     """The labels of every node, given those of the stored series. They are added to those that are `known`."""
     labels = {} if known is None else known
-    for node in tree.nodes:
-        if node in labels:
-            continue
+    for node in filterfalse(labels.__contains__, tree.nodes):
         if isinstance(node, Selector):
             labels[node] = stored(node)
         elif node.type in ("scalar", "string"):
@@ -93,9 +94,18 @@ def infer_labels(
     return labels
 
 
-def required_by(selector: Selector) -> frozenset[str]:
-    """The labels that a series needs to pass the selector's matchers."""
-    return frozenset(matcher.label for matcher in selector.matchers if accepts_empty(matcher) is False) - {"__name__"}
+@lru_cache(maxsize=4096)
+def passing(stored: Labels, matchers: tuple[Matcher, ...]) -> Labels:
+    """The labels of those stored series that pass the matchers."""
+    required = {matcher.label for matcher in matchers if accepts_empty(matcher) is False} - {"__name__"}
+    refused = {matcher.label for matcher in matchers if matcher[1:] == ("=", "")}
+    expected = stored.expected | only(required) if required else stored.expected
+    return Labels(EVERY, expected, (stored.usual | required) - refused)
+
+
+@lru_cache(maxsize=4096)
+def _either(one: Labels, other: Labels) -> Labels:
+    return Labels(one.possible | other.possible, one.expected | other.expected, one.usual & other.usual)
 
 
 @lru_cache(maxsize=4096)
@@ -136,9 +146,13 @@ def _binary(node: Binary, left: Labels, right: Labels) -> Labels:
 
 
 def _call(node: Call, labels: dict[Expr, Labels], tree: Tree) -> Labels:
-    operand = next((arg for arg in node.args if arg.type in ("vector", "matrix")), None)
     if node.name not in PORTABLE:
         return UNKNOWN
+    if node.name in ("label_replace", "label_join"):
+        before = labels[node.args[0]]
+        target, *rest = [arg.value for arg in node.args if isinstance(arg, Text)]
+        return _written(before, target, node.name == "label_replace" and _always_sets(before, target, *rest))
+    operand = next((arg for arg in node.args if arg.type in ("vector", "matrix")), None)
     if operand is None:
         return NO_LABELS
     if node.name in ABSENCE:
@@ -149,10 +163,6 @@ def _call(node: Call, labels: dict[Expr, Labels], tree: Tree) -> Labels:
         return added((m.label for m in operand.matchers if m.op == "=" and m.label != "__name__"), usual=False)
     if node.name == "histogram_quantile":
         return _listed(labels[operand], ("le",), False)
-    if node.name in ("label_replace", "label_join"):
-        target, *rest = (arg.value for arg in node.args if isinstance(arg, Text))
-        usual = node.name == "label_replace" and _always_sets(labels[operand], target, *rest)
-        return _written(labels[operand], target, usual)
     return labels[operand]
 
 

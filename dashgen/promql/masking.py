@@ -19,8 +19,10 @@ KEYWORD_PREFIX = "__keyword__"
 _DURATION_ARITHMETIC = re.compile(
     r"(?:[-+*/%^(),\s]|\d++(?:\.\d++)?(?:ms|[ywdhms])?+(?![\s.]*\d)|step|range|min|max)++"
 )
+# What needs no stand-in: spaces, operators, and words that are no number, offset or keyword.
+_PLAIN = r"[\t\n\r !%&(-\-/:-?\\\]^|~]++|(?!(?i:offset)|anchored|smoothed)[A-Za-z_][\w:]*+"
 _PIECE = re.compile(
-    rf"""(?=[\#"'`{{}}\[$\d.oOas@\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\U0010ffff])(?:
+    rf"""(?P<plain>(?:{_PLAIN})*+)(?:
      (?P<comment>\#[^\n]*)
     |(?P<string>{STRING})
     |(?P<block>\{{(?:{STRING}|{VARIABLE}|\#[^\n]*+|[^{{}}"'`\#])*+\}})
@@ -31,7 +33,8 @@ _PIECE = re.compile(
         (?P<offset>(?i:offset)\b[-+\s]*+(?P<shift>(?:[\d.]|{VARIABLE}|(?i:nan|inf)\b)(?:{VARIABLE}|[\w.])*+))
         |(?P<number>0[xX]\w++|\.?\d(?:[eE][-+]\d|[\w.])*+)
         |(?P<keyword>(?:anchored|smoothed)(?![\w:])))
-    |(?P<stray>[^\w$.]))""",
+    |(?P<stray>[^\w$.])
+    |(?P<other>[\w$.]|\Z))""",
     re.VERBOSE | re.ASCII,
 )
 _LABEL_LIST = re.compile(r"\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^()]*\Z", re.IGNORECASE)
@@ -52,10 +55,16 @@ class Masked:
         self.text = _PIECE.sub(self._replace, text)
 
     def _replace(self, found: re.Match[str]) -> str:
-        kind, text = found.lastgroup, found[0]
-        if kind == "string":
+        if text := found["string"]:
             self.strings.append(unquote(text))
-            return f'"{len(self.strings) - 1}"'
+            return f'{found["plain"]}"{len(self.strings) - 1}"'
+        return found["plain"] + self._stand_in(found)
+
+    def _stand_in(self, found: re.Match[str]) -> str:
+        kind = found.lastgroup or ""
+        text = found[kind]
+        if kind == "other":
+            return text
         if kind == "block":
             return self._block(text)
         if kind == "range":
@@ -119,7 +128,7 @@ class Masked:
         return text
 
     def _variable(self, found: re.Match[str]) -> str:
-        text, query, start = found[0], found.string, found.start()
+        text, query, start = found["variable"], found.string, found.start("variable")
         self.variables += VARIABLE_PATTERN.findall(text)
         is_macro = text.lstrip("${").startswith("__")
         self.guessed |= not is_macro

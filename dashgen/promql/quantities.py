@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import NamedTuple
 
 from dashgen.dsl.units import Unit
@@ -63,9 +64,7 @@ class Values:
         """They are added to those that are `known`."""
         self.constants: dict[Expr, float] = known.constants if known else {}
         self.of: dict[Expr, Quantities] = known.of if known else {}
-        for node in tree.nodes:
-            if node in self.of:
-                continue
+        for node in filterfalse(self.of.__contains__, tree.nodes):
             found: Quantities = ()
             if isinstance(node, Selector):
                 found = stored(node)
@@ -89,6 +88,8 @@ class Values:
     def _binary(self, node: Binary) -> Quantities:
         left, right = self.of[node.left], self.of[node.right]
         if node.op == "or":
+            if not right:
+                return left
             # Branches on one scale are one quantity, whichever metrics they read.
             scales = {(q.dimension, f"{q.factor:.6e}") for q in left}
             return (*left, *(q for q in right if (q.dimension, f"{q.factor:.6e}") not in scales))[:_MAX_BRANCHES]

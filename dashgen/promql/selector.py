@@ -24,6 +24,7 @@ class Block(NamedTuple):
     matchers: tuple[Matcher, ...]
     variables: tuple[str, ...]  # outside strings; the matchers that hold them are left out
     quoted_names: bool
+    on_name: tuple[Matcher, ...]  # those of the matchers whose label is __name__
 
 
 def parse_selector(text: str) -> tuple[Matcher, ...]:
@@ -67,7 +68,7 @@ def read_block(inside: str) -> Block:
             variables += hidden
         else:
             raise PromqlError(f'{excerpt(part)} is no matcher such as job="x"')
-    return Block(tuple(matchers), tuple(variables), quoted)
+    return Block(tuple(matchers), tuple(variables), quoted, tuple(m for m in matchers if m.label == "__name__"))
 
 
 @lru_cache(maxsize=4096)

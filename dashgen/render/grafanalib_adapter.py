@@ -20,6 +20,7 @@ _CLASSES = {
     "table": core.Table,
     "text": core.Text,
 }
+_SCALARS = frozenset({str, int, float, bool})
 _LEGACY_PANEL_KEYS = ("editable", "error", "gridPos", "id", "span", "minSpan", "height")
 _LEGACY_TARGET_KEYS = ("query", "target", "metric", "step", "intervalFactor")
 _LEGACY_HEATMAP_KEYS = (
@@ -117,17 +118,18 @@ def dashboard(uid: str, title: str, description: str, tags: Sequence[str], extra
 
 def _plain(value: Any) -> Any:
     """A deep copy in JSON's types, without null members."""
-    if isinstance(value, str | int | float):
-        return value
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
+        return {k: item if type(item) in _SCALARS else _plain(item) for k, item in value.items() if item is not None}
+    if isinstance(value, (list, tuple)):
         return [_plain(item) for item in value]
     return _plain(value.to_json_data()) if hasattr(value, "to_json_data") else value
 
 
 def _without(model: Json, keys: Sequence[str]) -> Json:
-    return {key: value for key, value in model.items() if key not in keys}
+    model = dict(model)
+    for key in keys:
+        model.pop(key, None)
+    return model
 
 
 def _merged(model: Json, extra: Json) -> Json:

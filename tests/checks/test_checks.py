@@ -29,6 +29,12 @@ def test_its_twin_is_quiet(check, fault):
     assert findings(fault.twin) == []
 
 
+@pytest.mark.parametrize("fault", FAULTS["schema"])
+def test_a_valid_part_does_not_vouch_for_a_faulty_one_of_the_same_shape(fault):
+    assert findings(fault.twin) == []
+    assert [finding.check for finding in findings(fault.planted)] == ["schema"]
+
+
 def test_every_check_has_a_file_a_fault_and_a_row_in_the_manual():
     folder = ROOT / "dashgen/checks"
     files = {path.stem.replace("_", "-") for path in folder.glob("*.py") if "\nCHECK = " in path.read_text("utf-8")}

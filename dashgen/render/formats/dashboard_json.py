@@ -1,6 +1,7 @@
 """Dashboards as plain JSON files."""
 
 import json
+from functools import lru_cache
 
 from dashgen.dsl.document import DashboardDocument, Documents
 from dashgen.dsl.site import Site
@@ -13,6 +14,7 @@ _SPREAD = frozenset(
     )
 )
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_word = lru_cache(maxsize=1024, typed=True)(_encode)  # the encoder is slow to start, and keys and flags repeat
 
 
 def dashboard_files(documents: Documents, site: Site) -> Files:
@@ -27,11 +29,15 @@ def readable_json(dashboard: DashboardDocument) -> str:
 def _spread(value: object, newline: str) -> str:
     inner = newline + "  "
     if isinstance(value, dict) and value:
-        members = (f"{_encode(k)}: {_spread(v, inner) if k in _SPREAD else _encode(v)}" for k, v in value.items())
+        members = [f"{_word(k)}: {_spread(v, inner) if k in _SPREAD else _one_line(v)}" for k, v in value.items()]
         return f"{{{inner}{f',{inner}'.join(members)}{newline}}}"
     if isinstance(value, list) and value:
         return f"[{inner}{f',{inner}'.join(_spread(item, inner) for item in value)}{newline}]"
-    return _encode(value)
+    return _one_line(value)
+
+
+def _one_line(value: object) -> str:
+    return _word(value) if isinstance(value, int) or value is None else _encode(value)
 
 
 def folder_below_root(site: Site) -> str:

@@ -1,6 +1,8 @@
 """The one YAML dumper. Kubernetes reads `y`, `1e3` and `08` as booleans and numbers, so they are quoted here."""
 
 import re
+from functools import lru_cache
+from io import StringIO
 from typing import Any
 
 import yaml
@@ -17,6 +19,15 @@ _WORD = re.compile(r"(?:\{\{[^{}]{0,60}\}\}|\S)+")  # a template's action stays 
 _NEVER_FOLD = 2**30
 _LONGEST_UNFOLDED = 96
 _WIDTH = 120
+_ANALYSER = yaml.emitter.Emitter(StringIO(), allow_unicode=True)
+
+
+@lru_cache(maxsize=1024)  # most scalars are the same few keys
+def _analysis(scalar: str) -> Any:
+    like = "a\nb" if _PRINTABLE_LINES.fullmatch(scalar) else _ORDINARY_RUN.sub("x", scalar)
+    analysis = _ANALYSER.analyze_scalar(like)
+    analysis.scalar = scalar
+    return analysis
 
 
 class _Dumper(yaml.SafeDumper):  # not the C one: it may be absent, and its bytes differ
@@ -26,10 +37,7 @@ class _Dumper(yaml.SafeDumper):  # not the C one: it may be absent, and its byte
     # PyYAML examines and writes text a character at a time, which is slow for queries of many lines.
 
     def analyze_scalar(self, scalar: str) -> Any:
-        like = "a\nb" if _PRINTABLE_LINES.fullmatch(scalar) else _ORDINARY_RUN.sub("x", scalar)
-        analysis = super().analyze_scalar(like)
-        analysis.scalar = scalar
-        return analysis
+        return _analysis(scalar)
 
     def write_literal(self, text: str) -> None:
         if _PRINTABLE_LINES.fullmatch(text):
