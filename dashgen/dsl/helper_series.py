@@ -122,7 +122,8 @@ def _fields_of(query: Query) -> dict[str, Any]:
 
 def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
     name = recording.name_at(context.site)
-    if (other := context.recordings.setdefault(name, recording)) is not recording:
+    # A series that reads its own past knows itself as it was before it was placed.
+    if (other := context.recordings.setdefault(name, recording)).definition is not recording.definition:
         reason = f"the helper series {recording.name!r} is already declared at {other.origin}. Rename one of them."
         raise DeclarationError(reason, recording.origin)
     return Selector((name,), (*matchers, *context.filters_on(recording.shape.labels)))

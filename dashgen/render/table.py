@@ -34,9 +34,10 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     for query in _ranked(table):
         lowered = query.render(page.context, (*names, *(["catalog"] if by_catalog else [])))
         expr = lowered.expr
-        if link or workload:
+        names_job = workload and not (targets and table.limit)  # the first query then has every row
+        if link or names_job:
             expr = _or_all(expr, LINK_CLUSTER, CLUSTER)
-        if workload:
+        if names_job:
             regex = WORKLOAD_IN_POD if workload == "pod" else "(.*)"
             expr = label_replace(_or_all(expr, LINK_NAMESPACE, "namespace"), LINK_WORKLOAD, "$1", workload, regex)
         if by_catalog:
