@@ -1,16 +1,14 @@
 """The whole build process, against bare grafanalib and against itself at ten times the size."""
 
 import compileall
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.figure import Figure
+from benchmarks.process import DASHGEN, timed
 from dashgen.build.load import assemble
 from dashgen.dsl.site import Site
 
@@ -28,7 +26,7 @@ def measure(_devices: int) -> Iterator[Figure]:
         compileall.compile_dir(HERE.parent / folder, quiet=1)
     project = assemble(Site())
     panels = [sum(len(row.panels) for row in dashboard.rows) for dashboard in project.dashboards]
-    dashgen = [sys.executable, "-m", "dashgen", "build", "-o", "out"]
+    dashgen = [*DASHGEN, "build", "-o", "out"]
     bare, ours = _best([[sys.executable, str(HERE / "bare_grafanalib.py"), *map(str, panels)], dashgen], ROUNDS)
     detail = f"{ours.seconds:.2f} s against {bare.seconds:.2f} s for {sum(panels)} panels"
     yield Figure("build time over bare grafanalib's", ours.seconds / bare.seconds, 6, detail)
@@ -50,10 +48,5 @@ def _best(commands: Sequence[Sequence[str]], rounds: int) -> list[Run]:
 
 def _run(command: Sequence[str]) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        return Run(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        run = timed(command, Path(folder))
+    return Run(run.seconds, run.megabytes)

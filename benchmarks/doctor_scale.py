@@ -1,21 +1,19 @@
 """Time, peak memory and requests of `dashgen doctor` on a large fleet, live and from a streamed file.
 
-    python benchmarks/doctor_scale.py [--devices 16384] [--exporters dcgm ...] [--prometheus URL --time UNIX]
+    python -m benchmarks.doctor_scale [--devices 16384] [--exporters dcgm ...] [--prometheus URL --time UNIX]
 
 Without --prometheus, the simulated fleet is loaded into a Prometheus from PATH. Exits 1 if a limit is passed.
 """
 
 import argparse
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.process import DASHGEN, timed
 from dashgen.demo import servers
 from dashgen.demo.backfill import backfill
 from dashgen.demo.client import request
@@ -57,20 +55,11 @@ def main() -> int:
 
 
 def measure(title: str, arguments: list[str], folder: Path) -> bool:
-    started = time.monotonic()
-    command = [sys.executable, "-m", "dashgen", "doctor", "--json", *arguments]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.monotonic() - started
-    if status:
-        raise SystemExit(f"{title}: doctor failed")
-    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    targets = sum(exporter["targets"] for exporter in json.loads(output)["exporters"])
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{title}: {targets} targets, {seconds:.1f} s ({cpu:.1f} s of doctor's CPU), {megabytes:.0f} MB", flush=True)
-    return seconds < MAX_SECONDS and megabytes < MAX_MEGABYTES
+    run = timed([*DASHGEN, "doctor", "--json", *arguments], folder)
+    targets = sum(exporter["targets"] for exporter in json.loads(run.output)["exporters"])
+    cost = f"{run.seconds:.1f} s ({run.cpu_seconds:.1f} s of doctor's CPU), {run.megabytes:.0f} MB"
+    print(f"{title}: {targets} targets, {cost}", flush=True)
+    return run.seconds < MAX_SECONDS and run.megabytes < MAX_MEGABYTES
 
 
 def api_requests(url: str) -> int:
