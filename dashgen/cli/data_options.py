@@ -42,7 +42,13 @@ def add_access_options(parser: argparse.ArgumentParser, title: str) -> "argparse
 def connected(access: Access, args: argparse.Namespace) -> "closing[Client]":
     from dashgen.doctor.client import Client
 
-    return closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60))
+    def client_for(access: Access) -> "closing[Client]":
+        return closing(Client(access, args.tenant or "", args.ca_file or "", args.timeout or 60))
+
+    if base := without_query_page(access):
+        with client_for(access) as client:
+            access = access if client.finds_api() else base
+    return client_for(access)
 
 
 @contextmanager
@@ -57,11 +63,7 @@ def data_source(args: argparse.Namespace) -> Iterator["DataSource | None"]:
         yield SavedScrapes(args.scrape) if args.scrape else None
         return
 
-    access = prometheus_access(args.prometheus, os.environ)
-    if base := without_query_page(access):
-        with connected(access, args) as client:
-            access = access if client.finds_api() else base
-    with connected(access, args) as client:
+    with connected(prometheus_access(args.prometheus, os.environ), args) as client:
         yield LiveServer(client, args.time)
 
 
