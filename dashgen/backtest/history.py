@@ -4,10 +4,9 @@ import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from multiprocessing.pool import ThreadPool
 from operator import itemgetter
+from threading import Semaphore
 from typing import Any, NamedTuple
 
 from dashgen.backtest.spans import Span
@@ -55,20 +54,27 @@ class _Unavailable(_NoAnswer):
 class History:
     def __init__(self, http: HttpClient, parallel: int = 1) -> None:
         self.url = http.access.url
+        self.parallel = parallel
         self.requests = 0
-        self._http, self._parallel = http, parallel
+        self._http, self._turn = http, Semaphore(parallel)
         self._sizes: dict[str, int] = {}  # for a query that was too large, the number of steps that it took
-        self._outage: tuple[range, str] | None = None
+        self._outage: tuple[int, str] | None = None  # the end of the range in which it began, and the reason
 
-    def read_all(self, queries: Sequence[str], times: range) -> Iterator[Answer]:
-        with ThreadPool(self._parallel) as pool:  # unlike an executor, it does not make Ctrl-C wait for replies
-            yield from pool.imap(lambda query: self.read(query, times), queries)
+    def glance(self, query: str, moment: range) -> set[SeriesKey] | None:
+        """The series of a query that the caller can do without: None, unless one attempt gives the whole answer."""
+        if self._outage and self._outage[0] == moment[-1]:
+            return None
+        try:
+            self._attempt(query, moment, answer := Answer())
+        except _NoAnswer:
+            return None
+        return None if answer.warnings else set(answer.changes.get(moment[-1], ()))
 
     def read(self, query: str, times: range) -> Answer:
         answer, done = Answer(), 0
         size = 2 * self._sizes.pop(query, len(times))  # the limit may have been a passing one
         try:
-            if self._outage and self._outage[0] == times:
+            if self._outage and self._outage[0] == times[-1]:
                 raise _NoAnswer(self._outage[1])  # do not press a failing server with this range's other queries
             while part := times[done : done + size]:
                 try:
@@ -80,7 +86,7 @@ class History:
                     size = self._sizes[query] = (len(part) + 1) // 2
         except _NoAnswer as error:
             self._sizes.pop(query, None)
-            self._outage = (times, str(error)) if isinstance(error, _Unavailable) else self._outage
+            self._outage = (times[-1], str(error)) if isinstance(error, _Unavailable) else self._outage
             answer.unread = Unread(Span(times[done], times[-1] + times.step), str(error))
         return answer
 
@@ -120,7 +126,8 @@ class History:
     def _request(self, form: Json) -> Response:
         self.requests += 1
         try:
-            return self._http.request("POST", "/api/v1/query_range", data=form, max_bytes=MAX_REPLY_BYTES)
+            with self._turn:
+                return self._http.request("POST", "/api/v1/query_range", data=form, max_bytes=MAX_REPLY_BYTES)
         except RequestFailed as error:
             if error.failure is Failure.TOO_LARGE:
                 raise _TooLarge(f"the reply is over {MAX_REPLY_BYTES >> 20} MiB") from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.regex import full_match
-from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery, children, rewritten, walk
+from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Subquery, children, metric_names, rewritten, walk
 from dashgen.promql.flow import readings
 from dashgen.promql.functions import ABSENCE
 from dashgen.promql.parse import parse_any_version
@@ -63,6 +63,16 @@ def plan(rules: Sequence[Json], stored: Collection[str]) -> list[PlannedRule]:
         )
         for rule, expr in zip(rules, exprs, strict=True)
     ]
+
+
+def for_alerts(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
+    """Without the helper series that no alert depends on, such as those for dashboards."""
+    kept: list[PlannedRule] = []
+    read: set[str] = set()
+    while (more := [rule for rule in rules if rule.is_alert or rule.name in read]) != kept:
+        kept = more
+        read = {name for rule in kept if not isinstance(rule.expr, frozenset) for name in metric_names(rule.expr)}
+    return kept
 
 
 def _name_patterns(selector: Selector) -> tuple[str, ...]:

@@ -1,33 +1,39 @@
-"""Several rules ask which series the same metrics have, each by other labels. The server is asked once for all."""
+"""Which series some metrics have is the dearest thing that rules ask, so it is asked once, and in a cheap form."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dashgen.backtest.plan import ALERTS, PlannedRule
-from dashgen.expr.tree import Aggregate, Binary, Expr, Selector, rewritten, union, walk
+from dashgen.expr.text import literal_regex
+from dashgen.expr.tree import Aggregate, Binary, Expr, Matcher, Selector, rewritten, union, walk
 
 
-def with_shared_presence(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
+def with_cheap_presence(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
     """Each `group by (...) (a or b)` that has such relatives reads a new helper series, which has all their labels."""
     written = {ALERTS, *(rule.writes for rule in rules)}
     asked: dict[tuple[Selector, ...], set[Aggregate]] = defaultdict(set)
     for rule in rules:
         for node in () if isinstance(rule.expr, frozenset) else walk(rule.expr):
-            if isinstance(node, Aggregate) and node.op == "group" and not node.without:
+            if (
+                isinstance(node, Aggregate)
+                and node.op == "group"
+                and not node.without
+                and "__name__" not in node.labels
+            ):
                 selectors = _alternatives(node.operand)
                 if selectors and all(each.names and written.isdisjoint(each.names) for each in selectors):
                     asked[selectors].add(node)
     helpers: list[PlannedRule] = []
     readers: dict[Expr, Expr] = {}
     for selectors, groups in asked.items():
+        source = _any_of(selectors)
         if len(groups) > 1:
             name = f"presence {len(helpers)}"  # no metric has a space in its name
             labels = tuple(sorted({label for group in groups for label in group.labels}))
-            # Grouping before `or` gives the same series, and leaves the server far fewer to match.
-            expr = union(*(Aggregate("group", selector, labels) for selector in selectors))
-            helpers.append(PlannedRule(name, False, expr, {}, 0, stays_here=True))
-            readers |= {group: replace(group, operand=Selector((name,))) for group in groups}
+            helpers.append(PlannedRule(name, False, Aggregate("group", source, labels), {}, 0, stays_here=True))
+            source = Selector((name,))
+        readers |= {group: replace(group, operand=source) for group in groups}
 
     def shared(rule: PlannedRule) -> PlannedRule:
         if isinstance(rule.expr, frozenset):
@@ -35,6 +41,17 @@ def with_shared_presence(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
         return replace(rule, expr=rewritten(rule.expr, lambda node: readers.get(node, node)))
 
     return [*helpers, *map(shared, rules)]
+
+
+def _any_of(selectors: tuple[Selector, ...]) -> Expr:
+    """One selector for all the names where it can be, since `or` matches every series' labels at every step."""
+    first = selectors[0]
+    shape = (first.matchers, first.offset, first.at)
+    if len(selectors) == 1 or any((each.matchers, each.offset, each.at) != shape for each in selectors):
+        return union(*selectors)
+    names = tuple(dict.fromkeys(name for each in selectors for name in each.names))
+    others = (matcher for matcher in first.matchers if matcher.label != "__name__")
+    return replace(first, names=names, matchers=(Matcher("__name__", "=~", literal_regex(*names)), *others))
 
 
 def _alternatives(expr: Expr) -> tuple[Selector, ...]:

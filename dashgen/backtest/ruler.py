@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from dashgen.backtest.asked import Asked
 from dashgen.backtest.functions import INSTANT_FUNCTIONS, OfWholeVector, instant_function
-from dashgen.backtest.history import Answer
 from dashgen.backtest.operators import AGGREGATES, Aggregation, PerSeries, SetOperation, VectorJoin, with_scalar
 from dashgen.backtest.plan import ALERTS, PlannedRule, ServerShare
 from dashgen.backtest.spans import Span
@@ -25,23 +25,6 @@ _QUOTED_BRACES = re.compile(r'\{\{ "(\{+)" \}\}')  # how a label's text is kept 
 
 class Unsupported(Exception):
     """PromQL that only the server can evaluate, applied to series that the server does not have."""
-
-
-class Asked(Step):
-    """A query that the server answers."""
-
-    def __init__(self, clock: ReplayClock, query: str) -> None:
-        super().__init__()
-        self.query = query
-        self.answer = Answer()
-        self._clock = clock
-
-    def update(self) -> None:
-        changes = self.answer.changes.pop(self._clock.now, {})
-        if self._clock.now in self.answer.starts:
-            changes = dict.fromkeys(self.values) | changes
-        for key, value in changes.items():
-            self.put(key, value)
 
 
 class _Recording(Step):
@@ -115,6 +98,7 @@ class Ruler:
         needed = set[Step]().union(*(alert.upstream() for alert in replayed))
         self._steps = [step for step in self._steps if step in needed]
         self.asked = [step for step in self._steps if isinstance(step, Asked)]
+        self.evaluated = {name for name, step in self._series.items() if step in needed}  # helper series
 
     def evaluate(self, times: range) -> None:
         """`times` follow those of the last call, and each of `asked` has its answer for them."""
@@ -148,10 +132,12 @@ class Ruler:
             self._built[expr] = self._ask(query) if query else self._local(expr)
         return self._built[expr]
 
-    def _ask(self, query: Expr) -> Step:
+    def _ask(self, query: Expr, partner: Step | None = None) -> Step:
         text = one_line(query)
-        if text not in self._asked:
-            self._asked[text] = asked = Asked(self.clock, text)
+        if text in self._asked:
+            self._asked[text].partner = None
+        else:
+            self._asked[text] = asked = Asked(self.clock, query, partner)
             if any(isinstance(node, Selector | Subquery) and "(" in node.at for node in walk(query)):
                 asked.doubts.add("@ start() and @ end() mean another time in a range query")
             self._add(asked)
@@ -178,7 +164,7 @@ class Ruler:
         left = self._step(expr.left)
         if expr.op in ("and", "unless") and (query := self._share.query_for(expr.right)):
             # Only its labels matter, and one constant series for each match is the smallest answer.
-            right = self._ask(Aggregate("group", query, expr.matching.labels, without=not expr.matching.on))
+            right = self._ask(Aggregate("group", query, expr.matching.labels, without=not expr.matching.on), left)
         else:
             right = self._step(expr.right)
         if expr.op in SET_OPERATORS:
@@ -231,6 +217,15 @@ class Ruler:
 
             step = self._add(PerSeries(self.clock, step, select))
         return step
+
+
+def ruler_for(rules: Sequence[PlannedRule], step: int) -> Ruler:
+    """One that reads a helper series once: if it has the whole series anyway, it also does the comparisons of it."""
+    evaluated: set[str] = set()
+    while not (ruler := Ruler(rules, step)).evaluated <= evaluated:
+        evaluated |= ruler.evaluated
+        rules = [replace(rule, stays_here=True) if rule.name in evaluated else rule for rule in rules]
+    return ruler
 
 
 def _is_clockwork(expr: Expr) -> bool:

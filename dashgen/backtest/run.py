@@ -1,17 +1,20 @@
 """One backtest: see what the server has, then read and evaluate one stretch of time after another."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from dashgen.backtest.coverage import Coverage, markers_of
 from dashgen.backtest.history import History, Unread
 from dashgen.backtest.outcome import Replayed
-from dashgen.backtest.plan import plan
-from dashgen.backtest.presence import with_shared_presence
+from dashgen.backtest.plan import PlannedRule, for_alerts, plan
+from dashgen.backtest.presence import with_cheap_presence
+from dashgen.backtest.replay import Replay
 from dashgen.backtest.report import BacktestReport
-from dashgen.backtest.ruler import Ruler
+from dashgen.backtest.ruler import ruler_for
 from dashgen.backtest.spans import Span
 from dashgen.build.load import Project
 from dashgen.build.pipeline import checked_documents
+from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.memory import LOOKBACK
@@ -38,19 +41,26 @@ def backtest(
     if not spans:
         raise _nothing_read(history, unread)
 
-    planned = with_shared_presence(plan(rules, stored))
-    ruler = Ruler(planned, step)
+    planned = rules_to_replay(rules, stored)
+    ruler = ruler_for(planned, step)
     begin = min(span.start for span in (*spans, *(each.span for each in unread), period))
-    size = min(MOST_STEPS, POINTS_IN_A_QUERY // max(coverage.most_series for coverage in coverages.values()) + 1)
-    failures = _replay(ruler, history, range(max(first, begin // step * step), last + 1, step), size, progress)
+    series = max(1, *(coverage.most_series for coverage in coverages.values()))
+    size = min(MOST_STEPS, POINTS_IN_A_QUERY // series + 1)
+    replay = Replay(ruler, history, few=max(series // 16, 8))
+    replay.run(_parts(range(max(first, begin // step * step), last + 1, step), size), partial(progress, "Replaying"))
+    failures = replay.failures
     report = Replayed(project, planned, ruler, coverages, failures, period).report(history.requests)
     if not report.episodes and not any(alert.hours_judged for alert in report.alerts):
         raise _nothing_read(history, [*unread, *(each for found in failures.values() for each in found)])
     return report
 
 
-def _parts(times: range, size: int) -> Iterator[range]:
-    return (times[index : index + size] for index in range(0, len(times), size))
+def rules_to_replay(rules: Sequence[Json], stored: Collection[str]) -> list[PlannedRule]:
+    return with_cheap_presence(for_alerts(plan(rules, stored)))
+
+
+def _parts(times: range, size: int) -> list[range]:
+    return [times[index : index + size] for index in range(0, len(times), size)]
 
 
 def _coverages(
@@ -63,27 +73,6 @@ def _coverages(
         for coverage in coverages.values():
             coverage.read(history, part)
     return coverages
-
-
-def _replay(ruler: Ruler, history: History, times: range, size: int, progress: Progress) -> dict[str, list[Unread]]:
-    """Returns what could not be read for each alert."""
-    readers = {asked: [alert for alert in ruler.alerts if asked in alert.upstream()] for asked in ruler.asked}
-    failures: dict[str, list[Unread]] = {alert.rule.name: [] for alert in ruler.alerts}
-    for part in _parts(times, size):
-        for alert in ruler.alerts:
-            alert.unread.clear()
-        answers = history.read_all([asked.query for asked in ruler.asked], part)
-        for number, (asked, answer) in enumerate(zip(ruler.asked, answers, strict=True)):
-            progress("Replaying", (times.index(part[0]) + len(part) * number / len(readers)) / len(times))
-            asked.answer = answer
-            asked.doubts.update(f"the server warned: {warning}" for warning in answer.warnings)
-            if answer.unread:
-                asked.doubts.add("part of its data could not be read")
-                for alert in readers[asked]:
-                    alert.unread.append(answer.unread.span)
-                    failures[alert.rule.name].append(answer.unread)
-        ruler.evaluate(part)
-    return failures
 
 
 def _nothing_read(history: History, unread: list[Unread]) -> DashgenError:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 SeriesKey = frozenset[tuple[str, str]]  # a series' labels, without its name
@@ -20,8 +21,14 @@ Value = float | Ticking
 NOW = Ticking(0.0)
 
 
+@lru_cache(maxsize=1 << 16)
+def _shared(pair: tuple[str, str]) -> tuple[str, str]:
+    """Thousands of series have the same label, and each reply spells it anew."""
+    return pair
+
+
 def key_of(labels: Mapping[str, str]) -> SeriesKey:
-    return frozenset([pair for pair in labels.items() if pair[1] and pair[0] != "__name__"])
+    return frozenset([_shared(pair) for pair in labels.items() if pair[1] and pair[0] != "__name__"])
 
 
 def value_at(value: Value, time: float) -> float:

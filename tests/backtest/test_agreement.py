@@ -8,12 +8,14 @@ import pytest
 
 from dashgen.build.load import load
 from dashgen.build.pipeline import render_documents
+from dashgen.demo.backfill import backfill
 from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.faults import EXPORTER_FAULTS, Fault
 from dashgen.demo.sim.sized import sized
 from tests.backtest.witness import in_minutes, input_series, promtool_episodes, run_backtest
 from tests.support.prometheus import prometheus
 from tests.support.site import rule_groups
+from tests.support.victoria import victoria_metrics
 
 DAY = 86_400
 END = 20_000 * DAY
@@ -73,6 +75,26 @@ def test_every_fault_of_an_exporter(tmp_path, exporter):
     found, expected = both(every_fault(fleet), tmp_path, lambda rule: rule["labels"]["catalog"] == catalog)
     assert not found ^ expected, (sorted(found - expected, key=str), sorted(expected - found, key=str))
     assert len({alert for alert, *_ in expected}) >= 2
+
+
+def test_victoria_metrics_gives_the_episodes_that_prometheus_gives(tmp_path):
+    fleet = every_fault(sized(32, ["dcgm"], fields="all", clusters=["eu"], end=END, span=4 * 3600, step=30))
+    with (
+        prometheus(fleet) as server,
+        victoria_metrics(tmp_path / "data", server, ["-retentionPeriod=100y"]) as victoria,
+    ):
+        backfill(victoria.url, fleet)
+        victoria.flush()
+        reports = [run_backtest(each.url, END, "4h") for each in (server, victoria)]
+    assert [report["failures"] for report in reports] == [[], []]
+    expected, found = (
+        sorted(in_minutes(report["episodes"], END - 4 * 3600), key=lambda each: each[:3]) for report in reports
+    )
+    assert len({alert for alert, *_ in expected}) >= 10
+    assert [each[:2] for each in found] == [each[:2] for each in expected]
+    # It also takes the sample before a range, and does not extrapolate, so a window's edges fall a little apart.
+    for ours, theirs in zip(found, expected, strict=True):
+        assert (ours[2], ours[3] or 241) == pytest.approx((theirs[2], theirs[3] or 241), abs=2), ours[0]
 
 
 def test_a_day_and_more_in_which_a_lost_device_is_remembered_and_then_forgotten(tmp_path):

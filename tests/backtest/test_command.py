@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from dashgen.backtest import history, run
+from dashgen.backtest.ruler import Ruler
 from dashgen.cli import main
 from dashgen.demo.client import request
 from tests.backtest.witness import run_backtest
@@ -143,6 +144,11 @@ def test_it_only_reads_and_sends_the_credentials(server, monkeypatch):
     assert not any("dashgen:" in form.get("query", "") for _, _, form in seen)
 
 
+@pytest.mark.parametrize("page", ["/query", "/query?g0.expr=up&g0.tab=table", "/graph"])
+def test_a_url_pasted_from_the_browser(server, page):
+    assert spans(run_backtest(server.url + page, END, "6h")) == ONE_EPISODE
+
+
 def test_a_query_that_is_too_large_is_split(server):
     def refuse(form):
         return form["end"] - form["start"] > 2 * HOUR and (422, "query processing would load too many samples")
@@ -179,6 +185,16 @@ def test_a_failed_stretch_is_reported_and_is_not_quiet(server, monkeypatch, stat
     assert outcome(report)["approximate"]
 
 
+def test_a_server_that_refuses_long_ranges_still_gives_the_episodes(server):
+    def refuse(form):
+        return form["start"] == form["end"] and (422, "the query time range exceeds the limit")
+
+    with proxy(server, refuse) as (url, seen):
+        report = run_backtest(url, END, "6h")
+    assert any(form and form["start"] == form["end"] for _, _, form in seen)
+    assert (spans(report), report["failures"]) == (ONE_EPISODE, [])
+
+
 def test_no_exporter_or_no_readable_data_is_exit_1(server, capsys):
     assert main(["backtest", "--prometheus", server.url, "--until", str(END - 100 * HOUR), "--since", "1h"]) == 1
     assert "no data from any exporter" in capsys.readouterr().err
@@ -192,7 +208,7 @@ def test_progress_on_a_terminal_is_cleared_at_ctrl_c(server, monkeypatch, capsys
         raise KeyboardInterrupt
 
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(run.Ruler, "evaluate", interrupt)
+    monkeypatch.setattr(Ruler, "evaluate", interrupt)
     assert command(server.url) == 130
     printed = capsys.readouterr()
     assert "Replaying: 0%" in printed.err

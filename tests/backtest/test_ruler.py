@@ -1,17 +1,13 @@
 """Any PromQL over helper series gives what Prometheus gives, whether it is worked out here or by the server."""
 
 import random
-from contextlib import closing
 
 import pytest
 
-from dashgen.backtest.history import History
 from dashgen.backtest.plan import plan
 from dashgen.backtest.ruler import Ruler
 from dashgen.backtest.steps import DUPLICATE_SERIES
-from dashgen.backtest.values import key_of, value_at
-from dashgen.net.access import Access
-from dashgen.net.client import HttpClient
+from tests.backtest.witness import replay_of, values_by_prometheus
 from tests.support.prometheus import Series, prometheus
 
 END = 1_728_000_000
@@ -41,17 +37,7 @@ def server():
 
 
 def replayed(server, rules):
-    """The ruler, and the value of its last alert's condition for each series and time."""
-    ruler, results = Ruler(plan(rules, ["stored_a", "stored_b"]), 60), {}
-    with closing(HttpClient(Access(server.url), 60)) as http:
-        for part in (TIMES[:25], TIMES[25:]):
-            for asked in ruler.asked:
-                asked.answer = History(http).read(asked.query, part)
-                assert asked.answer.unread is None
-            for time in part:
-                ruler.evaluate(range(time, time + 1))
-                (condition,) = ruler.alerts[-1].inputs
-                results |= {(key, time): value_at(value, time) for key, value in condition.values.items()}
+    ruler, results, _ = replay_of(server, rules, [TIMES[:25], TIMES[25:]])
     return ruler, results
 
 
@@ -79,6 +65,8 @@ QUERIES = [
     f"min by (n) (seen or stored_a * 0 + {END - 900})",
     "sum(seen) - min_over_time(sum(seen)[150s:1m]) / 2",
     "changes(plain[270s] offset 1m) > 1 or plain < 0",
+    'group by (n) (stored_a{d="1"} or stored_b{d="1"})',
+    'group by (n) (stored_a{d="1"} or stored_b{d="2"} offset 5m)',
     "a or no_such_metric",
     "a unless no_such_metric",
 ]
@@ -86,11 +74,7 @@ QUERIES = [
 
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_query_has_the_values_that_prometheus_gives(server, query):
-    expected = {
-        (key_of(series["metric"]), time): float(value)
-        for series in server.query_range(query)
-        for time, value in series["values"]
-    }
+    expected = values_by_prometheus(server, query)
     ruler, found = replayed(server, [*HELPERS, {"alert": "A", "expr": query}])
     assert expected
     assert found == pytest.approx(expected, rel=1e-12, abs=1e-9, nan_ok=True)
@@ -100,6 +84,21 @@ def test_a_query_has_the_values_that_prometheus_gives(server, query):
 def test_a_comparison_of_a_helper_without_memory_is_left_to_the_server(server):
     ruler, _ = replayed(server, [*HELPERS, {"alert": "A", "expr": "last_over_time(plain[3m]) > 2"}])
     assert [asked.query for asked in ruler.asked] == ["last_over_time(max by (n) (stored_a)[3m:60s]) > 2"]
+
+
+def test_a_helper_that_is_read_whole_is_compared_here(server):
+    alerts = [{"alert": "A", "expr": "a * on (n) group_left () plain"}, {"alert": "B", "expr": "plain > 2"}]
+    ruler, found = replayed(server, [*HELPERS, *alerts])
+    assert sorted(asked.query for asked in ruler.asked) == ["max by (n) (stored_a)", "stored_a"]
+    assert found == values_by_prometheus(server, "plain > 2")
+
+
+def test_a_helper_that_no_alert_reads_adds_no_label_to_the_shared_presence(server):
+    rules = [{"record": "for_a_dashboard", "expr": "group by (n, d) (stored_a or stored_b)"}]
+    rules += [{"alert": f"By{label}", "expr": f"group by ({label}) (stored_a or stored_b)"} for label in ("", "n")]
+    ruler, found = replayed(server, rules)
+    assert [asked.query for asked in ruler.asked] == ['group by (n) ({__name__=~"stored_a|stored_b"})']
+    assert found == values_by_prometheus(server, rules[-1]["expr"])
 
 
 def test_a_rule_sees_its_own_last_result_and_alerts_can_be_read(server):

@@ -4,10 +4,17 @@ import json
 import re
 import subprocess
 from collections import defaultdict
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from io import StringIO
 
+from dashgen.backtest.history import History
+from dashgen.backtest.replay import Replay
+from dashgen.backtest.ruler import ruler_for
+from dashgen.backtest.run import rules_to_replay
+from dashgen.backtest.values import key_of, value_at
 from dashgen.cli import main
+from dashgen.net.access import Access
+from dashgen.net.client import HttpClient
 
 
 def run_backtest(url, until, since, *more):
@@ -15,6 +22,38 @@ def run_backtest(url, until, since, *more):
         status = main(["backtest", "--prometheus", url, "--until", f"{until:.0f}", "--since", since, "--json", *more])
     assert status == 0
     return json.loads(printed.getvalue())
+
+
+def replay_of(server, rules, stretches, few=3):
+    """The ruler, the value of its last alert's condition for each series and time, and the queries read in detail."""
+    stored = [series["metric"]["__name__"] for series in server.query('last_over_time({__name__=~"stored.+"}[1d])')]
+    ruler, results, queries = ruler_for(rules_to_replay(rules, stored), 60), {}, []
+    evaluate, (condition,) = ruler.evaluate, ruler.alerts[-1].inputs
+
+    def one_at_a_time(times):
+        for time in times:
+            evaluate(range(time, time + 1))
+            results.update({(key, time): value_at(value, time) for key, value in condition.values.items()})
+
+    class Watched(History):
+        def read(self, query, times):
+            queries.append(query)
+            return super().read(query, times)
+
+    ruler.evaluate = one_at_a_time
+    with closing(HttpClient(Access(server.url), 60)) as http:
+        replay = Replay(ruler, Watched(http), few)
+        replay.run(stretches, lambda share: None)
+    assert not any(replay.failures.values())
+    return ruler, results, queries
+
+
+def values_by_prometheus(server, query):
+    return {
+        (key_of(series["metric"]), time): float(value)
+        for series in server.query_range(query)
+        for time, value in series["values"]
+    }
 
 
 def input_series(fleet, names):
