@@ -20,7 +20,7 @@ from dashgen.expr.tree import (
     union,
     walk,
 )
-from dashgen.render.formats.adapting import Adapted, Unsupported
+from dashgen.render.formats.adapting import Adapted, CannotAdapt
 from dashgen.render.formats.cluster_rules import SCOPE_LABELS
 
 _NOT_IN_METRICSQL = ("day_of_year", "histogram_count", "histogram_fraction", "histogram_sum")
@@ -37,7 +37,7 @@ _DELTA = (
 def for_victoriametrics(expr: Expr) -> Adapted:
     for node in walk(expr):
         if isinstance(node, Call) and node.name in _NOT_IN_METRICSQL:
-            raise Unsupported(f"VictoriaMetrics 1.79 has no {node.name}()")
+            raise CannotAdapt(f"VictoriaMetrics 1.79 has no {node.name}()")
     return Adapted(expr)
 
 
@@ -45,15 +45,15 @@ def for_google(expr: Expr, selectors: Collection[Matcher], typed_gauge: Collecti
     """`selectors` holds the site's own matchers; `typed_gauge`, the counters that their exporter calls gauges."""
     scoped = sorted({m for node in _selectors(expr) for m in node.matchers if m.label in SCOPE_LABELS})
     if foreign := [matcher for matcher in scoped if matcher not in selectors]:
-        raise Unsupported(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
+        raise CannotAdapt(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
     unscoped = rewritten(expr, lambda node: _without(node, scoped))
     spelt = rewritten(rewritten(unscoped, _split_by_metric_name), _split_aggregate_operand)
     result = rewritten(spelt, lambda node: _as_delta(node, typed_gauge))
     for selector in _selectors(result):
         if len(selector.names) != 1:
-            raise Unsupported("Google needs one exact metric name in every selector")
+            raise CannotAdapt("Google needs one exact metric name in every selector")
         if any(matcher.label == "__name__" and matcher.op != "=" for matcher in selector.matchers):
-            raise Unsupported("Google refuses a regex on __name__; write the metric's name")
+            raise CannotAdapt("Google refuses a regex on __name__; write the metric's name")
     changes = [_SCOPED.format(matcher_list([matcher])) for matcher in scoped]
     changes += [_SPELT] * (spelt is not unscoped) + [_DELTA] * (result is not spelt)
     return Adapted(result, tuple(changes))
@@ -97,7 +97,7 @@ def _as_delta(node: Expr, typed_gauge: Collection[str]) -> Expr:
             if not any(name in typed_gauge for selector in _selectors(samples) for name in selector.names):
                 return node
             if function not in ("rate", "increase"):
-                raise Unsupported(f"Google refuses {function}() of a metric typed gauge")
+                raise CannotAdapt(f"Google refuses {function}() of a metric typed gauge")
             growth = Call("clamp_min", (Call("delta", (samples,)), Number(0)))
             return Binary("/", growth, Number(seconds(samples.window))) if function == "rate" else growth
     return node

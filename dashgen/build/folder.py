@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from dashgen.build import manifest
 from dashgen.build.manifest import BuiltFrom, Entry, Manifest
-from dashgen.dsl.errors import DashgenError, printable
+from dashgen.dsl.errors import DashgenError, defaults_refused, printable
 
 STAGING = ".dashgen-staging"
 _MAX_READ = 64 << 20  # far above any file of ours
@@ -50,10 +50,7 @@ def write(folder: Path, files: Mapping[str, str], settings: Path | None = None, 
             plan = _plan(folder, files, built_from)
             if settings is None and plan.before.had_settings and _replaced(plan) and not force:
                 previous = _shown(folder, plan.before.built_from)
-                raise DashgenError(
-                    f"{folder} was built from {previous}, and there is no dashgen.yaml here. "
-                    "Nothing was written. Name the settings with -c, or pass --force to replace them with the defaults."
-                )
+                raise DashgenError(defaults_refused(f"{folder} was built from {previous}"))
             if plan.obstacles:
                 fix = "Nothing was written. Move or delete what is in the way, or choose another folder with -o."
                 raise DashgenError("\n".join([*plan.obstacles, fix]))

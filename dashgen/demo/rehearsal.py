@@ -1,6 +1,5 @@
 """Fits the generated rules and the simulated fleet to each other."""
 
-import json
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -12,6 +11,9 @@ from dashgen.dsl.document import Json
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher, Site
+from dashgen.expr.printer import printed
+from dashgen.expr.text import literal_regex
+from dashgen.expr.tree import Binary, Call, LabelFilter, Number, Raw, label_replace, on
 
 SHORT_FOR = 10  # seconds
 
@@ -21,7 +23,7 @@ def with_short_waits(groups: Iterable[Json], interval: int, nodes: Collection[st
 
     An info alert's wait is shortened only on `nodes`: elsewhere its wait is what keeps it quiet between two jobs.
     """
-    listed = " or ".join(f'label_replace(vector(1), "node", {json.dumps(node)}, "", "")' for node in sorted(nodes))
+    listed = literal_regex(*sorted(nodes))
 
     def variants(rule: Json) -> Iterator[Json]:
         short = rule | {"for": f"{SHORT_FOR}s"}
@@ -32,9 +34,11 @@ def with_short_waits(groups: Iterable[Json], interval: int, nodes: Collection[st
         elif not nodes:
             yield rule
         else:
-            # The line break ends a comment that the expression may close with.
-            yield rule | {"expr": f"({rule['expr']}\n) unless on (node) ({listed})"}
-            yield short | {"expr": f"({rule['expr']}\n) and on (node) ({listed})"}
+            # A negative LabelFilter would leave its mark on the alert. vector(1) pairs with the unmarked series.
+            condition = Raw(rule["expr"])
+            marked = label_replace(condition, "listed", "1", "node", listed)
+            yield rule | {"expr": printed(Binary("and", marked, Call("vector", (Number(1),)), on("listed")))}
+            yield short | {"expr": printed(LabelFilter(condition, Matcher("node", "=~", listed)))}
 
     return [
         group | {"interval": f"{interval}s", "rules": [each for rule in group["rules"] for each in variants(rule)]}

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from dashgen.deploy.scrape import WORKLOAD_LABELS, ScrapeJob, camel_case, copy, left_out_notes, scrapes
+from dashgen.deploy.scrape import ScrapeJob, camel_case, copy, left_out_notes, scrapes
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
+from dashgen.dsl.exporter import WORKLOAD_LABELS
 from dashgen.dsl.site import Site
 from dashgen.render.formats.cluster_rules import SCOPE_LABELS
 from dashgen.render.formats.files import Files

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from dashgen.deploy.targets import at_site, scrape_settings, scraped_targets
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Json
-from dashgen.dsl.exporter import TARGET_LABELS
+from dashgen.dsl.exporter import TARGET_LABELS, WORKLOAD_LABELS
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.scrape_target import ScrapeTarget
 from dashgen.dsl.site import CatalogSettings, ScrapeSettings, Site
 from dashgen.expr.text import matcher_list
-
-WORKLOAD_LABELS = ("namespace", "pod", "container")
 
 _NODE_NAME = "__meta_kubernetes_pod_node_name"
 _POD_IP = "__meta_kubernetes_pod_ip"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dashgen.doctor.exposition import Damage
 from dashgen.doctor.plan import ReadPlan, SiteCatalog
 from dashgen.dsl.errors import DashgenError
+from dashgen.dsl.exporter import WORKLOAD_LABELS
 from dashgen.dsl.regex import accepts
 from dashgen.dsl.site import Matcher
 
@@ -14,7 +15,6 @@ MAX_TARGETS = 50_000
 MAX_UNKNOWN_NAMES = 200
 VALUES_KEPT = 3  # for each label and target: enough for an empty one, the exporter's own pod and a workload
 MODELS_KEPT = 100  # one target may report on a whole cluster
-SCRAPE_LABELS = ("namespace", "pod", "container")
 
 
 class Address(NamedTuple):
@@ -111,7 +111,7 @@ class Inventory:
 
     def add_scrape(self, labels: Mapping[str, str], copies: int = 1, file: str = "") -> None:
         if len(self.scrapes) < MAX_TARGETS:
-            own = {name: labels[name] for name in SCRAPE_LABELS if name in labels}
+            own = {name: labels[name] for name in WORKLOAD_LABELS if name in labels}
             self.scrapes.setdefault(self.address(labels, file), UpSeries(own)).copies += copies
 
     def address(self, labels: Mapping[str, str], file: str = "", host: str = "") -> Address:

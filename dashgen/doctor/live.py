@@ -10,8 +10,9 @@ from itertools import pairwise
 from statistics import median
 
 from dashgen.doctor.client import Client, Refused
-from dashgen.doctor.inventory import MAX_UNKNOWN_NAMES, SCRAPE_LABELS, VALUES_KEPT, Inventory
+from dashgen.doctor.inventory import MAX_UNKNOWN_NAMES, VALUES_KEPT, Inventory
 from dashgen.doctor.plan import ReadPlan, SiteCatalog
+from dashgen.dsl.exporter import WORKLOAD_LABELS
 from dashgen.dsl.site import Matcher
 from dashgen.expr.text import literal_regex, matcher_list
 
@@ -158,7 +159,7 @@ class _ServerReader:
 
         serving = " or ".join(_count(self._target, self._recent(name, site_catalog)) for name in names)
         ours = f"{self._recent('up', site_catalog)} and on ({', '.join(self._target)}) ({serving})"
-        self._client.query(_count((*self._target, *SCRAPE_LABELS), ours), self._at, add_scrape)
+        self._client.query(_count((*self._target, *WORKLOAD_LABELS), ours), self._at, add_scrape)
         one_a_job = list({(address.cluster, address.job): address for address in found}.values())[:JOBS_TIMED]
         timed = (
             Matcher("job", "=~", literal_regex(*{address.job: None for address in one_a_job})),

@@ -9,7 +9,7 @@ from dashgen.doctor.changed_names import with_other_suffixes
 from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.absence import Partitioned, Unconfigured
 from dashgen.dsl.catalog import Catalog
-from dashgen.dsl.exporter import TARGET_LABELS
+from dashgen.dsl.exporter import TARGET_LABELS, WORKLOAD_LABELS
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.selection import stored_name
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
@@ -117,7 +117,7 @@ class SiteCatalog:
 
     @cached_property
     def workload_labels(self) -> tuple[str, ...]:
-        return tuple(name for neutral in ("namespace", "pod", "container") for name in self.sources(neutral))
+        return tuple(name for neutral in WORKLOAD_LABELS for name in self.sources(neutral))
 
     @cached_property
     def labels(self) -> tuple[str, ...]:

@@ -24,6 +24,14 @@ class DeclarationError(DashgenError):
         super().__init__(f"{self.origin}: {reason}")
 
 
+def defaults_refused(found: str) -> str:
+    """Why the default settings may not replace what was `found`, which came from a settings file."""
+    return (
+        f"{found}, and there is no dashgen.yaml here. Nothing was written. "
+        "Name the settings with -c, or pass --force to replace them with the defaults."
+    )
+
+
 def printable(text: str) -> str:
     """Text from a file or a server, unable to move the cursor or to start a line of its own in a CI log."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

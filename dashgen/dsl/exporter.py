@@ -8,8 +8,9 @@ from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.version import Version, require_versions, within
 
+WORKLOAD_LABELS = ("namespace", "pod", "container")
 # Labels that Prometheus and the common operators put on every series of a target.
-TARGET_LABELS = ("job", "instance", "namespace", "pod", "container", "endpoint", "service")
+TARGET_LABELS = ("job", "instance", *WORKLOAD_LABELS, "endpoint", "service")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
+from dashgen.dsl.exporter import WORKLOAD_LABELS
 from dashgen.dsl.helper_series import recorded
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.memory import held, last_seen, older_than
@@ -12,7 +13,7 @@ from dashgen.expr.tree import Matcher
 
 TARGET_KEY = ("job", "instance")
 
-_TARGET = (*TARGET_KEY, "namespace", "pod", "container")  # an address alone may pass to another pod
+_TARGET = (*TARGET_KEY, *WORKLOAD_LABELS)  # an address alone may pass to another pod
 _FAMILY = ("job", "namespace", "container")
 _NAMES_TARGETS = ("job", "service", "container", "app", "app_kubernetes_io_name")
 

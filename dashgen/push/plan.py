@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from dashgen.dsl.document import Json
+from dashgen.dsl.errors import defaults_refused
 from dashgen.dsl.site import GrafanaSettings
 from dashgen.push import datasource, marker
 from dashgen.push.diff import differences
@@ -74,10 +75,7 @@ class Planner:
             return
         found = f"{len(configured)} dashboard(s), such as {configured[0]}, were pushed from a settings file"
         if not self.force:
-            raise PushError(
-                f"{found}, and there is no dashgen.yaml here. Nothing was written. "
-                "Name the settings with -c, or pass --force to replace them with the defaults."
-            )
+            raise PushError(defaults_refused(found))
         self._notes.append(f"forced: {found}, and the defaults replace them")
 
     def _look(self, model: Json) -> PushStep:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from dashgen.dsl.exporter import TARGET_LABELS, Exporter
+from dashgen.dsl.exporter import TARGET_LABELS, WORKLOAD_LABELS, Exporter
 from dashgen.dsl.site import Matcher, Site
 from dashgen.expr.text import matcher_text
 from dashgen.inputs.tree import Node
 from dashgen.settings.known import KnownNames
 
-_WORKLOAD = ("namespace", "pod", "container")
 _OPPOSITE = {"=": "!=", "!=": "=", "=~": "!~", "!~": "=~"}
 
 
@@ -33,5 +32,5 @@ def _workload_label(matcher: Matcher, exporter: Exporter, site: Site) -> str:
         names_target = matcher.op == "=" and matcher.value in where_exporters_run
         if names_target or site.catalog(exporter.name).label_scheme == "exported":
             return ""
-    workloads = (label for label in exporter.labels if label.name in _WORKLOAD and not label.from_target)
+    workloads = (label for label in exporter.labels if label.name in WORKLOAD_LABELS and not label.from_target)
     return next((label.name for label in workloads if matcher.label in (s.name for s in label.sources)), "")

@@ -7,7 +7,7 @@ from dashgen.build.dialects import for_google
 from dashgen.dsl.site import Matcher
 from dashgen.expr.printer import one_line
 from dashgen.promql.parse import parse
-from dashgen.render.formats.adapting import Unsupported
+from dashgen.render.formats.adapting import CannotAdapt
 from tests.formats.building import built, default_documents, loaded, promtool, rules_of, with_rules
 from tests.support.prometheus import Series, prometheus
 
@@ -81,7 +81,7 @@ def test_rewrites_for_google(expr, rewritten):
     ],
 )
 def test_what_google_cannot_evaluate(expr):
-    with pytest.raises(Unsupported):
+    with pytest.raises(CannotAdapt):
         google(expr)
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, LOST_DEVICE, OVERHEATING, UNCORRECTED_ECC, Fault, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, Values, add
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import DeviceUsage, Span
+from dashgen.demo.sim.machine import DeviceUsage, Stint
 
 VERSIONS = ("1.3.1", "1.5.1")
 FAULTS = (
@@ -84,7 +84,7 @@ class AmdExporter(NodeTarget):
                     for more, listed in self._lists(span, gpu, part, use):
                         yield self._block(labels | more, span, listed)
 
-    def _block(self, labels: dict[str, str], span: Span, reported: Reported) -> SeriesBlock:
+    def _block(self, labels: dict[str, str], span: Stint, reported: Reported) -> SeriesBlock:
         prefix = "amd_" if self.configured else ""
         readings: Readings = {
             prefix + name: 0 if values is None else values
@@ -119,7 +119,7 @@ class AmdExporter(NodeTarget):
                 labels |= {"namespace": job.team, "pod": self.machine.pod(job), "container": "main"}
         return labels
 
-    def _whole(self, span: Span, gpu: int) -> Reported:
+    def _whole(self, span: Stint, gpu: int) -> Reported:
         """What partition 0 alone reports."""
         use, model, hot = span.use(gpu), self.model, span.fault(gpu, "overheating")
         uptime = [time - self.machine.boot for time in span.times]
@@ -151,7 +151,7 @@ class AmdExporter(NodeTarget):
             mi300[f"gpu_violation_{old_name if self._old else name}_accumulated"] = ticks
         return every_model | (mi300 if model.compute_dies else dict.fromkeys(mi300))
 
-    def _partition(self, span: Span, gpu: int, part: int, use: DeviceUsage) -> Reported:
+    def _partition(self, span: Stint, gpu: int, part: int, use: DeviceUsage) -> Reported:
         """What every partition reports. From 1.5, the memory of partition 0 is that of the whole GPU."""
         for_all = not (part or self._old)
         size = self.model.memory // (1 if for_all else self.machine.shares)
@@ -171,7 +171,7 @@ class AmdExporter(NodeTarget):
             readings |= dict.fromkeys((f"gpu_ecc_{kind}_total", f"gpu_ecc_{kind}_umc"), 0 if part else count)
         return readings
 
-    def _lists(self, span: Span, gpu: int, part: int, use: DeviceUsage) -> Iterator[tuple[dict[str, str], Reported]]:
+    def _lists(self, span: Stint, gpu: int, part: int, use: DeviceUsage) -> Iterator[tuple[dict[str, str], Reported]]:
         for die in range(self.model.compute_dies // self.machine.shares):
             yield {"xcc_index": str(die)}, {"gpu_gfx_busy_instantaneous": use.scaled(0, 100)}
         if part:

@@ -16,7 +16,7 @@ from dashgen.demo.sim.faults import (
 )
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import Span
+from dashgen.demo.sim.machine import Stint
 from dashgen.demo.sim.npu import A910B, AscendChip, NpuModel, since
 
 FAULTS = (
@@ -58,11 +58,11 @@ class AscendExporter(NodeTarget):
             for chip in self._chips(span):
                 yield from self._slow(chip)
 
-    def _chips(self, span: Span) -> list[AscendChip]:
+    def _chips(self, span: Stint) -> list[AscendChip]:
         present = (index for index in range(self.machine.devices) if not span.fault(index, "lost-device"))
         return [AscendChip(self.model, span, index, self.version) for index in present]
 
-    def _counts(self, span: Span) -> Readings:
+    def _counts(self, span: Stint) -> Readings:
         chips = self._chips(span)
         counts: Readings = {"machine_npu_nums": sum(len(self._holders(chip)) for chip in chips)}
         if since(self.version, "26.1"):

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from dashgen.demo.sim.faults import Fault, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, Values
-from dashgen.demo.sim.machine import Machine, Span
+from dashgen.demo.sim.machine import Machine, Stint
 
 _STATE_FAULTS = (
     FaultKind("port-down", "a network port loses its link", backdated_by=1200),
@@ -76,7 +76,7 @@ class NodeExporter(NodeTarget):
                     }
                     yield SeriesBlock(device | {"port": "1"}, span.times, port)
 
-    def _port(self, span: Span, index: int, adapter: Adapter) -> Readings:
+    def _port(self, span: Stint, index: int, adapter: Adapter) -> Readings:
         linked = adapter.cabled and not span.fault(index, "port-down")
         gigabits = adapter.gigabits / (2 if span.fault(index, "port-slow") else 1) if linked else PLACEHOLDER_GIGABITS
         link: Readings = {
@@ -112,7 +112,7 @@ class NodeExporter(NodeTarget):
             "excessive_buffer_overrun_errors_total": 0,
         }
 
-    def _busy_seconds(self, span: Span, index: int) -> list[float]:
+    def _busy_seconds(self, span: Stint, index: int) -> list[float]:
         """The work of the port's accelerator, less what was done while the port was down."""
         if index >= len(self.adapters):
             return [0.0] * len(span.times)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from dashgen.demo.sim.dcgm_names import since
 from dashgen.demo.sim.fleet import Readings, Values, add
-from dashgen.demo.sim.machine import DeviceUsage, Machine, Span
+from dashgen.demo.sim.machine import DeviceUsage, Machine, Stint
 
 CLOCK_EVENT_BITS = {"gpu_idle": 1, "hw_slowdown": 8, "sw_thermal": 32, "hw_thermal": 64}
 NANOSECONDS = 1e9
@@ -59,7 +59,7 @@ def gpu_uuid(machine: Machine, *part: int) -> str:
 @dataclass(frozen=True)
 class Gpu:
     model: GpuModel
-    span: Span
+    span: Stint
     index: int
     version: str = "4.5"
     everything: bool = False  # optional fields too

@@ -10,7 +10,7 @@ from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, SimulatedT
 from dashgen.demo.sim.gpu import L40S, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import DeviceUsage, Machine, Span
+from dashgen.demo.sim.machine import DeviceUsage, Machine, Stint
 
 FAULTS = (
     *(LOST_DEVICE, IDLE_ALLOCATION),
@@ -35,7 +35,7 @@ class SharedNode:
     def core_cap(self) -> int:
         return 90 // self.machine.shares
 
-    def present(self, span: Span) -> list[int]:
+    def present(self, span: Stint) -> list[int]:
         return [device for device in range(self.machine.devices) if not span.fault(device, "lost-device")]
 
     def instance(self, device: int, share: int) -> dict[str, str]:
@@ -81,7 +81,7 @@ class HamiScheduler(SimulatedTarget):
         if self.release.version == "master":
             yield from self._own_health(times)
 
-    def _device(self, node: SharedNode, span: Span, device: int) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _device(self, node: SharedNode, span: Stint, device: int) -> Iterator[tuple[dict[str, str], Readings]]:
         jobs, modern = span.jobs(device), self.release.since("2.10")
         where = {"node": node.machine.name, "device_uuid": gpu_uuid(node.machine, device)}
         untyped = where | {"device_index": str(device)}
@@ -181,7 +181,7 @@ class HamiMonitor(NodeTarget):
         return round(self.shared.memory_cap * job.memory) * MIB
 
     def _container(
-        self, span: Span, device: int, share: int, use: DeviceUsage, job: Job
+        self, span: Stint, device: int, share: int, use: DeviceUsage, job: Job
     ) -> Iterator[tuple[dict[str, str], Readings]]:
         labels = {"namespace": job.team, "pod": self.machine.pod(job), "container": "main", "vdevice_index": "0"}
         labels["device_uuid"] = gpu_uuid(self.machine, device)

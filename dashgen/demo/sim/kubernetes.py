@@ -10,7 +10,7 @@ from typing import ClassVar
 from dashgen.demo.sim.amd import AmdModel
 from dashgen.demo.sim.faults import EXPORTER_RESTART, Fault, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, SimulatedTarget
-from dashgen.demo.sim.machine import SLURM_NAMESPACE, Machine, Span
+from dashgen.demo.sim.machine import SLURM_NAMESPACE, Machine, Stint
 from dashgen.demo.sim.neuron import InstanceType
 from dashgen.demo.sim.npu import NpuModel
 
@@ -58,7 +58,7 @@ class KubeStateMetrics(SimulatedTarget):
             yield from _daemon(daemon, times, faults)
 
 
-def _node(span: Span) -> Iterator[SeriesBlock]:
+def _node(span: Stint) -> Iterator[SeriesBlock]:
     machine, times = span.machine, span.times
     node, units = {"node": machine.name}, machine.devices * machine.shares
     withdrawn = sum(machine.shares for device in range(machine.devices) if span.fault(device, "withdrawn-device"))
@@ -79,7 +79,7 @@ def _node(span: Span) -> Iterator[SeriesBlock]:
     yield SeriesBlock(node | taint, times, {"kube_node_spec_taint": 1})
 
 
-def _workloads(span: Span) -> Iterator[SeriesBlock]:
+def _workloads(span: Stint) -> Iterator[SeriesBlock]:
     machine = span.machine
     if machine.slurmd:
         yield from _asking(span, _pod(SLURM_NAMESPACE, machine.slurmd), "Running", machine.devices, machine.boot)
@@ -97,7 +97,7 @@ def _workloads(span: Span) -> Iterator[SeriesBlock]:
 
 
 def _asking(
-    span: Span, pod: dict[str, str], phase: str, units: int, created: float, kind: str = "container"
+    span: Stint, pod: dict[str, str], phase: str, units: int, created: float, kind: str = "container"
 ) -> Iterator[SeriesBlock]:
     place = {"container": "main", "node": "" if phase == "Pending" else span.machine.name}
     request: Readings = {f"kube_pod_{kind}_resource_requests": units}

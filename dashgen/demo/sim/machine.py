@@ -47,7 +47,7 @@ class Machine:
     def pod(self, job: Job) -> str:
         return f"{job.name}-{job.id:x}-{self.number}"
 
-    def spans(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator["Span"]:
+    def spans(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator["Stint"]:
         """Cut `times` wherever a job or a fault begins or ends."""
         own = [fault for fault in faults if fault.node == self.name]
         seats = [[self._seat(device, share, own) for share in range(self.shares)] for device in range(self.devices)]
@@ -55,7 +55,7 @@ class Machine:
         for schedule in self._schedules.values():
             edges += Seat(schedule).changes(times[0], times[-1])
         for first, last in pairwise(sorted({0, len(times), *(bisect_left(times, edge) for edge in edges)})):
-            yield Span(self, times[first:last], seats, own)
+            yield Stint(self, times[first:last], seats, own)
 
     def _seat(self, device: int, share: int, faults: Sequence[Fault]) -> Seat:
         schedule = self._schedules[device - device % self.job_size, share]
@@ -93,7 +93,7 @@ class DeviceUsage:
         return [work * per_busy_second // 1 for work in self.work]
 
 
-class Span:
+class Stint:
     """Consecutive times at which a machine has the same jobs and the same faults."""
 
     def __init__(self, machine: Machine, times: Sequence[float], seats: list[list[Seat]], faults: list[Fault]) -> None:

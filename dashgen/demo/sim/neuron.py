@@ -7,7 +7,7 @@ from typing import ClassVar
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, LOST_DEVICE, STRAGGLER, UNCORRECTED_ECC, Fault, FaultJob, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, Values
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import Span
+from dashgen.demo.sim.machine import Stint
 
 FAULTS = (
     *(LOST_DEVICE, IDLE_ALLOCATION, UNCORRECTED_ECC, STRAGGLER),
@@ -91,7 +91,7 @@ class NeuronMonitor(NodeTarget):
     def _runtime_memory(self) -> int:
         return self.instance_type.memory * GIB // (2 * self.machine.devices + 2)
 
-    def _host(self, span: Span, present: list[int], runtimes: int) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _host(self, span: Stint, present: list[int], runtimes: int) -> Iterator[tuple[dict[str, str], Readings]]:
         kind = self.instance_type
         used = kind.memory * GIB // 16 + runtimes * self._runtime_memory()
         system: Readings = {
@@ -121,7 +121,9 @@ class NeuronMonitor(NodeTarget):
         used = self.instance_type.device_memory * GIB / self.instance_type.cores * job.memory
         return {f"neuroncore_memory_usage_{use}": round(used * share) for use, share in MEMORY_SHARES.items()}
 
-    def _cores(self, span: Span, present: list[int], held: dict[int, Job]) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _cores(
+        self, span: Stint, present: list[int], held: dict[int, Job]
+    ) -> Iterator[tuple[dict[str, str], Readings]]:
         """Every runtime lists every core, with 0 for those that it does not hold."""
         cores = self.instance_type.cores
         for device in present:
@@ -133,7 +135,7 @@ class NeuronMonitor(NodeTarget):
                 yield {"neuroncore": str(core)}, {"neuroncore_utilization_ratio": busy}
                 yield {"neuroncore": str(core), "memory_location": "None"}, memory
 
-    def _runtime(self, span: Span, held: dict[int, Job], job: Job) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _runtime(self, span: Stint, held: dict[int, Job], job: Job) -> Iterator[tuple[dict[str, str], Readings]]:
         device = next(iter(held))
         use, prefix = span.use(device), "inference" if self.legacy_names else "execution"
         on_devices = sum(self._core_memory(job).values()) * self.instance_type.cores * len(held)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dashgen.demo.sim.fleet import Readings
-from dashgen.demo.sim.machine import DeviceUsage, Span
+from dashgen.demo.sim.machine import DeviceUsage, Stint
 
 VERSIONS = ("6.0.RC3", "6.0.0", "7.0", "7.1", "7.3", "26.0", "26.1", "master")
 ECC_IN_USER_MEMORY, ROWS_RETIRED_16, ROWS_RETIRED_64 = 0x80E01801, 0x80E18401, 0x80E18402
@@ -48,7 +48,7 @@ A310P = NpuModel("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_per_
 @dataclass(frozen=True)
 class AscendChip:
     model: NpuModel
-    span: Span
+    span: Stint
     index: int
     version: str
 

@@ -13,7 +13,7 @@ from typing import ClassVar
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, Fault, FaultKind
 from dashgen.demo.sim.fleet import Readings, SeriesBlock, SimulatedTarget
 from dashgen.demo.sim.jobs import Job
-from dashgen.demo.sim.machine import Machine, Span
+from dashgen.demo.sim.machine import Machine, Stint
 
 FAULTS = (
     replace(IDLE_ALLOCATION, all_devices=True),
@@ -171,7 +171,7 @@ def _owner(job: Job) -> dict[str, str]:
     return {"account": job.team, "user": f"{job.team}-{job.id % 2 + 1}"}
 
 
-def _allocations(span: Span) -> dict[Job, int]:
+def _allocations(span: Stint) -> dict[Job, int]:
     """GPUs by job. A straggler's job differs between devices only in its load."""
     jobs: dict[int, list[Job]] = defaultdict(list)
     for device in range(span.machine.devices):
@@ -180,14 +180,14 @@ def _allocations(span: Span) -> dict[Job, int]:
     return {same[0]: len(same) for same in jobs.values()}
 
 
-def _allocation(span: Span, job: Job, gpus: int) -> SeriesBlock:
+def _allocation(span: Stint, job: Job, gpus: int) -> SeriesBlock:
     labels = {"id": str(job.id), "node": span.machine.slurmd, **_owner(job)}
     return SeriesBlock(
         labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_PER_GPU}
     )
 
 
-def _node(span: Span, totals: Totals) -> Iterator[SeriesBlock]:
+def _node(span: Stint, totals: Totals) -> Iterator[SeriesBlock]:
     machine, times = span.machine, span.times
     total, used = machine.devices, sum(_allocations(span).values())
     states = {"idle": "idle"} if not used else {"allocated": "alloc"} if used == total else {"mixed": "mix"}

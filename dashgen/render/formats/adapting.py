@@ -11,7 +11,7 @@ from dashgen.promql.parse import tree_of
 _MAX_NAMED = 8
 
 
-class Unsupported(Exception):
+class CannotAdapt(Exception):
     """The backend cannot evaluate this query, and it has no safe rewrite."""
 
 
@@ -38,7 +38,7 @@ def adapted_rules(documents: Iterable[RuleDocument], adapt: Adapter) -> tuple[li
                 expr = tree_of(document.declared.get(("rule", group["name"], index)), rule["expr"])
                 try:
                     adapted = adapt(expr)
-                except Unsupported as reason:
+                except CannotAdapt as reason:
                     notes.append(f"left out {name}: {reason}")
                     continue
                 rules.append(rule if adapted.expr is expr else rule | {"expr": printed(adapted.expr)})
