@@ -25,6 +25,7 @@ SCALES = {
     **_ladder("bytes/time", 1 / 8, 1024, binbps="bit/s", Kibits="Kibit/s", Mibits="Mibit/s", Gibits="Gibit/s"),
     **_ladder("time", 1, 0.001, s="seconds", ms="milliseconds", **{"\u00b5s": "microseconds"}, ns="nanoseconds"),
     **_ladder("time", 60, 60, m="minutes", h="hours"),
+    **_ladder("time", 3600, 1, **{"suffix: h": "hours"}),
     **_ladder("time", 86400, 1, d="days"),
     **_ladder("time", 1, 1, dtdurations="seconds", dthms="seconds", dtdhms="seconds", clocks="seconds"),
     **_ladder("time", 0.001, 1, dtdurationms="milliseconds", clockms="milliseconds"),
