@@ -6,7 +6,17 @@ from decimal import Decimal
 
 from dashgen.backtest.steps import DUPLICATE_SERIES, Derived, Groups, Step, signature
 from dashgen.backtest.summaries import SUMMARIES, quantile
-from dashgen.backtest.values import NO_LABELS, ReplayClock, SeriesKey, Ticking, Value, as_float, key_of, value_at
+from dashgen.backtest.values import (
+    NO_LABELS,
+    ReplayClock,
+    SeriesKey,
+    Ticking,
+    Value,
+    as_float,
+    key_of,
+    shared_key,
+    value_at,
+)
 from dashgen.expr.tree import COMPARISONS, Aggregate, Binary, Text
 
 AGGREGATES = frozenset({*SUMMARIES, "group", "topk", "bottomk", "quantile", "count_values"})
@@ -86,7 +96,7 @@ class VectorJoin(Derived):
         own, other = self._many.values[source], self._one.values[partner]
         value = _operate(self.clock, self._expr, *((other, own) if self._flipped else (own, other)))
         if value is not None:
-            yield self._own(source) | self._included(partner) if self._expr.matching.group else group, value
+            yield shared_key(self._own(source) | self._included(partner)) if self._expr.matching.group else group, value
 
 
 class SetOperation(Step):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
-from dashgen.backtest.values import ReplayClock, SeriesKey, Value
+from dashgen.backtest.values import ReplayClock, SeriesKey, Value, shared_key
 
 Signature = Callable[[SeriesKey], SeriesKey]
 
@@ -55,7 +55,7 @@ def signature(labels: Iterable[str], keep: bool) -> Signature:
     names = frozenset(labels)
     if not (names or keep):
         return lambda key: key
-    return lambda key: frozenset([pair for pair in key if (pair[0] in names) is keep])
+    return lambda key: shared_key(frozenset([pair for pair in key if (pair[0] in names) is keep]))
 
 
 class Groups:

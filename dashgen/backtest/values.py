@@ -21,14 +21,19 @@ Value = float | Ticking
 NOW = Ticking(0.0)
 
 
-@lru_cache(maxsize=1 << 16)
-def _shared(pair: tuple[str, str]) -> tuple[str, str]:
-    """Thousands of series have the same label, and each reply spells it anew."""
+@lru_cache(maxsize=1 << 15)
+def shared_key(key: SeriesKey) -> SeriesKey:
+    """One object for equal keys. Every step of every rule holds one for each device, which is most of the memory."""
+    return key
+
+
+@lru_cache(maxsize=1 << 15)
+def _shared_pair(pair: tuple[str, str]) -> tuple[str, str]:
     return pair
 
 
 def key_of(labels: Mapping[str, str]) -> SeriesKey:
-    return frozenset([_shared(pair) for pair in labels.items() if pair[1] and pair[0] != "__name__"])
+    return shared_key(frozenset([_shared_pair(pair) for pair in labels.items() if pair[1] and pair[0] != "__name__"]))
 
 
 def value_at(value: Value, time: float) -> float:
