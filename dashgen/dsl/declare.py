@@ -114,7 +114,7 @@ class Metrics:
             optional=details.get("optional", False),
             absent_when=absent if isinstance(absent, str) else absent.when,
             absence=None if isinstance(absent, str) else absent,
-            hardware=details.get("hardware", Hardware()),
+            hardware=details.get("hardware", MetricFacts.hardware),
             source=details.get("source", ""),
             only_with=details.get("only_with"),
             target=details.get("target"),

@@ -1,6 +1,7 @@
 """Prometheus durations, such as 5m or 1h30m."""
 
 import re
+from functools import lru_cache
 
 MILLISECONDS = {"y": 31_536_000_000, "w": 604_800_000, "d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 
@@ -8,6 +9,7 @@ _DURATION = re.compile("0|" + "".join(rf"(?:([0-9]{{1,18}}){unit})?" for unit in
 _LONGEST = 2**63 // 10**6  # Go counts nanoseconds in 64 bits, which is 292 years
 
 
+@lru_cache(maxsize=256)
 def parse_milliseconds(text: str) -> int | None:
     """The length of a duration, or None if Prometheus would refuse it."""
     found = _DURATION.fullmatch(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from dashgen.dsl.alert import Alert
@@ -177,7 +178,7 @@ class Table(Panel):
             reason = f"panel {self.title!r}: one query must choose the rows. Give `more` to a later column."
             raise DeclarationError(reason, self.origin)
 
-    @property
+    @cached_property
     def queries(self) -> tuple[Query, ...]:
         return tuple(query for column in self.columns for query in column.queries)
 

@@ -1,6 +1,6 @@
 """From a metric to a tree: scope, version fallbacks, unit conversion and one series per key, in one place."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, product
@@ -98,13 +98,14 @@ def _name_in(names: MetricNames, metric: MetricFacts, exposed: Exposed) -> str:
 
 
 def scope(
-    exporter: Exporter, own: Sequence[str], context: Context, asked: Iterable[Matcher] = ()
+    exporter: Exporter, own: Sequence[str], context: Context, asked: Sequence[Matcher] = ()
 ) -> tuple[list[Matcher], list[Matcher]]:
     """The matchers for a selector, and the filters that must wait until their label has been worked out."""
     early, late = list(context.site.catalog(exporter.name).selector), []
-    filters = [m for m in context.filters if _stored(exporter, own, m.label, context.site).present]
-    for matcher in (*asked, *filters):
+    for index, matcher in enumerate((*asked, *context.filters)):
         stored = _stored(exporter, own, matcher.label, context.site)
+        if index >= len(asked) and not stored.present:  # a variable narrows only what has its label
+            continue
         if len(stored.labels) == 1:
             early.append(Matcher(stored.labels[0], matcher.op, matcher.value))
             continue

@@ -160,7 +160,7 @@ def _lines(expr: Expr, width: int) -> Lines:
                 return _ending(_parenthesised(expr.operand, width), suffix)
             return _ending(_lines(expr.operand, width), suffix)
         case Named():
-            return (*_comment(expr, width), *_lines(expr.operand, width))
+            return (*_comment(expr.name, width), *_lines(expr.operand, width))
         case LabelFilter():
             return _lines(expr.spelt_out, width)
         case Raw():
@@ -201,8 +201,9 @@ def _wrapped(head: str, width: int) -> list[str]:
     return textwrap.wrap(head, width, subsequent_indent=2 * _INDENT, break_long_words=False)
 
 
-def _comment(expr: Named, width: int) -> list[str]:
-    return [f"# {line}" for line in textwrap.wrap(" ".join(expr.name.split()), width - 2, break_long_words=False)]
+@lru_cache(maxsize=1024)
+def _comment(name: str, width: int) -> Lines:
+    return tuple(f"# {line}" for line in textwrap.wrap(" ".join(name.split()), width - 2, break_long_words=False))
 
 
 def _raw_lines(expr: Raw) -> Lines:
@@ -269,7 +270,7 @@ def _operand_lines(operator: str, parent: Binary, position: int, width: int) -> 
     operand = parent.right if position else parent.left
     comments: list[str] = []
     while isinstance(operand, Named):
-        comments += _comment(operand, width)
+        comments += _comment(operand.name, width)
         operand = operand.operand
     needed = _needs_parentheses(operand, parent, position)
     length = _length(operand) + 2 * needed

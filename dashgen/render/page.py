@@ -47,4 +47,4 @@ def labels_in(text: str) -> list[str]:
 
 
 def legend_format(text: str) -> str:
-    return PLACEHOLDER.sub(r"{{\1}}", text)
+    return text and PLACEHOLDER.sub(r"{{\1}}", text)
