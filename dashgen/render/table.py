@@ -30,7 +30,8 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
     hidden += [LINK_NAMESPACE, LINK_WORKLOAD] * bool(workload)
     links = {"node": link, "alertname": _runbook_link(page), workload: _job_link(page)}
 
-    targets, unwanted = [], {"Time"}
+    targets: list[PanelQuery] = []
+    unwanted = {"Time"}
     for query in _ranked(table):
         lowered = query.render(page.context, (*names, *(["catalog"] if by_catalog else [])))
         expr = lowered.expr

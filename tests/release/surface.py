@@ -10,6 +10,7 @@ import pkgutil
 import re
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
 
 import dashgen
@@ -61,7 +62,7 @@ def describe(name):
         value = getattr(owner, last, None) if inspect.isclass(owner) else getattr(owner, last)
     except (ImportError, AttributeError):
         raise LookupError(name) from None
-    if not (inspect.isclass(value) or inspect.isroutine(value)):
+    if isinstance(value, cached_property) or not (inspect.isclass(value) or inspect.isroutine(value)):
         return name
     return name + bare_signature(value)
 
