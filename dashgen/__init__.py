@@ -57,7 +57,7 @@ from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
-from dashgen.dsl.totals import Accumulated, accumulated, bridged, node_figures
+from dashgen.dsl.totals import SILENCE, Accumulated, accumulated, bridged, node_figures
 from dashgen.dsl.withheld import alerting
 from dashgen.dsl.workloads import with_workload
 
@@ -65,6 +65,7 @@ __all__ = [
     "HOLD",
     "LOOKBACK",
     "RULER_OUTAGE",
+    "SILENCE",
     "TARGET_KEY",
     "Accumulated",
     "Advice",

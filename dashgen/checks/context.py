@@ -88,6 +88,8 @@ class CheckContext:
             if query.role == "record":
                 by_variables.clear()  # a series that was unknown is known from here on
                 labels = facts.result.plus(added(mapping(query.model, "labels"), usual=True))
+                if declared := query.where.declared:
+                    labels = labels.plus(added(declared.labels, usual=False))
                 self.knowledge.record(text(query.model, "record"), Recorded(labels, facts.values.of[facts.tree.root]))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from dashgen.dsl.document import Json
+from dashgen.dsl.regex import accepts
 from dashgen.expr.tree import Selector
 from dashgen.promql.parse import parse_any_version
 
@@ -45,6 +46,9 @@ def stages(groups: Iterable[Json]) -> list[RuleStage]:
 
 def _may_read(selector: Selector, rule: Json) -> bool:
     if selector.names and written_name(rule) not in selector.names:
+        return False
+    by_name = (matcher for matcher in selector.matchers if matcher.label == "__name__")
+    if not all(accepts(matcher, written_name(rule)) for matcher in by_name):
         return False
     fixed = {name: str(value) for name, value in rule.get("labels", {}).items() if "{{" not in str(value)}
     fixed |= {"alertname": rule["alert"]} if "alert" in rule else {}

@@ -73,6 +73,7 @@ class Dashboard:
     annotations: tuple[Annotation, ...] = ()
     points: int = 60  # on each graph; the cost of a fleet-wide query grows with it
     time_range: str = ""  # such as "7d", for a page about the past: it opens on that, and does not refresh itself
+    team_picker: bool = True  # a page that lists workloads gets one, at a site with teams
     origin: Origin = field(default_factory=here)
 
     def __post_init__(self) -> None:

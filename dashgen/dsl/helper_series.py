@@ -17,7 +17,7 @@ from dashgen.dsl.series import HOLD
 from dashgen.dsl.site import Site
 from dashgen.dsl.units import COUNT
 from dashgen.expr.text import matcher_list, simplest_matcher
-from dashgen.expr.tree import Call, Expr, Matcher, Selector
+from dashgen.expr.tree import Binary, Call, Expr, Matcher, Number, Selector
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*(:[a-z0-9_]+)*")
 
@@ -32,13 +32,13 @@ class Recording:
     definition: Callable[[], Query]  # a function, since the query may read the series itself
     origin: Origin = field(default_factory=here)
     file: str = ""  # by default that of the exporter that it reads
-    timed: bool = False  # it shares a group with the ruler's clock, so that both miss the same evaluations
+    group: str = ""  # a named group, whose rules see the same scrapes and miss the same evaluations
     after: Recording | None = None  # it follows that rule in the same group
 
     def name_at(self, site: Site) -> str:
         """Sites that share a Prometheus differ in their prefix or in their selectors, so both are in the name."""
         prefix = site.grafana.uid_prefix.replace("-", "_")
-        catalogs = [exporter.name for exporter in self.shape.exporters] or (site.catalogs or () if self.timed else ())
+        catalogs = [exporter.name for exporter in self.shape.exporters] or (site.catalogs or () if self.group else ())
         selectors = sorted(matcher for name in catalogs for matcher in site.catalog(name).selector)
         digest = "_" + hashlib.sha256(matcher_list(selectors).encode()).hexdigest()[:6] if selectors else ""
         return f"{'_' * prefix[0].isdigit()}{prefix}{digest}:{self.name}"
@@ -71,9 +71,20 @@ class HelperSeries(Query):
         """Its last value, which stands in while the exporter is silent."""
         return self.past("last", HOLD)
 
-    def placed(self, timed: bool = False) -> HelperSeries:
-        """The series, recorded with the rules across catalogs. Call it before anything reads the series."""
-        return self._recorded_by(replace(self.recording, file="fleet", timed=timed))
+    def just_set(self) -> Query:
+        """Of a series of times, such as last_seen's, those that its latest evaluation set to the present."""
+
+        def lowering(context: Context, wanted: Labels) -> Lowered:
+            stored = self.selector(context)
+            fresh = Binary(">", stored, Binary("-", Call("timestamp", (stored,)), Number(1)))
+            lowered = self.lower(context, wanted)
+            return lowered.with_expr(fresh).grouped("max", lowered.stored_as)
+
+        return self.derive(lowering)
+
+    def placed(self, group: str = "") -> HelperSeries:
+        """The series, recorded with the rules across catalogs, in `group` if given. Call it before any use."""
+        return self._recorded_by(replace(self.recording, file="fleet", group=group))
 
     def in_step_with(self, other: HelperSeries) -> HelperSeries:
         """The series, recorded right after `other`. Groups run at different moments, and may see different scrapes."""

@@ -107,6 +107,10 @@ class CostSettings:
     currency: str = "USD"
     models: Mapping[str, float] = field(default_factory=dict)  # prices by exact model name; they win over device_hour
 
+    @property
+    def has_prices(self) -> bool:
+        return self.device_hour is not None or bool(self.models)
+
 
 @dataclass(frozen=True)
 class Site:

@@ -21,7 +21,7 @@ class TeamFilter(Variable):
 
 def with_team_filter(dashboard: Dashboard, site: Site, namespace_teams: Query | None) -> Dashboard:
     """A page gets the picker if it has one for workloads' namespaces, or else if it lists accounts."""
-    if not site.has_teams or any(variable.label == TEAM for variable in dashboard.variables):
+    if not (site.has_teams and dashboard.team_picker) or any(each.label == TEAM for each in dashboard.variables):
         return dashboard
     place = _place(dashboard)
     if place is None:

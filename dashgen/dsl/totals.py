@@ -12,17 +12,20 @@ from dashgen.dsl.duration import seconds
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.helper_series import HelperSeries, recorded
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
-from dashgen.dsl.query import Labels, Query, distinct
+from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.series import HOLD
+from dashgen.dsl.site import Site
+from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Named, Number, Raw, on, union
 
 SILENCE = "6m"  # how long a node's last figures stand in: longer than an exporter's restart
+_TIMED = "totals"  # the group of the clock, and of all that it weighs
 
 _CLOCK = recorded(
     "ruler:time",
     Query(lambda context, wanted: Lowered(Call("vector", (Call("time", ()),)), {}), (), (), units.NONE),
     "When these rules ran. Each total weighs its value by the time since the evaluation before.",
-).placed(timed=True)
+).placed(_TIMED)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,23 @@ class Accumulated:
     def total(self, window: str = "$__range") -> Query:
         """For each key. On a graph, divide two totals over "$__rate_interval"."""
         return self.series.past("sum", window)
+
+    def is_recorded(self, site: Site) -> bool:
+        return can_run(self.series, site)
+
+    def cost(self, site: Site) -> Query:
+        """Of devices by `model`: their hours at the site's prices. A model without a price has no series."""
+        own, general = site.cost.models, site.cost.device_hour
+        if general is None and not own:
+            raise DeclarationError("cost needs a price. Ask site.cost.has_prices first, in a SitePanel.")
+        parts = [
+            (self.having("model", literal_regex(*(model for model in own if own[model] == price))), price)
+            for price in dict.fromkeys(own.values())
+        ]
+        if general is not None:
+            parts.append((self.having("model", literal_regex(*own), negate=True) if own else self, general))
+        priced = first_of([part.total().in_unit(units.HOURS) * price for part, price in parts])
+        return priced.as_unit(units.Unit(site.cost.currency, "money", f"suffix: {site.cost.currency}"))
 
     def share_of_range(self) -> Query:
         """Of a query that is 1 while something holds: for how much of the time range it did."""
@@ -62,15 +82,13 @@ def accumulated(name: str, query: Query, about: str) -> Accumulated:
         return now.with_expr(Binary(">", Binary("*", now.expr, elapsed), Number(float("-inf"))))
 
     accrued = query.derive(lowering, carry=(), unit=query.unit.times_seconds)
-    return Accumulated(recorded(name, accrued, about).placed(timed=True))
+    return Accumulated(recorded(name, accrued, about).placed(_TIMED))
 
 
-def node_figures(catalog: str, name: str, query: Query, about: str) -> HelperSeries:
-    """Record figures by `node` for `bridged`. They get the label `catalog`."""
+def node_figures(catalog: str, name: str, query: Query, about: str, group: str = "") -> HelperSeries:
+    """Record figures by `node` for `bridged`. They get the label `catalog`. Without `node`, a cluster is one node."""
     require("the nodes' query", query, Query)
-    if "node" not in query.key:
-        raise DeclarationError("node_figures needs a query by node. Name it in the sum(...).")
-    return recorded(name, query.with_label("catalog", catalog), about, carry=()).placed()
+    return recorded(name, query.with_label("catalog", catalog), about, carry=()).placed(group)
 
 
 def bridged(sources: Sequence[HelperSeries]) -> Query:
@@ -78,18 +96,19 @@ def bridged(sources: Sequence[HelperSeries]) -> Query:
 
     So a failed scrape takes nothing from a total, and a node that reports never shows what has ended.
     """
-    key = distinct(*(source.key for source in sources))
 
     def lowering(context: Context, wanted: Labels) -> Lowered:
-        cluster = context.site.cluster_label
-        stored_as = {CLUSTER: (cluster,), **{name: (name,) for name in key}}
-        now = [source.selector(context) for source in sources if can_run(source, context.site)]
-        if not now:
-            return Lowered(Binary(">", Call("vector", (Number(0),)), Number(0)), stored_as)
+        cluster, running = context.site.cluster_label, [each for each in sources if can_run(each, context.site)]
+        stored_as = {CLUSTER: (cluster,), **{name: (name,) for each in running for name in each.key}}
+        now = [source.selector(context) for source in running]
         last = union(*(Call("last_over_time", (replace(each, window=SILENCE),)) for each in now))
         silent = Named(last, "A silent node keeps its last figures.")
         both: Expr = Binary("or", union(*now), silent, on(cluster, "catalog", "node"))
         return Lowered(both, stored_as).grouped("max", stored_as)
 
-    every = sources[0].derive(lowering, *sources, key=key, carry=())
-    return replace(every, needs_any_of=tuple(exporter.name for exporter in every.exporters))
+    every = sources[0].derive(lowering, *sources, key=distinct(*(each.key for each in sources)), carry=())
+    if len(sources) == 1:
+        return every
+    # A source that joins two exporters brings nothing to a site that has only the first.
+    enough = distinct(*(each.needs_any_of or [each.exporters[0].name] for each in sources))
+    return replace(every, exporters=tuple(each for each in every.exporters if each.name in enough), needs_any_of=enough)

@@ -26,7 +26,7 @@ class _Rule(NamedTuple):
     model: Json
     declared: Declared
     file: str
-    timed: bool = False
+    group: str = ""
     after: str = ""  # the helper series that it follows in the same group
 
 
@@ -68,8 +68,9 @@ def _names_in(rule: _Rule) -> tuple[str, ...]:
 def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
     groups: list[Json] = []
     declared: dict[Place, Declared] = {}
-    for timed, stem in ((False, site.uid(name)), (True, site.uid(f"{name}-totals"))):
-        for number, members in enumerate(_grouped([rule for rule in rules if rule.timed == timed]), 1):
+    for own in dict.fromkeys(["", *(rule.group for rule in rules)]):
+        stem = site.uid(f"{name}-{own}" if own else name)
+        for number, members in enumerate(_grouped([rule for rule in rules if rule.group == own]), 1):
             group = f"{stem}-{number}" if number > 1 else stem
             groups.append({"name": group, "rules": [rule.model for rule in members]})
             declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
@@ -99,9 +100,9 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     others = {label: stored for label, stored in lowered.stored_as.items() if label != CLUSTER}
     expr: Expr = simplified(finished(lowered._replace(stored_as=cluster | others), context).expr)
     expr = Named(expr, recording.about)
-    declared = Declared(recording.origin, query.unit, query.metrics, expr=expr)
+    declared = Declared(recording.origin, query.unit, query.metrics, expr=expr, labels=shape.labels)
     file, after = recording.file or rule_file(shape), recording.after.name_at(context.site) if recording.after else ""
-    return _Rule({"record": name, "expr": printed(expr)}, declared, file, recording.timed, after)
+    return _Rule({"record": name, "expr": printed(expr)}, declared, file, recording.group, after)
 
 
 def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:

@@ -16,6 +16,7 @@ from dashgen.metrics.amd.partitions import (
     undivided,
     whole,
 )
+from dashgen.units import RATIO
 
 _SIZE = usage.MEMORY_TOTAL  # power and temperatures can stay away for as long as the exporter runs
 PRESENT = whole(_SIZE)
@@ -40,6 +41,17 @@ INVENTORY = DeviceInventory(
     utilization=(_PODS.max(*_PODS.key) * undivided(usage.UTILIZATION).per_device()).as_unit(units.RATIO),
     identity=("node", "identity"),
 )
+assert INVENTORY.holders is not None
+_HELD = INVENTORY.holders
+_LATER = on_their_gpu(later_partitions(_SIZE).per("node", SERIAL, PARTITION, merge="group")).count(*GPU)
+# Most pods hold whole GPUs, which need no series.
+_FRACTIONS = recorded(
+    "amd_gpu:holder_fraction",
+    _HELD / _HELD.count(*GPU, PARTITION) / (_LATER + 1).otherwise(_HELD.max(*GPU)) < 1,
+    "The part of a divided or shared GPU that each pod holds.",
+    carry=(),
+).in_step_with(_HELD)
+HOLDER_SHARE = _FRACTIONS.otherwise(_HELD).as_unit(RATIO)
 # Even an idle GPU draws power, so its energy counter never rests.
 FROZEN = frozen("amd_energy", whole(usage.ENERGY).changes("10m").per("node"))
 

@@ -24,7 +24,7 @@ class SlurmGpus:
         self._about = tuple(label for label in ("node", "device", "model") if label not in self._gpu)
         self._part = tuple(label for label in busy.key if label != "id")
 
-        places = self._places(inventory.holders)
+        self.places = places = self._places(inventory.holders)
         placed = (_without(busy, self._about) * places).as_unit(busy.unit)
         self._by_job = recorded(
             f"{self._name}:utilization",

@@ -34,6 +34,11 @@ def _asked_of(choose: Callable[[Selectable], Selectable], *key: str) -> Query:
     return _asked(choose(pods.REQUESTS), choose(pods.INIT_REQUESTS), *key).unless(_FINISHED)
 
 
+def held_of(resources: str) -> Query:
+    """For each pod that has a node, what it holds of the resources that match this regex."""
+    return _asked_of(lambda metric: metric.matching(resource=resources).excluding(node=""), "resource")
+
+
 DEVICES_HELD = _asked_of(lambda metric: counted(metric).excluding(node=""), *OFFER)
 _CORES_HELD = _asked_of(lambda metric: metric.where(resource=NEURON_CORE), "node")
 _NEURON_DEVICES, _NEURON_CORES = (

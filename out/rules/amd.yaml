@@ -263,6 +263,39 @@ spec:
             "model", "$1", "card_model", "(.*)"
           )
         ) / 100
+    - record: dashgen:amd_gpu:holder_fraction
+      expr: |-
+        # The part of a divided or shared GPU that each pod holds.
+        (
+          max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+          / on (cluster, node, device, gpu_partition_id) group_left ()
+            count by (cluster, node, device, gpu_partition_id) (
+              max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+            )
+          / on (cluster, node, device) group_left () (
+            max by (cluster, node, device) (
+              label_replace(label_replace(
+                count by (cluster, hostname, gpu_id) (
+                  max by (cluster, hostname, gpu_id, gpu_partition_id) (
+                    group by (cluster, hostname, serial_number, gpu_partition_id) (
+                      gpu_total_vram{gpu_partition_id=~"[1-9]"} or amd_gpu_total_vram{gpu_partition_id=~"[1-9]"}
+                    )
+                    * on (cluster, hostname, serial_number) group_left (gpu_id)
+                      topk by (cluster, hostname, serial_number) (1,
+                        group by (cluster, hostname, serial_number, gpu_id) (
+                          gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                          or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                        )
+                      )
+                  )
+                ) + 1,
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            )
+            or max by (cluster, node, device) (dashgen:amd_gpu:holders)
+          )
+        ) < 1
     - alert: AMDGPULost
       expr: |-
         max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
@@ -379,6 +412,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDExporterFrozen', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-amd-2
+    rules:
     - alert: AMDHelperSeriesMissing
       expr: |-
         count by (cluster) (
@@ -400,8 +435,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDHelperSeriesMissing', cluster=%q} or vector(time())) - 3600"
           $labels.cluster | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-amd-2
-    rules:
     - record: dashgen:amd_gpu:idle
       expr: |-
         # Pods that hold a device without using it.
@@ -894,6 +927,8 @@ spec:
           max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
           and on (cluster, node, device) dashgen:amd_gpu:seen
         ) - Inf
+  - name: dashgen-amd-3
+    rules:
     - record: dashgen:slurm_amd:unhealthy
       expr: |-
         # GPUs that the exporter calls unhealthy.
@@ -921,8 +956,6 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-  - name: dashgen-amd-3
-    rules:
     - record: dashgen:amd:faulty
       expr: |-
         # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.

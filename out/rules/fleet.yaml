@@ -1205,3 +1205,951 @@ spec:
           )
           * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
         ) > -Inf
+    - record: dashgen:usage:energy_joules
+      expr: |-
+        # The energy of held devices.
+        (
+          sum by (cluster, catalog, namespace, account, model) (
+            max by (cluster, node, namespace, model, account, catalog) (
+              dashgen:usage_dcgm:watts
+              or dashgen:usage_amd:watts
+              or dashgen:usage_ascend:watts
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) (
+                last_over_time(dashgen:usage_dcgm:watts[6m])
+                or last_over_time(dashgen:usage_amd:watts[6m])
+                or last_over_time(dashgen:usage_ascend:watts[6m])
+              )
+            ) > 0
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:usage:idle_seconds
+      expr: |-
+        # Those of them that were idle.
+        (
+          sum by (cluster, catalog, namespace, account, model) (
+            max by (cluster, node, namespace, model, catalog, user, account) (
+              dashgen:usage_dcgm:idle
+              or dashgen:usage_amd:idle
+              or dashgen:usage_ascend:idle
+              or dashgen:usage_neuron:idle
+              or dashgen:usage_hami:idle
+              or dashgen:usage_slurm:idle
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) (
+                last_over_time(dashgen:usage_dcgm:idle[6m])
+                or last_over_time(dashgen:usage_amd:idle[6m])
+                or last_over_time(dashgen:usage_ascend:idle[6m])
+                or last_over_time(dashgen:usage_neuron:idle[6m])
+                or last_over_time(dashgen:usage_hami:idle[6m])
+                or last_over_time(dashgen:usage_slurm:idle[6m])
+              )
+            ) >= 0
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:usage_slurm:idle_seconds
+      expr: |-
+        # The idle device-seconds of each Slurm user.
+        (
+          sum by (cluster, namespace, user) (
+            label_replace(label_replace(
+              max by (cluster, node, user, namespace, account, model, catalog) (
+                dashgen:usage_slurm:idle
+                # A silent node keeps its last figures.
+                or on (cluster, catalog, node) last_over_time(dashgen:usage_slurm:idle[6m])
+              ) > 0,
+              "skip_user", "1", "", ""),
+              "skip_user", "", "user", ".+"
+            )
+            and on (skip_user) vector(1)
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:usage:held_seconds
+      expr: |-
+        # Device-seconds held since the last evaluation.
+        (
+          sum by (cluster, catalog, namespace, account, model) (
+            max by (cluster, node, namespace, model, catalog, account) (
+              dashgen:usage_dcgm:held
+              or dashgen:usage_amd:held
+              or dashgen:usage_ascend:held
+              or dashgen:usage_neuron:held
+              or dashgen:usage_hami:held
+              or dashgen:usage_kubernetes:held
+              or dashgen:usage_slurm:held
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) (
+                last_over_time(dashgen:usage_dcgm:held[6m])
+                or last_over_time(dashgen:usage_amd:held[6m])
+                or last_over_time(dashgen:usage_ascend:held[6m])
+                or last_over_time(dashgen:usage_neuron:held[6m])
+                or last_over_time(dashgen:usage_hami:held[6m])
+                or last_over_time(dashgen:usage_kubernetes:held[6m])
+                or last_over_time(dashgen:usage_slurm:held[6m])
+              )
+            ) > 0
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:usage:watched_seconds
+      expr: |-
+        # For how long an exporter reported.
+        (
+          group by (cluster) (
+            dashgen:usage_dcgm:held
+            or dashgen:usage_amd:held
+            or dashgen:usage_ascend:held
+            or dashgen:usage_neuron:held
+            or dashgen:usage_hami:held
+            or dashgen:usage_kubernetes:held
+            or dashgen:usage_slurm:held
+            # A silent node keeps its last figures.
+            or (
+              last_over_time(dashgen:usage_dcgm:held[6m])
+              or last_over_time(dashgen:usage_amd:held[6m])
+              or last_over_time(dashgen:usage_ascend:held[6m])
+              or last_over_time(dashgen:usage_neuron:held[6m])
+              or last_over_time(dashgen:usage_hami:held[6m])
+              or last_over_time(dashgen:usage_kubernetes:held[6m])
+              or last_over_time(dashgen:usage_slurm:held[6m])
+            )
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+  - name: dashgen-fleet-usage-jobs
+    rules:
+    - record: dashgen:usage_slurm:job_gpus
+      expr: |-
+        # Each account's GPUs on each node, by the syncer.
+        sum by (cluster, namespace, node, account) (
+          max by (cluster, namespace, id, node, account) (
+            label_replace(label_join(
+              max by (cluster, namespace, id, node, exported_node, account) (
+                slurm_job_gpus_allocated and on (cluster, job, instance) slurm_scheduler_dbd_queue
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+        ) > 0
+    - record: dashgen:usage_slurm:node_account
+      expr: |-
+        # The allocated share of each node that has jobs, with their account if they all have the same.
+        (
+          (
+            max by (cluster, namespace, node, account) (dashgen:usage_slurm:job_gpus)
+            and on (cluster, namespace, node) count by (cluster, namespace, node) (
+              max by (cluster, namespace, node, account) (dashgen:usage_slurm:job_gpus)
+            ) == 1
+          ) * 0
+          + on (cluster, namespace, node) group_left () (
+            (max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m])) > 0)
+            / max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+          )
+        )
+        or on (cluster, namespace, node) (
+          (max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus_allocated[3m])) > 0)
+          / max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[3m]))
+        )
+    - record: dashgen:usage_slurm_dcgm:share
+      expr: |-
+        # The part of each GPU of a Slurm node that an account's jobs hold, or 0.
+        (
+          (
+            count by (cluster, UUID, uuid, namespace, account, model, node) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, account, model, node) (
+                dashgen:slurm_dcgm:in_job{id!=""}
+              )
+            )
+            or on (cluster, UUID, uuid, namespace, account)
+              count by (cluster, UUID, uuid, namespace, account, model, node) (
+                (
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (
+                    dashgen:slurm_dcgm:in_job{id=""}
+                  )
+                  + on (cluster, namespace, pod) group_left (account) floor(
+                    topk by (cluster, namespace, pod) (1,
+                      max by (cluster, namespace, pod, account) (
+                        label_replace(
+                          max by (cluster, namespace, node, account) (dashgen:usage_slurm:node_account),
+                          "pod", "$1", "node", "(.*)"
+                        )
+                      )
+                    )
+                  )
+                ) >= 0.05
+              )
+          )
+          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id) (dashgen:slurm_dcgm:in_job)
+          )
+        )
+        or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, model, node) (dashgen:slurm_dcgm:in_job) * 0
+    - record: dashgen:usage_hami:share
+      expr: |-
+        # The part of each GPU that a namespace's pods use, or 0.
+        max by (cluster, UUID, namespace, node, model) (
+          label_replace(
+            sum by (cluster, device_uuid, namespace, node, model) (
+              max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+              / on (cluster, device_uuid) group_left () count by (cluster, device_uuid) (
+                max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+              )
+              * on (cluster, device_uuid) group_left (node, model)
+                topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
+            )
+            or on (cluster, device_uuid) max by (cluster, device_uuid, node, model) (dashgen:hami_device:info) * 0,
+            "UUID", "$1", "device_uuid", "(.*)"
+          )
+        )
+    - record: dashgen:usage_dcgm:watts
+      expr: |-
+        # What the held devices draw, or -1 where none is held.
+        label_replace(
+          sum by (cluster, node, namespace, model, account) (
+            (
+              max by (cluster, UUID, uuid, namespace, account, node, model) (dashgen:usage_slurm_dcgm:share)
+              or on (cluster, UUID, uuid) (
+                max by (cluster, UUID, uuid, namespace, account, node, model) (
+                  last_over_time(dashgen:usage_slurm_dcgm:share[3m])
+                )
+                or on (cluster, UUID, uuid) (
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (
+                    dashgen:dcgm_gpu:holder_fraction
+                  )
+                  or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod)
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (dashgen:dcgm_gpu:holders)
+                )
+                or on (cluster, UUID, uuid) max by (cluster, UUID, namespace, node, model) (dashgen:usage_hami:share)
+              )
+            )
+            * on (cluster, UUID, uuid) group_left ()
+              max by (cluster, UUID, uuid) (DCGM_FI_DEV_POWER_USAGE or DCGM_FI_DEV_BOARD_POWER_WATTS)
+          )
+          or on (cluster, node) (
+            max by (cluster, node) (dashgen:usage_dcgm:held) < 0
+            unless on (cluster, node) last_over_time(dashgen:usage_slurm_dcgm:share[3m])
+            unless on (cluster, node) last_over_time(dashgen:usage_hami:share[3m])
+          ),
+          "catalog", "dcgm", "", ""
+        )
+    - record: dashgen:usage_slurm_amd:share
+      expr: |-
+        # The part of each GPU of a Slurm node that an account's jobs hold, or 0.
+        (
+          (
+            count by (cluster, node, device, namespace, account, model) (
+              max by (cluster, node, device, namespace, pod, id, account, model) (dashgen:slurm_amd:in_job{id!=""})
+            )
+            or on (cluster, node, device, namespace, account)
+              count by (cluster, node, device, namespace, account, model) (
+                (
+                  max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:in_job{id=""})
+                  + on (cluster, namespace, pod) group_left (account) floor(
+                    topk by (cluster, namespace, pod) (1,
+                      max by (cluster, namespace, pod, account) (
+                        label_replace(
+                          max by (cluster, namespace, node, account) (dashgen:usage_slurm:node_account),
+                          "pod", "$1", "node", "(.*)"
+                        )
+                      )
+                    )
+                  )
+                ) >= 0.05
+              )
+          )
+          / on (cluster, node, device) group_left () count by (cluster, node, device) (
+            max by (cluster, node, device, namespace, pod, id) (dashgen:slurm_amd:in_job)
+          )
+        )
+        or on (cluster, node, device) max by (cluster, node, device, model) (dashgen:slurm_amd:in_job) * 0
+    - record: dashgen:usage_amd:watts
+      expr: |-
+        # What the held devices draw, or -1 where none is held.
+        label_replace(
+          sum by (cluster, node, namespace, model, account) (
+            (
+              max by (cluster, node, device, namespace, account, model) (dashgen:usage_slurm_amd:share)
+              or on (cluster, node, device) (
+                max by (cluster, node, device, namespace, account, model) (
+                  last_over_time(dashgen:usage_slurm_amd:share[3m])
+                )
+                or on (cluster, node, device) (
+                  (
+                    max by (cluster, node, device, gpu_partition_id, namespace, pod) (
+                      dashgen:amd_gpu:holder_fraction
+                    )
+                    or max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+                  )
+                  * on (cluster, node, device) group_left (model)
+                    topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
+                )
+              )
+            )
+            * on (cluster, node, device) group_left () max by (cluster, node, device) (
+              label_replace(label_replace(
+                max by (cluster, hostname, gpu_id) (
+                  gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
+                  or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
+                ),
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            )
+          )
+          or on (cluster, node) (
+            max by (cluster, node) (dashgen:usage_amd:held) < 0
+            unless on (cluster, node) last_over_time(dashgen:usage_slurm_amd:share[3m])
+          ),
+          "catalog", "amd", "", ""
+        )
+    - record: dashgen:usage_ascend:watts
+      expr: |-
+        # What the held devices draw, or -1 where none is held.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+            / on (cluster, node, device) group_left () count by (cluster, node, device) (
+              max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+            )
+            * on (cluster, node, device) group_left () max by (cluster, node, device) (
+              label_replace(label_replace(
+                (
+                  max by (cluster, instance, id) (npu_chip_info_power{model_name!~".*310P.*|"})
+                  or (
+                    max by (cluster, instance, id) (
+                      topk by (cluster, instance, pcie_bus_info) (1,
+                        max by (cluster, instance, id, pcie_bus_info) (
+                          npu_chip_info_power{model_name=~".*310P.*|", pcie_bus_info=~".+"}
+                        )
+                      )
+                    )
+                    or max by (cluster, instance, id) (npu_chip_info_power{pcie_bus_info=""})
+                  )
+                )
+                unless on (cluster, instance)
+                  (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums),
+                "node", "$1", "instance", "(.*)"),
+                "device", "$1", "id", "(.*)"
+              )
+            )
+          )
+          or on (cluster, node) max by (cluster, node) (dashgen:usage_ascend:held) < 0,
+          "catalog", "ascend", "", ""
+        )
+    - record: dashgen:usage_slurm:idle_in_jobs
+      expr: |-
+        # Idle GPUs whose job is certain, by owner.
+        max by (cluster, namespace, node, user, account) (
+          label_replace(
+            count by (cluster, namespace, pod, user, account) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user, account) (
+                dashgen:slurm_dcgm:in_job{id!=""}
+              ) < 0.05
+            )
+            or (
+              count by (cluster, namespace, pod, user, account) (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, id, user, account) (
+                  dashgen:slurm_dcgm:in_job{id!=""}
+                )
+              ) * 0
+              or count by (cluster, namespace, pod, user, account) (
+                max by (cluster, node, device, namespace, pod, id, user, account) (dashgen:slurm_amd:in_job{id!=""})
+                < 0.05
+              )
+              or count by (cluster, namespace, pod, user, account) (
+                max by (cluster, node, device, namespace, pod, id, user, account) (dashgen:slurm_amd:in_job{id!=""})
+              ) * 0
+            ),
+            "node", "$1", "pod", "(.*)"
+          )
+        )
+    - record: dashgen:usage_slurm:device_share
+      expr: |-
+        # The part of a device that one of Slurm's GPUs is on each node, with its model.
+        clamp_max(
+          max by (cluster, namespace, node, model) (
+            label_replace(
+              topk by (cluster, namespace, pod) (1,
+                count by (cluster, namespace, pod, model) (
+                  max by (cluster, UUID, uuid, namespace, pod, model) (dashgen:slurm_dcgm:place)
+                )
+                or count by (cluster, namespace, pod, model) (
+                  max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:place)
+                )
+              ) * 0
+              + on (cluster, namespace, pod) group_left () sum by (cluster, namespace, pod) (
+                count by (cluster, namespace, pod, model) (
+                  max by (cluster, UUID, uuid, namespace, pod, model) (dashgen:slurm_dcgm:place)
+                )
+                or count by (cluster, namespace, pod, model) (
+                  max by (cluster, node, device, namespace, pod, model) (dashgen:slurm_amd:place)
+                )
+              ),
+              "node", "$1", "pod", "(.*)"
+            )
+          )
+          / on (cluster, namespace, node) group_left ()
+            (max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m])) > 0),
+          1
+        )
+        or on (cluster, namespace, node)
+          (max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:gpus[15m])) > 0) * 0 + 1
+    - record: dashgen:usage_slurm:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          (
+            (
+              max by (cluster, namespace, node, user, account) (dashgen:usage_slurm:idle_in_jobs)
+              or on (cluster, namespace, node) (
+                (
+                  (
+                    max by (cluster, namespace, node, account) (dashgen:usage_slurm:node_account)
+                    + on (cluster, namespace, node) group_left (user) topk by (cluster, namespace, node) (1,
+                      max by (cluster, namespace, node, user) (dashgen:slurm_node:sole_job)
+                    ) * 0
+                  )
+                  or on (cluster, namespace, node)
+                    max by (cluster, namespace, node, account) (dashgen:usage_slurm:node_account)
+                ) * 0
+                + on (cluster, namespace, node) group_left ()
+                  max by (cluster, namespace, node) (dashgen:slurm_node:gpus_idle)
+              )
+            )
+            * on (cluster, namespace, node) group_left (model) topk by (cluster, namespace, node) (1,
+              max by (cluster, namespace, node, model) (dashgen:usage_slurm:device_share)
+            )
+          )
+          or on (cluster, node)
+            max by (cluster, node) (max by (cluster, namespace, node) (dashgen:slurm_node:gpus_allocated) == 0) * 0
+            - 1,
+          "catalog", "slurm", "", ""
+        )
+    - record: dashgen:usage_slurm:allocated
+      expr: |-
+        # The devices that each Slurm cluster's jobs hold.
+        sum by (cluster, namespace, model) (
+          max by (cluster, namespace, node) (
+            label_replace(label_join(
+              max by (cluster, namespace, node, exported_node) (
+                (slurm_node_gpu_alloc and on (cluster, job, instance) slurm_scheduler_dbd_queue)
+                or slurm_node_gpus_alloc
+              ),
+              "all_node", "\t", "node", "exported_node"),
+              "node", "$1", "all_node", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+          * on (cluster, namespace, node) group_left (model) topk by (cluster, namespace, node) (1,
+            max by (cluster, namespace, node, model) (dashgen:usage_slurm:device_share)
+          )
+        )
+    - record: dashgen:usage_slurm:by_account
+      expr: |-
+        # The same by account, from slurmctld.
+        max by (cluster, namespace, account) (
+          slurm_account_jobs_gpus_alloc > 0 and on (cluster, job, instance) slurm_user_jobs_hold
+        )
+        / on (cluster, namespace) group_left () sum by (cluster, namespace) (
+          max by (cluster, namespace, account) (
+            slurm_account_jobs_gpus_alloc > 0 and on (cluster, job, instance) slurm_user_jobs_hold
+          )
+        )
+        * on (cluster, namespace) group_left (model) (
+          (
+            max by (cluster, namespace, model) (dashgen:usage_slurm:allocated) > 0
+            and on (cluster, namespace)
+              count by (cluster, namespace) (max by (cluster, namespace, model) (dashgen:usage_slurm:allocated) > 0)
+              == 1
+          )
+          or on (cluster, namespace)
+            sum by (cluster, namespace) (max by (cluster, namespace, model) (dashgen:usage_slurm:allocated) > 0)
+        )
+    - record: dashgen:usage_slurm:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(label_replace(
+          sum by (cluster, namespace, account, model) (
+            max by (cluster, namespace, node, account) (dashgen:usage_slurm:job_gpus)
+            * on (cluster, namespace, node) group_left (model) topk by (cluster, namespace, node) (1,
+              max by (cluster, namespace, node, model) (dashgen:usage_slurm:device_share)
+            )
+          )
+          or on (cluster, namespace) (
+            max by (cluster, namespace, account, model) (dashgen:usage_slurm:by_account)
+            or on (cluster, namespace) (
+              max by (cluster, namespace, model) (dashgen:usage_slurm:allocated)
+              unless on (cluster, namespace) (
+                max by (cluster, namespace) (dashgen:usage_slurm:allocated) > 0
+                and on (cluster, namespace) present_over_time(slurm_user_jobs_hold[6m])
+              )
+            )
+          ),
+          "node", "$1", "namespace", "(.*)"),
+          "catalog", "slurm", "", ""
+        )
+  - name: dashgen-fleet-usage-pods
+    rules:
+    - record: dashgen:usage_dcgm:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (dashgen:dcgm_gpu:holder_fraction)
+              or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod)
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (dashgen:dcgm_gpu:holders)
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or on (cluster, node)
+            max by (cluster, node) (dashgen:dcgm_exporter:targets > timestamp(dashgen:dcgm_exporter:targets) - 1) * 0
+            - 1,
+          "catalog", "dcgm", "", ""
+        )
+    - record: dashgen:usage_amd:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              (
+                max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holder_fraction)
+                or max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+              )
+              * on (cluster, node, device) group_left (model)
+                topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or on (cluster, node)
+            max by (cluster, node) (dashgen:amd_exporter:targets > timestamp(dashgen:amd_exporter:targets) - 1) * 0
+            - 1,
+          "catalog", "amd", "", ""
+        )
+    - record: dashgen:usage_ascend:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+              / on (cluster, node, device) group_left () count by (cluster, node, device) (
+                max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+              )
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or on (cluster, node)
+            max by (cluster, node) (dashgen:ascend_exporter:targets > timestamp(dashgen:ascend_exporter:targets) - 1)
+            * 0 - 1,
+          "catalog", "ascend", "", ""
+        )
+    - record: dashgen:usage_dcgm:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (
+                  dashgen:dcgm_gpu:holder_fraction
+                )
+                or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod)
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, model) (dashgen:dcgm_gpu:holders)
+              )
+              and on (cluster, UUID, uuid, GPU_I_ID, namespace, pod)
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holder_utilization) < 0.05
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or clamp_max(max by (cluster, node, namespace, model) (dashgen:usage_dcgm:held), 0),
+          "catalog", "dcgm", "", ""
+        )
+    - record: dashgen:usage_amd:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              (
+                (
+                  max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holder_fraction)
+                  or max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+                )
+                * on (cluster, node, device) group_left (model)
+                  topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
+              )
+              and on (cluster, node, device, gpu_partition_id, namespace, pod)
+                max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holder_utilization)
+                < 0.05
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or clamp_max(max by (cluster, node, namespace, model) (dashgen:usage_amd:held), 0),
+          "catalog", "amd", "", ""
+        )
+    - record: dashgen:usage_ascend:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          sum by (cluster, node, namespace, model) (
+            sum by (cluster, node, namespace, model, pod) (
+              (
+                max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+                / on (cluster, node, device) group_left () count by (cluster, node, device) (
+                  max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+                )
+              )
+              and on (cluster, node, device, namespace, pod)
+                max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holder_utilization) < 0.05
+            )
+            unless on (cluster, namespace, pod) label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
+            )
+            unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
+          )
+          or clamp_max(max by (cluster, node, namespace, model) (dashgen:usage_ascend:held), 0),
+          "catalog", "ascend", "", ""
+        )
+    - record: dashgen:usage_neuron:core_share
+      expr: |-
+        # The part of a device that one core is.
+        max by (cluster, node, model) (
+          label_replace(label_replace(
+            count by (cluster, instance, instance_type) (
+              max by (cluster, instance, neuron_device_index, instance_type) (
+                hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                and on (cluster, job, instance) neuron_hardware_info
+              )
+            )
+            / on (cluster, instance) group_left ()
+              count by (cluster, instance) (max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio)),
+            "node", "$1", "instance", "(.*)"),
+            "model", "$1", "instance_type", "(.*)"
+          )
+        )
+    - record: dashgen:usage_neuron:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          (
+            max by (cluster, node, namespace) (
+              label_replace(
+                count by (cluster, instance, namespace) (
+                  (
+                    max by (cluster, instance, neuroncore, runtime_tag, namespace) (
+                      label_replace(label_join(
+                        max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace) (
+                          neuroncore_utilization_ratio{pod_name!~"|None"}
+                        ),
+                        "all_namespace", "\t", "namespace", "exported_namespace"),
+                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                      )
+                    )
+                    or on (cluster, instance, neuroncore, runtime_tag)
+                      max by (cluster, instance, neuroncore, runtime_tag) (neuroncore_utilization_ratio)
+                  )
+                  and on (cluster, instance, neuroncore, runtime_tag)
+                    max by (cluster, instance, neuroncore, runtime_tag) (
+                      {
+                        __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
+                      }
+                    ) > 0
+                ),
+                "node", "$1", "instance", "(.*)"
+              )
+            )
+            * on (cluster, node) group_left (model) max by (cluster, node, model) (dashgen:usage_neuron:core_share)
+          )
+          or on (cluster, node) max by (cluster, node, model) (
+            label_replace(label_replace(
+              max by (cluster, instance, instance_type) (neuron_hardware_info) * 0 - 1,
+              "node", "$1", "instance", "(.*)"),
+              "model", "$1", "instance_type", "(.*)"
+            )
+          ),
+          "catalog", "neuron", "", ""
+        )
+    - record: dashgen:usage_neuron:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          (
+            max by (cluster, node, namespace) (
+              label_replace(
+                count by (cluster, instance, namespace) (
+                  (
+                    max by (cluster, instance, neuroncore, runtime_tag, namespace) (
+                      label_replace(label_join(
+                        max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace) (
+                          neuroncore_utilization_ratio{pod_name!~"|None"}
+                        ),
+                        "all_namespace", "\t", "namespace", "exported_namespace"),
+                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                      )
+                    )
+                    or on (cluster, instance, neuroncore, runtime_tag)
+                      max by (cluster, instance, neuroncore, runtime_tag) (neuroncore_utilization_ratio)
+                  ) < 0.05
+                  and on (cluster, instance, neuroncore, runtime_tag)
+                    max by (cluster, instance, neuroncore, runtime_tag) (
+                      {
+                        __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
+                      }
+                    ) > 0
+                ),
+                "node", "$1", "instance", "(.*)"
+              )
+            )
+            * on (cluster, node) group_left (model) max by (cluster, node, model) (dashgen:usage_neuron:core_share)
+          )
+          or clamp_max(max by (cluster, node, namespace, model) (dashgen:usage_neuron:held), 0),
+          "catalog", "neuron", "", ""
+        )
+    - record: dashgen:usage_hami:promised
+      expr: |-
+        # The bytes that each container is promised on each device.
+        max by (cluster, device_uuid, namespace, pod, container_index) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUPodsDeviceAllocated),
+            "device_uuid", "$1", "deviceuuid", "(.*)"),
+            "namespace", "$1", "podnamespace", "(.*)"),
+            "pod", "$1", "podname", "(.*)"),
+            "container_index", "$1", "containeridx", "(.*)"
+          )
+        )
+        or (
+          max by (cluster, device_uuid, namespace, pod, container_index) (
+            label_replace(label_replace(label_replace(label_replace(
+              max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUMemoryAllocated),
+              "device_uuid", "$1", "deviceuuid", "(.*)"),
+              "namespace", "$1", "podnamespace", "(.*)"),
+              "pod", "$1", "podname", "(.*)"),
+              "container_index", "$1", "containeridx", "(.*)"
+            )
+          )
+          or max by (cluster, device_uuid, namespace, pod, container_index) (
+            label_replace(label_join(label_replace(label_join(
+              max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container_index) (
+                hami_vgpu_memory_allocated_bytes
+              ),
+              "all_namespace", "\t", "namespace", "exported_namespace"),
+              "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+              "all_pod", "\t", "pod", "exported_pod"),
+              "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+        )
+    - record: dashgen:usage_hami:resting
+      expr: |-
+        # The pods that leave a device idle.
+        sum by (cluster, device_uuid, namespace, pod) (
+          max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+        )
+        and on (cluster, device_uuid) (
+          label_replace(max by (cluster, deviceuuid) (HostCoreUtilization), "device_uuid", "$1", "deviceuuid", "(.*)")
+          or hami_host_gpu_utilization_ratio
+        )
+        unless (
+          max by (cluster, device_uuid, namespace, pod) (
+            label_replace(label_replace(label_replace(
+              max by (cluster, deviceuuid, podnamespace, podname) (Device_utilization_desc_of_container),
+              "device_uuid", "$1", "deviceuuid", "(.*)"),
+              "namespace", "$1", "podnamespace", "(.*)"),
+              "pod", "$1", "podname", "(.*)"
+            )
+          )
+          or max by (cluster, device_uuid, namespace, pod) (
+            label_replace(label_join(label_replace(label_join(
+              max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod) (
+                hami_container_device_utilization_ratio
+              ),
+              "all_namespace", "\t", "namespace", "exported_namespace"),
+              "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+              "all_pod", "\t", "pod", "exported_pod"),
+              "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+        ) >= 5
+    - record: dashgen:usage_hami:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          (
+            sum by (cluster, node, namespace, model) (
+              sum by (cluster, device_uuid, namespace, pod) (
+                max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+              )
+              * on (cluster, device_uuid) group_left (node, model)
+                topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
+              / on (cluster, device_uuid) group_left () (
+                (
+                  max by (cluster, device_uuid) (
+                    label_replace(
+                      max by (cluster, deviceuuid) (GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}),
+                      "device_uuid", "$1", "deviceuuid", "(.*)"
+                    )
+                  )
+                  or max by (cluster, device_uuid) (hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"})
+                ) > 0
+              )
+            )
+            unless on (cluster, node) max by (cluster, node) (last_over_time(dashgen:usage_dcgm:held[6m])) > 0
+          )
+          or on (cluster, node) (
+            max by (cluster, node) (
+              label_replace(max by (cluster, nodeid) (GPUDeviceMemoryLimit), "node", "$1", "nodeid", "(.*)")
+            )
+            or max by (cluster, node) (hami_gpu_memory_limit_bytes)
+          ) * 0 - 1,
+          "catalog", "hami", "", ""
+        )
+    - record: dashgen:usage_hami:idle
+      expr: |-
+        # The held devices that are idle.
+        label_replace(
+          (
+            sum by (cluster, node, namespace, model) (
+              (
+                sum by (cluster, device_uuid, namespace, pod) (
+                  max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+                )
+                * on (cluster, device_uuid) group_left (node, model)
+                  topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
+                / on (cluster, device_uuid) group_left () (
+                  (
+                    max by (cluster, device_uuid) (
+                      label_replace(
+                        max by (cluster, deviceuuid) (GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}),
+                        "device_uuid", "$1", "deviceuuid", "(.*)"
+                      )
+                    )
+                    or max by (cluster, device_uuid) (hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"})
+                  ) > 0
+                )
+              )
+              and on (cluster, device_uuid, namespace, pod) dashgen:usage_hami:resting
+            )
+            and on (cluster, node, namespace, model) dashgen:usage_hami:held
+          )
+          or clamp_max(
+            max by (cluster, node, namespace, model) (dashgen:usage_hami:held)
+            and on (cluster, node) (
+              dashgen:hami_device:info
+              and on (cluster, device_uuid) (
+                label_replace(
+                  max by (cluster, deviceuuid) (HostCoreUtilization),
+                  "device_uuid", "$1", "deviceuuid", "(.*)"
+                )
+                or hami_host_gpu_utilization_ratio
+              )
+            ),
+            0
+          ),
+          "catalog", "hami", "", ""
+        )
+    - record: dashgen:usage_kubernetes:requested
+      expr: |-
+        # The devices that each namespace's pods hold.
+        sum by (cluster, namespace, resource) (
+          max by (cluster, uid, resource, namespace) (
+            sum by (cluster, uid, resource, job, instance, namespace) (
+              max by (cluster, uid, resource, job, instance, container, exported_container, namespace) (
+                label_replace(label_join(
+                  max by (cluster, uid, resource, job, instance, container, exported_container, namespace,
+                      exported_namespace) (
+                    kube_pod_container_resource_requests{
+                      resource=~"nvidia_com_gpu|amd_com_gpu|aws_amazon_com_neuron|huawei_com_(npu|Ascend[^_]+)",
+                      node!=""
+                    }
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+            )
+            or on (cluster, uid, resource, job, instance) max by (cluster, uid, resource, namespace) (
+              label_replace(label_join(
+                max by (cluster, uid, resource, namespace, exported_namespace) (
+                  kube_pod_init_container_resource_requests{
+                    resource=~"nvidia_com_gpu|amd_com_gpu|aws_amazon_com_neuron|huawei_com_(npu|Ascend[^_]+)",
+                    node!=""
+                  }
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+          )
+          unless on (cluster, uid) kube_pod_status_phase{phase=~"Succeeded|Failed"} > 0
+        )
+    - record: dashgen:usage_kubernetes:held
+      expr: |-
+        # The devices that workloads hold, or -1 where they hold none.
+        label_replace(
+          (
+            max by (cluster, namespace, model) (
+              label_replace(
+                (
+                  max by (cluster, namespace, resource) (
+                    dashgen:usage_kubernetes:requested{resource="nvidia_com_gpu"}
+                  )
+                  unless on (cluster) max by (cluster) (last_over_time(dashgen:usage_dcgm:held[6m])) > 0
+                  unless on (cluster) max by (cluster) (last_over_time(dashgen:usage_hami:held[6m])) > 0
+                )
+                or (
+                  (
+                    max by (cluster, namespace, resource) (
+                      dashgen:usage_kubernetes:requested{resource="amd_com_gpu"}
+                    )
+                    unless on (cluster) max by (cluster) (last_over_time(dashgen:usage_amd:held[6m])) > 0
+                  )
+                  or (
+                    max by (cluster, namespace, resource) (
+                      dashgen:usage_kubernetes:requested{resource="aws_amazon_com_neuron"}
+                    )
+                    unless on (cluster) max by (cluster) (last_over_time(dashgen:usage_neuron:held[6m])) > 0
+                  )
+                  or (
+                    max by (cluster, namespace, resource) (
+                      dashgen:usage_kubernetes:requested{resource=~"huawei_com_(npu|Ascend[^_]+)"}
+                    )
+                    unless on (cluster) max by (cluster) (last_over_time(dashgen:usage_ascend:held[6m])) > 0
+                  )
+                ),
+                "model", "$1", "resource", "(.*)"
+              )
+            )
+            unless on (cluster, namespace) dashgen:slurm_node:last_seen
+          )
+          or on (cluster)
+            max by (cluster) (
+              dashgen:kubernetes_exporter:targets > timestamp(dashgen:kubernetes_exporter:targets) - 1
+            ) * 0 - 1,
+          "catalog", "kubernetes", "", ""
+        )

@@ -111,7 +111,8 @@ def test_panel(server, documents, title, options, expected):
 
 @pytest.mark.parametrize(
     ("title", "by", "expected"),
-    [("Idle GPU-hours", (), 8), (COST, (), 8 * 2.5), ("Idle GPU-hours by user", ("user",), {"ann": 2, "bo": 2})],
+    # The idle MIG instance is half a GPU.
+    [("Idle GPU-hours", (), 7.5), (COST, (), 7.5 * 2.5), ("Idle GPU-hours by user", ("user",), {"ann": 2, "bo": 2})],
 )
 def test_an_hour_of_idle_gpus(server, documents, title, by, expected):
     """Prometheus 2 includes both ends of a range, which can add one step in sixty."""
@@ -149,7 +150,8 @@ def test_the_joins_need_only_one_vendor(vendor, other):
 
 
 def test_slurm_alone_has_no_joins():
-    assert [document.name for document in build(only("slurm")).rules] == ["slurm"]
+    rules = str(rule_groups(build(only("slurm"))))
+    assert not any(name in rules for name in ("slurm_dcgm", "slurm_amd", "gpus_idle"))
 
 
 def test_slurmd_pods_are_left_out_only_where_slurm_runs(server):

@@ -2,6 +2,7 @@
 
 from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, Variable, units
 from dashgen.dashboards.dcgm.parts import GPU, MODEL
+from dashgen.dashboards.usage import totals
 from dashgen.metrics.dcgm import derived, usage
 from dashgen.rules.dcgm.availability import ALLOCATED_BUT_IDLE, IDLE
 
@@ -11,7 +12,7 @@ _POD = ("namespace", "pod")
 
 _IDLE_BELOW = IDLE.bounds[0].threshold  # the alert's own, so that its override counts here
 
-# Working out the holders of every GPU takes longer than a page may. Only energy does, to reach back before the rules.
+# Working out the holders of every GPU takes longer than a page may. Only the pods' energy does.
 _HOLDERS, _BUSY = derived.RECORDED_HOLDERS, derived.RECORDED_UTILIZATION
 _HELD = derived.RECORDED_SHARE.as_unit(units.COUNT)
 _POWER = derived.RECORDED_SHARE * usage.POWER.per_device()
@@ -27,11 +28,27 @@ def _utilization(*by: str) -> Query:
     return (held * derived.PART_UTILIZATION.ignoring_variables("namespace")).avg(*derived.GPU, *by).avg(*by)
 
 
-def _energy(title: str, *by: str) -> Table:
-    about = f"Board power while the GPUs were held, sampled at each step of the time range. {_SHARES}"
-    energy = (derived.HOLDER_SHARE * usage.POWER.per_device()).sum(*by).integral().in_unit(units.WATT_HOURS)
-    return Table(title, about, by, (Column("Energy", energy),), limit=25, no_value=_NONE)
+def _energy(title: str, when: str, joules: Query, *by: str) -> Table:
+    about = f"Board power while the GPUs were held, {when}. {_SHARES}"
+    energy = Column("Energy", joules.in_unit(units.WATT_HOURS))
+    return Table(title, about, by, (energy,), limit=25, no_value=_NONE)
 
+
+_ENERGY = (
+    _energy(
+        "Energy by namespace",
+        "over the part of the time range in which the rules ran",
+        totals.ENERGY.having("catalog", "dcgm").total().sum("namespace"),
+        "namespace",
+    ),
+    # A series for each pod would be too many to add up over weeks.
+    _energy(
+        "Energy by pod, last hour",
+        "in the last hour of the time range",
+        (derived.HOLDER_SHARE * usage.POWER.per_device()).sum(*_POD).integral("1h"),
+        *_POD,
+    ),
+)
 
 _HEADLINE = (
     Stat("GPUs held", f"GPUs assigned to pods. {_SHARES}", _HELD.sum(), decimals=1, no_value="None seen"),
@@ -118,7 +135,7 @@ DASHBOARD = Dashboard(
         Row("Idle allocations", (_IDLE_TABLE,)),
         Row("Use", (_use("By namespace", "namespace"), _use("By pod", *_POD))),
         Row("Trends", _TRENDS, collapsed=True),
-        Row("Energy", (_energy("Energy by namespace", "namespace"), _energy("Energy by pod", *_POD)), collapsed=True),
+        Row("Energy", _ENERGY, collapsed=True),
     ),
     variables=(MODEL, Variable("namespace", _HOLDERS)),
 )

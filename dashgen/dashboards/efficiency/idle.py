@@ -1,36 +1,30 @@
 """GPUs that Slurm has allocated and that stand idle, and what they cost."""
 
-from dashgen import Column, Graph, Level, Line, Note, Panel, Query, Row, Site, SitePanel, Stat, Table, units
+from dashgen import Column, Graph, Level, Line, Note, Panel, Row, Site, SitePanel, Stat, Table, units
 from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_NODE
+from dashgen.dashboards.usage import totals
 from dashgen.metrics.joins import slurm_gpus
-from dashgen.metrics.slurm import derived as slurm
 from dashgen.rules.fleet.waste import SLURM_IDLE
 
 _IDLE_MEANS = f"Idle is a utilization below the threshold of {SLURM_IDLE.name}."
 _EXACT = "Only where the job is certain: the exporter names it, or the syncer shows just one job with GPUs on the node."
-_SAMPLED = "Sampled at each step of the time range."
+_RECORDED = "The usage dashboard says what share of the range has data."
 _NO_MATCH = "No GPU matches a Slurm node"
 _NONE = "No allocated GPU is seen idle"
-_HOURS = units.Unit("hours", units.SECONDS.dimension, "suffix: h", 3600)
-
-
-def _hours(gpus: Query) -> Query:
-    return gpus.integral().in_unit(_HOURS)
-
 
 _WATCHED = slurm_gpus.WATCHED.sum()
 _IDLE = slurm_gpus.IDLE_COUNT.sum()
-_IDLE_HOURS = _hours(_IDLE)
+_SLURMS = totals.IDLE.having("catalog", "slurm")
+_IDLE_HOURS = _IDLE.as_unit(units.HOURS).depending(lambda _: totals.hours(_SLURMS).sum())  # built only where _IDLE is
 
-_COST, _ABOUT_COST = "Cost of idle GPUs", "Idle GPU-hours in the time range, at the price in `cost.device_hour`."
+_COST, _ABOUT_COST = "Cost of idle GPUs", "Of the idle GPU-hours in the time range."
 
 
 def _cost(site: Site) -> Panel:
-    price, currency = site.cost.device_hour, site.cost.currency
-    if price is None:
+    if not site.cost.has_prices:
         return Note(_COST, "Set `cost.device_hour` in dashgen.yaml to the price of a GPU-hour.", width=5)
-    cost = (_IDLE_HOURS * price).as_unit(units.Unit(currency, "money", f"suffix: {currency}"))
-    return Stat(_COST, f"{_ABOUT_COST} That is {price:g} {currency}.", cost, decimals=2, no_value=_NO_MATCH, width=5)
+    about = f"{_ABOUT_COST} {totals.about_prices(site)}"
+    return Stat(_COST, about, _SLURMS.cost(site).sum(), decimals=2, no_value=_NO_MATCH, width=5)
 
 
 _HEADLINE = (
@@ -52,7 +46,7 @@ _HEADLINE = (
     ),
     Stat(
         "Idle GPU-hours",
-        f"Of allocated GPUs, in the time range. {_SAMPLED}",
+        f"Of allocated GPUs, in the time range. A MIG instance counts as its share of a GPU. {_RECORDED}",
         _IDLE_HOURS,
         decimals=1,
         no_value=_NO_MATCH,
@@ -89,9 +83,9 @@ _NOW = (
     ),
     Table(
         "Idle GPU-hours by user",
-        f"The 25 users with the most in the time range. {_EXACT} A GPU that jobs share counts for each. {_SAMPLED}",
+        f"The 25 users with the most in the time range. {_EXACT} A GPU that jobs share counts for each.",
         (NAMESPACE, "user"),
-        (Column("GPU-hours", _hours(slurm_gpus.IDLE_BY_JOB.sum(slurm.SLURM, "user")), decimals=1, width=110),),
+        (Column("GPU-hours", totals.hours(totals.IDLE_BY_USER), decimals=1, width=110),),
         limit=25,
         no_value="No idle GPU can be traced to a job",
     ),
