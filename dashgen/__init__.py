@@ -11,7 +11,7 @@ from dashgen.dsl.declare import Metrics
 from dashgen.dsl.exporter import Exporter, Source, label, workload_label
 from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth, frozen
 from dashgen.dsl.extension import Extension
-from dashgen.dsl.faults import flagged_devices
+from dashgen.dsl.faults import faulty_devices, flagged_devices, hardware_alerts
 from dashgen.dsl.fleet import Fleet
 from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.hexadecimal import hex_text, value_as_hex
@@ -120,11 +120,13 @@ __all__ = [
     "by_name",
     "current_time",
     "dead_targets",
+    "faulty_devices",
     "firing_alerts",
     "first_of",
     "first_seen",
     "flagged_devices",
     "frozen",
+    "hardware_alerts",
     "held",
     "held_rate",
     "hex_text",

@@ -3,6 +3,7 @@
 from dashgen import dcgm_outputs
 from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, kubernetes, neuron, slurm, usage
 from dashgen.dashboards.job import job_dashboard
+from dashgen.dashboards.reliability import reliability_dashboard
 from dashgen.metrics.kubernetes.for_settings import cordoned as cordoned
 from dashgen.metrics.kubernetes.for_settings import namespace_teams as namespace_teams
 
@@ -10,6 +11,6 @@ BUILT_IN = tuple(
     module.EXTENSION for module in (dcgm, amd, neuron, ascend, slurm, hami, kubernetes, fabric, efficiency, usage)
 )
 # By name, the pages that are made from whichever catalogs a site runs. Each is None if they give it nothing to show.
-DERIVED_PAGES = {"job": job_dashboard}
+DERIVED_PAGES = {"job": job_dashboard, "reliability": reliability_dashboard}
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
 with_vendor_defaults = dcgm_outputs.with_preset

@@ -1,15 +1,17 @@
 """Which of a catalog's devices are faulty, by everything that can page: their metrics, their loss and their alerts."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.helper_series import HelperSeries, recorded
 from dashgen.dsl.lowered import Context
-from dashgen.dsl.query import Query, first_of
+from dashgen.dsl.query import Labels, Query, first_of
 from dashgen.dsl.stored import stored_series
 from dashgen.dsl.units import COUNT
-from dashgen.dsl.withheld import with_withheld
+from dashgen.dsl.withheld import with_withheld, withheld
 from dashgen.expr.text import simplest_matcher
 from dashgen.expr.tree import Matcher
 
@@ -54,6 +56,36 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
     calm = reporting.aggregate("group", ("node", *model)).unless(_alerts(catalog, ("node",))) * 0
     about = "1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts."
     return recorded(f"{name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=())
+
+
+def hardware_alerts(catalogs: Sequence[Catalog], also: Labels = ()) -> Query:
+    """The warnings (1) and critical alerts (2) that make a device faulty, or without a `device` a whole node.
+
+    Those that the settings hold back count as warnings. `also` names further labels to keep.
+    """
+    names = [catalog.name for catalog in catalogs]
+    key = ("catalog", *_PLACE, "alertname", *also)
+
+    def on_hardware(context: Context) -> list[Matcher]:
+        others = [name for catalog in names for name in context.not_hardware.get(catalog, ())]
+        return [Matcher("node", "!=", ""), *[simplest_matcher("alertname", "!~", "|".join(others))] * bool(others)]
+
+    def raised(severity: str) -> Query:
+        ours = (Matcher("alertstate", "=", "firing"), simplest_matcher("catalog", "=~", "|".join(names)))
+        graded = Matcher("severity", "=", severity)
+        return stored_series("ALERTS", key, matchers=lambda context: [*ours, graded, *on_hardware(context)])
+
+    firing = (raised("critical") + 1).otherwise(raised("warning"))
+
+    def choose(context: Context) -> Query:
+        held = [
+            withheld(context, name, key, on_hardware).with_label("catalog", name)
+            for name in names
+            if name in context.due_times
+        ]
+        return first_of([firing, *held])
+
+    return replace(firing.depending(choose), exporters=tuple(catalog.exporter for catalog in catalogs))
 
 
 def _alerts(catalog: Catalog, key: tuple[str, ...], *more: Matcher, hardware_only: bool = False) -> Query:

@@ -362,6 +362,10 @@ class Query:
 
         return self.derive(lowering, carry=distinct(self.carry, [label]))
 
+    def leaving(self, *labels: str) -> Query:
+        """The query without these carried labels, so that a join takes them from its other side."""
+        return self.derive(self.printer, carry=tuple(name for name in self.carry if name not in labels))
+
     def value_as(self, label: str, replacing: Labels = ()) -> Query:
         """Move each value, such as a fault code, into a label, which takes the place of `replacing` in the key."""
 

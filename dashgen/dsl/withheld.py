@@ -43,14 +43,20 @@ def with_withheld(raised: Query, catalog: str, matchers: Callable[[Context], Seq
     """`raised` reads the catalog's warnings and critical alerts. This adds those held back that pass `matchers`."""
 
     def choose(context: Context) -> Query:
-        if (due := context.due_times.get(catalog)) is None:
+        if catalog not in context.due_times:
             return raised
-        for label, op, value in matchers(context):
-            due = due.having(label, value if "~" in op else literal_regex(value), negate=op.startswith("!"))
-        firing = due.min(*(label for label in raised.key if label in due.labels))
-        return raised.otherwise(older_than(firing, "0s").ignoring_variables(*set(due.labels) - {"node"}) * 0 + 1)
+        return raised.otherwise(withheld(context, catalog, raised.key, matchers))
 
     return raised.depending(choose)
+
+
+def withheld(context: Context, catalog: str, key: Labels, matchers: Callable[[Context], Sequence[Matcher]]) -> Query:
+    """1 for each alert that would fire, of a catalog in `context.due_times`, by those of `key` that they have."""
+    due: Query = context.due_times[catalog]
+    for label, op, value in matchers(context):
+        due = due.having(label, value if "~" in op else literal_regex(value), negate=op.startswith("!"))
+    firing = due.min(*(label for label in key if label in due.labels))
+    return older_than(firing, "0s").ignoring_variables(*set(due.labels) - {"node"}) * 0 + 1
 
 
 def alerting(catalog: str, also: Labels = ()) -> Query:

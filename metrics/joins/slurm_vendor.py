@@ -25,7 +25,7 @@ class SlurmGpus:
         self._part = tuple(label for label in busy.key if label != "id")
 
         self.places = places = self._places(inventory.holders)
-        placed = (_without(busy, self._about) * places).as_unit(busy.unit)
+        placed = (busy.leaving(*self._about) * places).as_unit(busy.unit)
         self._by_job = recorded(
             f"{self._name}:utilization",
             placed.max(*busy.key, *POD, carry=placed.carry),
@@ -60,7 +60,7 @@ class SlurmGpus:
         users = history.JOB_USERS.latest().top(1, *JOB)
         # A prolog's mapping file can outlive its job, and slurmctld lists no jobs to check it against.
         labelled = self._by_job.having("id", "", negate=True)
-        listed = _without(labelled, ("user",)) + users.as_unit(NONE)
+        listed = labelled.leaving("user") + users.as_unit(NONE)
         unlisted = labelled.unless(users, on=(SLURM,))
         rest = self.utilization + as_pod(self._whole_node_job(), carry=("id", *OWNER)).as_unit(NONE)
         named = listed.otherwise(unlisted).only(as_pod(lately(history.GPUS_ALLOCATED) > 0))
@@ -107,8 +107,3 @@ class SlurmGpus:
     @property
     def faulty_undrained(self) -> Query:
         return self.faulty.only(as_pod(history.CLOSED.latest().equals(0)))
-
-
-def _without(query: Query, labels: tuple[str, ...]) -> Query:
-    """So that a join takes these labels from its other side."""
-    return replace(query, carry=tuple(label for label in query.carry if label not in labels))

@@ -1180,6 +1180,191 @@ spec:
           or group by (cluster, namespace, pod, id, node) (dashgen:slurm_amd:in_job{id!=""}),
           "workload", "$1", "id", "(.*)"
         )
+    - record: dashgen:fleet_node:devices
+      expr: |-
+        # Each node's devices, lost ones included.
+        label_replace(
+          count by (cluster, node, model) (max by (cluster, UUID, uuid, node, model) (dashgen:dcgm_gpu:info)),
+          "catalog", "dcgm", "", ""
+        )
+        or (
+          label_replace(
+            count by (cluster, node, model) (max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)),
+            "catalog", "amd", "", ""
+          )
+          or label_replace(
+            count by (cluster, node, model) (
+              max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
+            ),
+            "catalog", "neuron", "", ""
+          )
+          or label_replace(
+            count by (cluster, node, model) (
+              max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
+            ),
+            "catalog", "ascend", "", ""
+          )
+        )
+    - record: dashgen:dcgm_node:faulty
+      expr: |-
+        # Each judged node's faulty devices.
+        label_replace(
+          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:dcgm:faulty)),
+          "catalog", "dcgm", "", ""
+        )
+    - record: dashgen:amd_node:faulty
+      expr: |-
+        # Each judged node's faulty devices.
+        label_replace(
+          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:amd:faulty)),
+          "catalog", "amd", "", ""
+        )
+    - record: dashgen:neuron_node:faulty
+      expr: |-
+        # Each judged node's faulty devices.
+        label_replace(
+          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:neuron:faulty)),
+          "catalog", "neuron", "", ""
+        )
+    - record: dashgen:ascend_node:faulty
+      expr: |-
+        # Each judged node's faulty devices.
+        label_replace(
+          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:ascend:faulty)),
+          "catalog", "ascend", "", ""
+        )
+    - record: dashgen:dcgm_node:driver
+      expr: |-
+        # Each node's driver.
+        max by (cluster, node, driver) (
+          label_replace(label_replace(
+            group by (cluster, node, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
+              label_replace(label_replace(
+                group by (cluster, Hostname, hostname, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
+                  DCGM_FI_DEV_SM_CLOCK{gpu=~"0|1"} or DCGM_FI_DEV_SM_CLOCK_HERTZ{gpu=~"0|1"}
+                ),
+                "node", "$1", "Hostname", "(.*)"),
+                "node", "$1", "hostname", "(.+)"
+              )
+            ),
+            "driver", "$1", "DCGM_FI_DRIVER_VERSION", "(.*)"),
+            "driver", "$1", "DCGM_FI_SYSTEM_DRIVER_VERSION", "(.+)"
+          )
+        )
+    - record: dashgen:fleet_node:driver
+      expr: |-
+        # Each node's driver, as last reported.
+        max by (cluster, catalog, node, driver) (
+          label_replace(
+            topk by (cluster, catalog, node) (1,
+              label_replace(max by (cluster, node, driver) (dashgen:dcgm_node:driver), "catalog", "dcgm", "", "")
+              or on (cluster, node, catalog) (
+                max by (cluster, node, driver, catalog) (
+                  label_replace(label_replace(label_replace(
+                    group by (cluster, hostname, driver_version) (
+                      gpu_total_vram{gpu_id=~"0|1"} or amd_gpu_total_vram{gpu_id=~"0|1"}
+                    ),
+                    "catalog", "amd", "", ""),
+                    "node", "$1", "hostname", "(.*)"),
+                    "driver", "$1", "driver_version", "(.*)"
+                  )
+                )
+                or on (cluster, node, catalog) max by (cluster, node, driverVersion, driver, catalog) (
+                  label_replace(label_replace(label_replace(
+                    group by (cluster, instance, driverVersion) (last_over_time(node_base_info[25h])),
+                    "driver", "$1", "driverVersion", "(.*)"),
+                    "catalog", "ascend", "", ""),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                or on (cluster, node, catalog) (
+                  max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
+                  and on (cluster, catalog, node) dashgen:fleet_node:devices
+                )
+                or on (cluster, node, catalog) group by (cluster, catalog, node) (dashgen:fleet_node:devices)
+              )
+            ),
+            "driver", "not reported", "driver", ""
+          )
+        )
+    - record: dashgen:fleet_device:alerted
+      expr: |-
+        # The gravest alert on each device's hardware, or on a whole node's.
+        max by (cluster, catalog, node, device, alertname, model, serial) (
+          label_replace(label_join(
+            topk by (cluster, catalog, node, device) (1,
+              max by (cluster, catalog, node, device, alertname, model, UUID, uuid, identity, instance_id, vdie_id) (
+                ALERTS{
+                  alertstate="firing", catalog=~"dcgm|amd|neuron|ascend", severity="critical", node!="",
+                  alertname!~"DCGMExporterDown|DCGMExporterFrozen|AMDExporterDown|AMDExporterFrozen|NeuronExporterDown|NeuronExporterFrozen|NeuronExecutionsMostlyFailing|NeuronExecutionsFailing|NeuronExecutionErrors|NPUExporterDown|NPUReadingsStale|NPUExporterFrozen"
+                }
+              ) + 1
+              or
+                max by (cluster, catalog, node, device, alertname, model, UUID, uuid, identity, instance_id, vdie_id)
+                    (
+                  ALERTS{
+                    alertstate="firing", catalog=~"dcgm|amd|neuron|ascend", severity="warning", node!="",
+                    alertname!~"DCGMExporterDown|DCGMExporterFrozen|AMDExporterDown|AMDExporterFrozen|NeuronExporterDown|NeuronExporterFrozen|NeuronExecutionsMostlyFailing|NeuronExecutionsFailing|NeuronExecutionErrors|NPUExporterDown|NPUReadingsStale|NPUExporterFrozen"
+                  }
+                )
+            ),
+            "joined_serial", ":", "UUID", "uuid", "identity", "instance_id", "vdie_id"),
+            "serial", "$1", "joined_serial", ":*(.*?):*"
+          )
+        )
+    - record: dashgen:fleet_device:failing_since
+      expr: |-
+        # Since when each has been failing, and its first alert. A return after a short pause is no new failure.
+        bottomk by (cluster, catalog, node, device) (1,
+          (
+            max by (cluster, catalog, node, device, alertname, model, serial) (
+              min_over_time(dashgen:fleet_device:failing_since[2h])
+            )
+            and on (cluster, catalog, node, device) dashgen:fleet_device:alerted
+          )
+          or on (cluster, catalog, node, device) (
+            (
+              max by (cluster, catalog, node, device, alertname, model) (dashgen:fleet_device:alerted)
+              * on (cluster, node, device, catalog) group_left (serial) label_replace(
+                max by (cluster, node, device, serial) (
+                  label_replace(
+                    max by (cluster, node, device, serial_number) (dashgen:amd_gpu:info)
+                    and on (cluster, node, device) count by (cluster, node, device) (
+                      max by (cluster, node, device, identity) (dashgen:amd_gpu:info)
+                    ) == 1,
+                    "serial", "$1", "serial_number", "(.*)"
+                  )
+                ),
+                "catalog", "amd", "", ""
+              )
+            )
+            or on (cluster, catalog, node, device) (
+              (
+                max by (cluster, catalog, node, device, alertname, serial) (dashgen:fleet_device:alerted{device=""})
+                * on (cluster, catalog, node) group_left (model) topk by (cluster, catalog, node) (1,
+                  max by (cluster, node, model, catalog) (dashgen:fleet_node:devices)
+                )
+              )
+              or on (cluster, catalog, node, device)
+                max by (cluster, catalog, node, device, alertname, model, serial) (dashgen:fleet_device:alerted)
+            )
+          ) * 0 + time()
+        )
+    - record: dashgen:fleet_device:failure
+      expr: |-
+        # Each failure for its first minutes, so that months of them are quick to count. `hour` tells them apart.
+        (
+          count_values by (cluster, catalog, node, device, alertname, serial, model) ("hour",
+            floor(
+              (
+                max by (cluster, catalog, node, device, alertname, serial, model) (dashgen:fleet_device:failing_since)
+                > time() - 600
+              ) / 3600
+            )
+          )
+          * on (cluster, catalog, node) group_left (driver)
+            max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver) * 0
+        ) + time()
   - name: dashgen-fleet-totals
     rules:
     - record: dashgen:ruler:time
@@ -1319,6 +1504,70 @@ spec:
           )
           * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
         ) > -Inf
+    - record: dashgen:fleet:faulty_seconds
+      expr: |-
+        # Device-seconds with a fault since the last evaluation.
+        (
+          sum by (cluster, catalog, model, driver) (
+            max by (cluster, node, model, catalog) (
+              dashgen:dcgm_node:faulty
+              or dashgen:amd_node:faulty
+              or dashgen:neuron_node:faulty
+              or dashgen:ascend_node:faulty
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) (
+                last_over_time(dashgen:dcgm_node:faulty[6m])
+                or last_over_time(dashgen:amd_node:faulty[6m])
+                or last_over_time(dashgen:neuron_node:faulty[6m])
+                or last_over_time(dashgen:ascend_node:faulty[6m])
+              )
+            )
+            * on (cluster, catalog, node) group_left (driver)
+              max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:fleet:watched_seconds
+      expr: |-
+        # Device-seconds since the last evaluation, on nodes that could be judged.
+        (
+          sum by (cluster, catalog, model, driver) (
+            (
+              max by (cluster, node, model, catalog) (dashgen:fleet_node:devices)
+              and on (cluster, catalog, node) (
+                dashgen:dcgm_node:faulty
+                or dashgen:amd_node:faulty
+                or dashgen:neuron_node:faulty
+                or dashgen:ascend_node:faulty
+                # A silent node keeps its last figures.
+                or (
+                  last_over_time(dashgen:dcgm_node:faulty[6m])
+                  or last_over_time(dashgen:amd_node:faulty[6m])
+                  or last_over_time(dashgen:neuron_node:faulty[6m])
+                  or last_over_time(dashgen:ascend_node:faulty[6m])
+                )
+              )
+            )
+            * on (cluster, catalog, node) group_left (driver)
+              max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:fleet:known_seconds
+      expr: |-
+        # Device-seconds since the last evaluation.
+        (
+          sum by (cluster, catalog, model, driver) (
+            max by (cluster, node, model, catalog) (dashgen:fleet_node:devices)
+            * on (cluster, catalog, node) group_left (driver)
+              max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
+          )
+          * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
+        ) > -Inf
+    - record: dashgen:fleet:judged_seconds
+      expr: |-
+        # Seconds since the last evaluation.
+        group by (cluster) (dashgen:fleet_node:devices) * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900) > -Inf
   - name: dashgen-fleet-usage-jobs
     rules:
     - record: dashgen:usage_slurm:job_gpus

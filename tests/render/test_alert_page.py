@@ -95,6 +95,16 @@ def test_a_target_without_a_node_links_to_the_overview(tmp_path, node, path):
     assert (found, query.get("var-node", [""]), query["var-cluster"]) == (path, [node], ["All"])
 
 
+@pytest.mark.parametrize(("pod", "workload"), [("train-worker-12", "train"), (AWKWARD, AWKWARD), ("", None)])
+def test_an_alert_on_a_pod_links_to_its_workload(tmp_path, pod, workload):
+    by_pod = rule(usage.TEMPERATURE.per_device("namespace", "pod") > 85)
+    hot = series("DCGM_FI_DEV_GPU_TEMP", gpu(namespace="team", pod=pod), 90)
+    path = filled(tmp_path, by_pod, [hot], 70).get("job_path")
+    chosen = {"var-workload": [workload], "var-namespace": ["team"], "var-cluster": ["All"]}
+    expected = ("/d/dashgen-job", chosen | {"from": ["-3600000"], "to": ["now"]})
+    assert link({"dashboard_path": path}) == expected if pod else not path
+
+
 def test_an_alert_chooses_its_page():
     assert rule(page="dcgm-health")["annotations"]["dashboard_path"].startswith("/d/dashgen-dcgm-health?")
     assert rule(page="ascend-node")["annotations"]["dashboard_path"].startswith("/d/dashgen-dcgm-node?")  # not built

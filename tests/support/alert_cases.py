@@ -114,13 +114,17 @@ def _promtool(case, checks):
     in_order = sorted(
         (rule for document in documents for _, rule in document.rules()), key=lambda rule: "alert" in rule
     )
-    rules = {"groups": [{"name": "test", "rules": in_order if case.helpers else in_order[-1:]}]}
     test = {"interval": "1m", "input_series": [each.input(max(case.expect)) for each in case.series], **checks}
+    return promtool_test(in_order if case.helpers else in_order[-1:], test, f"{case.every}m")
+
+
+def promtool_test(in_order, test, interval):
+    rules = {"groups": [{"name": "test", "rules": in_order}]}
     with tempfile.TemporaryDirectory(dir=_IN_MEMORY) as folder:
         Path(folder, "rules.json").write_text(json.dumps(rules, ensure_ascii=False), encoding="utf-8")
         Path(folder, "test.json").write_text(
             json.dumps(
-                {"rule_files": ["rules.json"], "evaluation_interval": f"{case.every}m", "tests": [test]},
+                {"rule_files": ["rules.json"], "evaluation_interval": interval, "tests": [test]},
                 ensure_ascii=False,
             ),
             encoding="utf-8",
