@@ -1,6 +1,7 @@
 """Panels that every catalog's dashboards share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import cycle
 
 from dashgen import (
@@ -81,7 +82,8 @@ def _totals(fleet: Fleet) -> tuple[Panel, ...]:
             panels.append(Stat("Memory used", about, fleet.memory_share(), decimals=1))
         else:
             first, *more = _memory_shares(fleet, "vendor")
-            panels.append(Stat("Memory used", about, first, "{vendor}", more=tuple(more), decimals=1, width=4))
+            panels.append(Stat("Memory used", about, first, "{vendor}", more=tuple(more), decimals=0, width=6))
+            panels[0] = replace(panels[0], width=2)  # so that the line of stats still fits
     if fleet.having(signals.POWER):
         about = "Draw of the boards, each counted once. Hosts, and devices that report no power, are not included."
         panels.append(Stat("Power", about, fleet.power()))
@@ -130,7 +132,7 @@ def alerts_table(*catalogs: str, width: int = 24, height: int = 8) -> Table:
         "The 50 worst alerts that fire now. Each has a runbook of its name.",
         (
             LabelColumn("severity", states=_SEVERITIES, width=90),
-            LabelColumn("alertname", "Alert", width=250),
+            LabelColumn("alertname", "Alert", width=310),
             "node",
             "device",
             "namespace",

@@ -16,6 +16,7 @@ from dashgen.render.fields import NEUTRAL, described, field_config, missing_as, 
 from dashgen.render.page import Page, PanelQuery, labels_in
 from dashgen.render.table import table_parts
 
+_PLAIN_LANE = "#6e7079"
 _PLACE_IN_LEGEND = re.compile(r"\{(node|cluster)\}[:,/]?")
 
 
@@ -123,5 +124,10 @@ def _timeline_parts(panel: Timeline, page: Page) -> tuple[list[PanelQuery], Json
     defaults = field_config(panel, panel.lines[0].query, page.site)
     # In threshold mode Grafana would show bands in place of the named states.
     defaults["color"] = {"mode": "fixed", "fixedColor": panel.color or "orange"}
+    states = [state for mapping in defaults["mappings"] for state in mapping["options"].values()]
+    if any("color" in state for state in states):  # then the others are harmless, and must not be orange or white
+        for state in states:
+            if state.get("color", panel.color or NEUTRAL) == NEUTRAL:
+                state["color"] = _PLAIN_LANE
     extra = {"fieldConfig": {"defaults": defaults}, "options": {"legend": {"showLegend": False}}}
     return [_target(line.query, line.legend, page) for line in panel.lines], extra

@@ -11,7 +11,9 @@ def _on_kubernetes_nodes(query: Query, catalog: Catalog, *more: str) -> Query:
     """Keyed by Kubernetes' name of the node, and by `more`."""
     if catalog.node_names is None:
         return query.max("node", *more)
-    named = (query.max("node", *more) * catalog.node_names.top(1, "node")).max(NAME, *more)
+    named = query.max("node", *more) * catalog.node_names.top(1, "node")
+    # With the target's address in the key, the site's `keep_labels` stay.
+    named = named.label_from("instance", "node").max("instance", NAME, *more)
     return named.label_from("node", NAME).max("node", *more)
 
 

@@ -68,10 +68,14 @@ def latency(percentile: str) -> Query:
     return runtime.LATENCY.where(percentile=percentile).per(*RUNTIME, carry=MODEL).only(EXECUTING)
 
 
+# Cores per device are counted, since the info label may mean physical or logical ones.
+_CORES_PER_DEVICE = CORE_UTILIZATION.count("node") / DEVICES.count("node")
+LAYOUT = _CORES_PER_DEVICE.value_as("layout").max("node", carry=("layout",)).as_unit(NONE)
+
+
 def _on_devices(cores: Query) -> Query:
-    """Adds `device`. Cores per device are counted, since the info label may mean physical or logical ones."""
-    layout = (CORE_UTILIZATION.count("node") / DEVICES.count("node")).value_as("layout").max("node", carry=("layout",))
-    return (cores * layout.as_unit(NONE)).label_from("device", ("layout", "neuroncore"), DEVICE_OF_CORE)
+    """Adds `device`."""
+    return (cores * LAYOUT).label_from("device", ("layout", "neuroncore"), DEVICE_OF_CORE)
 
 
 def _or_idle(per_device: Query) -> Query:

@@ -3,13 +3,14 @@
 from dashgen import RULER_OUTAGE, TARGET_KEY, DeviceInventory, ExporterHealth, Query, frozen, held, last_seen, recorded
 from dashgen.metrics.neuron import host, runtime
 from dashgen.metrics.neuron.derived import MODEL, PRESENT
+from dashgen.metrics.neuron.holders import holders
 
 SERIAL = "instance_id"  # `node` is an address by default, and may pass to another instance
 MACHINE = ("node", SERIAL)
 WINDOW = "20m"  # how long an event counts as new
 
 HEALTH = ExporterHealth("neuron_exporter", PRESENT.per(*TARGET_KEY, carry=("node",), merge="group"))
-INVENTORY = DeviceInventory("neuron_device", PRESENT.per_device(SERIAL, merge="group"), HEALTH)
+INVENTORY = DeviceInventory("neuron_device", PRESENT.per_device(SERIAL, merge="group"), HEALTH, holders(SERIAL))
 # The memory in use is counted in bytes, and moves on an idle host too.
 FROZEN = frozen("neuron_host_memory", host.MEMORY_USED.changes("15m").per(*MACHINE), more_than=5)
 

@@ -164,6 +164,116 @@ spec:
               max by (cluster, node, device) (dashgen:neuron_device:first_seen)
           )
         ) * 0 + 1
+    - record: dashgen:neuron_node:layout
+      expr: |-
+        # How many cores each device of a node has.
+        max by (cluster, node, layout) (
+          label_replace(
+            count_values by (cluster, instance) ("layout",
+              count by (cluster, instance) (max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio))
+              / count by (cluster, instance) (
+                max by (cluster, instance, neuron_device_index) (
+                  hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                  and on (cluster, job, instance) neuron_hardware_info
+                )
+              )
+            ),
+            "node", "$1", "instance", "(.*)"
+          )
+        )
+    - record: dashgen:neuron_core:lower_device
+      expr: |-
+        # The device of each core, if in the lower half.
+        max by (cluster, layout, neuroncore, device) (
+          label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_join(
+              group by (cluster, layout, neuroncore) (
+                max by (cluster, node, neuroncore) (
+                  label_replace(
+                    max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                * on (cluster, node) group_left (layout)
+                  topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+              ),
+              "joined_device", ":", "layout", "neuroncore"),
+              "device", "0", "joined_device", "2:[0-1]|4:[0-3]|8:[0-7]"
+            ),
+            "device", "1", "joined_device", "2:[2-3]|4:[4-7]|8:([8-9]|1[0-5])"),
+            "device", "2", "joined_device", "2:[4-5]|4:([8-9]|1[0-1])|8:(1[6-9]|2[0-3])"),
+            "device", "3", "joined_device", "2:[6-7]|4:1[2-5]|8:(2[4-9]|3[0-1])"),
+            "device", "4", "joined_device", "2:[8-9]|4:1[6-9]|8:3[2-9]"),
+            "device", "5", "joined_device", "2:1[0-1]|4:2[0-3]|8:4[0-7]"),
+            "device", "6", "joined_device", "2:1[2-3]|4:2[4-7]|8:(4[8-9]|5[0-5])"),
+            "device", "7", "joined_device", "2:1[4-5]|4:(2[8-9]|3[0-1])|8:(5[6-9]|6[0-3])"
+          )
+        )
+    - record: dashgen:neuron_core:device
+      expr: |-
+        # The device of each core that a pod has, by the number of cores on a device.
+        max by (cluster, layout, neuroncore, device) (
+          max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:lower_device{device=~".+"})
+          or on (cluster, layout, neuroncore)
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              label_replace(label_join(
+                group by (cluster, layout, neuroncore) (
+                  max by (cluster, node, neuroncore) (
+                    label_replace(
+                      max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
+                      "node", "$1", "instance", "(.*)"
+                    )
+                  )
+                  * on (cluster, node) group_left (layout)
+                    topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+                ),
+                "joined_device", ":", "layout", "neuroncore"),
+                "device", "8", "joined_device", "2:1[6-7]|4:3[2-5]|8:(6[4-9]|7[0-1])"
+              ),
+              "device", "9", "joined_device", "2:1[8-9]|4:3[6-9]|8:7[2-9]"),
+              "device", "10", "joined_device", "2:2[0-1]|4:4[0-3]|8:8[0-7]"),
+              "device", "11", "joined_device", "2:2[2-3]|4:4[4-7]|8:(8[8-9]|9[0-5])"),
+              "device", "12", "joined_device", "2:2[4-5]|4:(4[8-9]|5[0-1])|8:(9[6-9]|10[0-3])"),
+              "device", "13", "joined_device", "2:2[6-7]|4:5[2-5]|8:(10[4-9]|11[0-1])"),
+              "device", "14", "joined_device", "2:2[8-9]|4:5[6-9]|8:11[2-9]"),
+              "device", "15", "joined_device", "2:3[0-1]|4:6[0-3]|8:12[0-7]"
+            )
+        )
+    - record: dashgen:neuron_device:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, node, device, instance_id, namespace, pod) (
+          label_replace(
+            group by (cluster, node, device, instance_id, namespace, pod_name) (
+              max by (cluster, node, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
+                label_replace(
+                  max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
+                    label_replace(label_join(
+                      max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name,
+                          instance_id) (
+                        neuroncore_utilization_ratio{pod_name!~"|None"}
+                      ),
+                      "all_namespace", "\t", "namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  )
+                  and on (cluster, instance, neuroncore, runtime_tag)
+                    max by (cluster, instance, neuroncore, runtime_tag) (
+                      {
+                        __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
+                      }
+                    ) > 0,
+                  "node", "$1", "instance", "(.*)"
+                )
+              )
+              * on (cluster, node) group_left (layout)
+                topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+              * on (cluster, layout, neuroncore) group_left (device)
+                max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:device{device=~".+"})
+            ),
+            "pod", "$1", "pod_name", "(.*)"
+          )
+        )
     - alert: NeuronUncorrectedECC
       expr: |-
         max by (cluster, node, device, instance_id) (
@@ -186,7 +296,14 @@ spec:
           Neuron device {{ $labels.device }} of {{ $labels.node }} has an uncorrected ECC error.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: Results from this device may be wrong. Drain the node and replace the instance.
+        description: >-
+          Results from this device may be wrong. Drain the node and replace the instance.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q, node=%q,
+          device=%q, instance_id=%q}[30m]))" $labels.cluster $labels.node $labels.device $labels.instance_id | query }}
+          Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -255,7 +372,13 @@ spec:
           A Neuron runtime on {{ $labels.node }} has hit a hardware error.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: Results from this node cannot be trusted. Drain it and read the kernel log.
+        description: >-
+          Results from this node cannot be trusted. Drain it and read the kernel log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -305,7 +428,14 @@ spec:
           Neuron device {{ $labels.device }} of {{ $labels.node }} is correcting many ECC errors.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: At this rate {{ $value | humanize }} in 20 minutes, over 500. Plan to replace the instance.
+        description: >-
+          At this rate {{ $value | humanize }} in 20 minutes, over 500. Plan to replace the instance.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q, node=%q,
+          device=%q, instance_id=%q}[30m]))" $labels.cluster $labels.node $labels.device $labels.instance_id | query }}
+          Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -321,6 +451,8 @@ spec:
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen) - 180
         )
         and on (cluster, node, device, instance_id) dashgen:neuron_device:info
+  - name: dashgen-neuron-2
+    rules:
     - alert: NeuronDeviceLost
       expr: |-
         max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:lost)
@@ -336,6 +468,12 @@ spec:
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           The exporter reports the node's other devices, but no longer this one. Drain the node and run neuron-ls.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q, node=%q,
+          device=%q, instance_id=%q}[30m]))" $labels.cluster $labels.node $labels.device $labels.instance_id | query }}
+          Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -356,6 +494,11 @@ spec:
         description: >-
           The node has lost all its devices, or the exporter cannot reach the driver. Run neuron-ls there, and drain the
           node if it fails.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
           dashgen-neuron?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
@@ -374,7 +517,13 @@ spec:
           Neuron Monitor at {{ $labels.instance }} is not answering.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
+        description: >-
+          No alert can fire for its devices. Check that the node is up, then the exporter's pod and log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/{{ if $labels.node -}} dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &{{ else -}}
           dashgen-neuron?{{ end -}} var-cluster={{ or $labels.cluster $externalLabels.cluster "All" | urlquery }}
@@ -394,8 +543,6 @@ spec:
             "node", "$1", "instance", "(.*)"
           )
         )
-  - name: dashgen-neuron-2
-    rules:
     - record: dashgen:neuron_host_memory:last_changed
       expr: |-
         # When those readings last changed.
@@ -423,7 +570,13 @@ spec:
           Neuron Monitor on {{ $labels.node }} repeats old readings.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: Its numbers look healthy but have stopped changing. Restart the exporter.
+        description: >-
+          Its numbers look healthy but have stopped changing. Restart the exporter.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -511,6 +664,11 @@ spec:
         description: >-
           {{ $value | humanizePercentage }} do not complete, over 50%. Take the node out of service and read the
           runtime's log.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -556,6 +714,11 @@ spec:
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           {{ $value | humanizePercentage }} do not complete, over 5%. See their outcomes on the node's dashboard.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -599,7 +762,13 @@ spec:
           Neuron runtimes on {{ $labels.node }} keep reporting errors.
           {{- range printf "topk(1, dashgen:neuron_exporter:node_name{cluster=%q, node=%q, kubernetes_node!=%q})"
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
-        description: '{{ $value | humanize }} errors in five minutes, over 5. See their kind on the node''s dashboard.'
+        description: >-
+          {{ $value | humanize }} errors in five minutes, over 5. See their kind on the node's dashboard.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -651,6 +820,11 @@ spec:
         description: >-
           The 99th percentile is {{ $value | humanizeDuration }}, over 1 s. If that suits the model, raise the
           threshold.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -700,6 +874,11 @@ spec:
           $labels.cluster $labels.node $labels.node | query }} The node is {{ .Labels.kubernetes_node }}.{{ end }}
         description: >-
           It uses {{ $value | humanizePercentage }}, over 70%. If its cores are not busy, the CPU is holding them back.
+          {{- with printf "group by (namespace, pod) (last_over_time(dashgen:neuron_device:holders{cluster=%q,
+          node=%q}[30m]))" $labels.cluster $labels.node | query }} Recently held by
+          {{- range $i, $pod := sortByLabel "pod" . }}{{ if lt $i 8 }}{{ if $i }},{{ end }}
+          {{ printf "%.63s/%.253s" .Labels.namespace .Labels.pod }}
+          {{- else if eq $i 8 }} and more{{ end }}{{ end }}.{{ end }}
         dashboard_path: >-
           /d/dashgen-neuron-node?var-node={{ $labels.node | urlquery -}} &var-cluster={{ or $labels.cluster
           $externalLabels.cluster "All" | urlquery }}
@@ -774,6 +953,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronCoresHeldButIdle', cluster=%q, node=%q, namespace=%q, pod=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace $labels.pod | query
           }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
+  - name: dashgen-neuron-3
+    rules:
     - record: dashgen:neuron:flagged
       expr: |-
         # Devices whose own metrics show a fault.

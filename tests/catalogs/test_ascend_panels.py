@@ -179,7 +179,7 @@ def test_errors_add_up_across_a_pod_change(show):
     ("page", "title", "column", "expected"),
     [
         ("ascend-hardware-node", "PCIe in", 0, 2e9),
-        ("ascend-ports-node", "Ports", 2, 200e9),
+        ("ascend-ports-node", "Ports", 3, 200e9),
         ("ascend-ports-node", "Port receive rate", 0, 3e9),
         ("ascend-ports-node", "Light by lane", 0, 0.7),
         ("ascend-ports-node", "Optical modules", 2, 3.25),

@@ -91,3 +91,28 @@ def test_a_plain_grafanalib_panel_is_repaired_and_passes_the_checks(kind):
 def test_extra_json_does_not_leak_into_later_panels():
     modern_panel(core.Heatmap(extraJson={"legend": {"show": True}}))
     assert modern_panel(core.Heatmap())["options"]["legend"] == {"show": False}
+
+
+def test_a_timeline_draws_harmless_states_apart_from_faults():
+    """Else a state takes the panel's orange, as if it were a fault."""
+    lanes = [p for page in default_build().dashboards for p, _ in panels(page.model) if p["type"] == "state-timeline"]
+    states = [
+        s for p in lanes for mapping in p["fieldConfig"]["defaults"]["mappings"] for s in mapping["options"].values()
+    ]
+    colors = {state["text"]: state["color"] for state in states if "color" in state}
+    assert colors["open"] == colors["no alarm"] != colors["cordoned"]
+
+
+def test_the_longest_alert_name_fits_its_column():
+    pixels_a_letter = 8.5  # of Grafana's 14-pixel font, with the cell's padding
+    longest = max(len(name) for name in default_build().runbooks)
+    table = next(p for p, _ in panels(dashboard(default_build(), "fleet")) if p["title"] == "Alerts firing")
+    (column,) = (each for each in table["fieldConfig"]["overrides"] if each["matcher"]["options"] == "Alert")
+    assert column["properties"][0]["value"] >= longest * pixels_a_letter
+
+
+@pytest.mark.parametrize("page", ["amd", "amd-node"])
+def test_no_override_names_the_column_of_amds_optional_card_series(page):
+    text = json.dumps(dashboard(default_build(), page))
+    assert '"card_series": "Name"' in text
+    assert '"options": "Name"' not in text

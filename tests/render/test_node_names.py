@@ -6,11 +6,13 @@ import subprocess
 
 import pytest
 
+from tests.catalogs import fabric_series
 from tests.catalogs.kubernetes_series import StateMetrics
 from tests.catalogs.vendor_series import RESOURCES, exporter
 from tests.rules.disturbed import between
 from tests.rules.stored_inputs import always, step
-from tests.support.site import build, only, rule_groups
+from tests.support.prometheus import prometheus
+from tests.support.site import build, dashboard, only, rule_groups, shown
 
 K = StateMetrics()
 ALERTS = {"ascend": "NPUUnhealthy", "neuron": "NeuronUncorrectedECC"}
@@ -56,4 +58,21 @@ def test_an_address_that_passes_to_another_node_takes_that_name(tmp_path):
 @each_vendor
 def test_a_site_without_the_catalog_reads_nothing_of_it(vendor):
     assert "kube_" not in json.dumps(rule_groups(build(only(vendor))))
-    assert "node_name" not in json.dumps(rule_groups(build(only(vendor))))
+    assert "node_name" not in json.dumps(rule_groups(build(only(vendor, "fabric"))))
+
+
+@each_vendor
+def test_a_node_page_finds_its_ports_under_the_real_name(vendor):
+    built = build(only(vendor, "kubernetes", "fabric"))
+    series = K.up()
+    for number, name in enumerate(("real", "other"), 1):
+        at, address = fabric_series.target(number), f"10.0.0.{number}"
+        series += exporter(vendor, name, address)
+        series += K.node(name, resource=RESOURCES[vendor], address=address)
+        series += fabric_series.host(name, at) + fabric_series.adapter(number, at=at)
+    helpers = [group | {"rules": [r for r in group["rules"] if "record" in r]} for group in rule_groups(built)]
+    node = next(labels["instance"] for _, labels, _ in exporter(vendor, "real", "10.0.0.1"))
+    with prometheus(series=series, rules=helpers, span=120, step=60) as server:
+        page = dashboard(built, f"{vendor}-node")
+        rates = shown(server, page, "InfiniBand, RoCE and EFA ports", column=1, by=("node", "device"), node=node)
+    assert list(rates) == [("real", "mlx5_1")]

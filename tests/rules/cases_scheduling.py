@@ -1,5 +1,6 @@
 """The joins of kube-state-metrics with each vendor's exporter, which is on the host network here."""
 
+from dashgen.dsl.site import Site
 from dashgen.rules.fleet.scheduling import NOT_CORDONED, UNSEEN
 from tests.catalogs.kubernetes_series import StateMetrics
 from tests.catalogs.vendor_series import RESOURCES, exporter
@@ -22,6 +23,9 @@ def _vendor(name):
     own = {"alertstate": "firing", "catalog": name, "severity": "critical", "node": known_as, "device": "1"}
     paged = between(ONSET, None, [("ALERTS", own, 1)])
     yield fires(offered, "a fault", always(broken, paged, node()), A1)
+    racked = [(metric, labels | {"rack": "r1"}, value) for metric, labels, value in broken]
+    site = Site(keep_labels=("rack",))
+    yield fires(offered, "a kept label", always(racked, paged, node()), A1 | {"rack": "r1"}, site=site)
     yield quiet(offered, "an old count, which has no alert", always(broken, node()))
     yield quiet(offered, "healthy", always(healthy, node()))
     yield quiet(offered, "cordoned", always(broken, paged, node(cordoned=step(ONSET + 10, 0, 1))))

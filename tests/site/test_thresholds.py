@@ -117,11 +117,16 @@ def test_no_panel_gains_or_loses_a_row_or_a_value_by_following_limits():
                 if kind == "stat":
                     assert new == old, (plain.uid, place)
                 elif kind == "table":  # a row with other labels would not merge
-                    assert {str(s["metric"]) for s in new} == {str(s["metric"]) for s in old}, (plain.uid, place)
+                    assert rows(new) == rows(old), (plain.uid, place)
                 else:
                     assert any("limit" in s["metric"] for s in new) == bool(old), (plain.uid, place)
                 compared += bool(old)
     assert compared > 40
+
+
+def rows(series):
+    """Only a table's first query has the labels for its links."""
+    return {tuple(pair for pair in each["metric"].items() if not pair[0].startswith("link_")) for each in series}
 
 
 def asked_by_panel(model, server):

@@ -218,7 +218,7 @@ _DETAILS = (SERIAL, "card_series", "driver")
 _INVENTORY = Table(
     "Inventory",
     "What a support ticket asks for. Energy counts from when the driver loaded.",
-    (GPU, "model", LabelColumn("card_series", "Name", width=220), SERIAL, "driver"),
+    (GPU, "model", LabelColumn("card_series", "Name"), SERIAL, "driver"),
     (
         Column("Memory", PRESENT.per_device(carry=_DETAILS)),
         Column("Energy", whole(usage.ENERGY).nonzero().per_device().in_unit(units.WATT_HOURS)),

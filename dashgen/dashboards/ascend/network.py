@@ -9,18 +9,9 @@ from dashgen.rules.ascend import links, optics
 from dashgen.rules.ascend.steps import HARDWARE_PAGE, PORTS_PAGE
 
 _NO_PORTS = "No ports"
-_TROUBLES = {
-    "link down": links.LINK_DOWN,
-    "probe fails": links.PROBE_FAILING,
-    "flapping": links.FLAPPING,
-    "damaged packets": links.PORT_ERRORS,
-    "module gone": optics.MODULE_MISSING,
-    "little light in": optics.RECEIVE_LOW,
-    "too much light in": optics.RECEIVE_HIGH,
-    "little light out": optics.SEND_LOW,
-    "too much light out": optics.SEND_HIGH,
-}
-_TROUBLED = first_of([alert.when.max(*derived.CHIP).with_label("trouble", name) for name, alert in _TROUBLES.items()])
+_TROUBLED = first_of(
+    [alert.when.max(*derived.CHIP).with_label("trouble", name) for name, alert in parts.PORT_TROUBLES.items()]
+)
 _RECEIVED = derived.lanes(port.LIGHT_IN)
 _SENT_TWICE = Column(
     "Sent twice", derived.RETRANSMITTED_SHARE, levels=(Level(links.RETRANSMISSIONS, "orange"),), decimals=3

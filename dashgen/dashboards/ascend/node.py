@@ -33,7 +33,7 @@ _NOW = (
         "Driver alarms over time",
         "When each chip's driver alarm began and ended. A gap is a chip or an exporter that was away.",
         (Line(chip.HEALTH.per_device(), CHIP_LEGEND),),
-        states=colored(chip.HEALTH) | {1: State("no alarm", "#6e7079")},  # not green: it may page for another reason
+        states=colored(chip.HEALTH) | {1: State("no alarm")},
     ),
 )
 

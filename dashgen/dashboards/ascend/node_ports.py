@@ -1,9 +1,11 @@
 """One node's RoCE ports and optical modules."""
 
-from dashgen import Column, Level, Metric, Row, Table
+from dashgen import Column, Level, Metric, Row, State, Table, first_of, units
 from dashgen.dashboards.ascend import parts
-from dashgen.dashboards.ascend.parts import NPU, by_chip, chip_table, colored, grown, node_page
+from dashgen.dashboards.ascend.parts import NPU, NPUS, by_chip, chip_table, colored, grown, node_page
 from dashgen.metrics.ascend import derived, port
+from dashgen.metrics.ascend.derived import CHIP
+from dashgen.metrics.ascend.devices import INVENTORY
 from dashgen.rules.ascend import optics
 
 
@@ -11,13 +13,27 @@ def _rate(title: str, counter: Metric) -> Column:
     return Column(title, counter.rate().per_device(), decimals=1)
 
 
+def _trouble() -> Column:
+    """The first that applies to each chip. A lost one keeps its row, unless its node has no ports."""
+    found = {
+        State("chip lost", "red"): INVENTORY.lost.only(port.LINK.per("node"), on=("node",)),
+        **{
+            State(name, "red" if alert.severity == "critical" else "orange"): alert.when
+            for name, alert in parts.PORT_TROUBLES.items()
+        },
+        State("chip faulty", "red"): NPUS.faulty(*CHIP, zeros=False).only(port.LINK.per_device()),
+    }
+    codes = [chips.aggregate("group", CHIP) * code for code, chips in enumerate(found.values(), 1)]
+    return Column("Trouble", first_of(codes).as_unit(units.NONE), states=dict(enumerate(found, 1)), width=160)
+
+
 _ROCE = (
     chip_table(
         "Ports",
-        "A port that never came up is not cabled. An A5 chip's link is down if any port that was up is down.",
-        Column(
-            "Link", derived.LINKS_DOWN.max(*derived.CHIP).otherwise(port.LINK.per_device()), states=colored(port.LINK)
-        ),
+        "Trouble is what the alerts see, before their wait. A port that never came up is not cabled. An A5 chip's "
+        "link is down if any port that was up is down.",
+        _trouble(),
+        Column("Link", derived.LINKS_DOWN.max(*CHIP).otherwise(port.LINK.per_device()), states=colored(port.LINK)),
         Column("Probe", port.PROBE.per_device(), states=colored(port.PROBE)),
         Column("Speed", port.SPEED.per_device()),
         Column("Times up", port.LINK_UPS.per_device()),
@@ -82,7 +98,7 @@ _OPTICS = (
     by_chip(
         "Weakest lane",
         "The least light that any of a port's lanes receives. The dashed line is the alert's threshold.",
-        port.LIGHT_IN.per_device("lane").min(*derived.CHIP).in_unit(parts.LIGHT),
+        port.LIGHT_IN.per_device("lane").min(*CHIP).in_unit(parts.LIGHT),
         Level(optics.RECEIVE_LOW, "orange"),
     ),
 )

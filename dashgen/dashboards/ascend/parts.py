@@ -24,8 +24,8 @@ from dashgen.dashboards import common
 from dashgen.metrics.ascend import CATALOG, chip, codes, memory
 from dashgen.metrics.ascend.derived import CHIP
 from dashgen.metrics.ascend.devices import INVENTORY
+from dashgen.rules.ascend import links, optics
 from dashgen.rules.ascend import memory as memory_alerts
-from dashgen.rules.ascend import optics
 
 NPUS = Fleet((CATALOG,))
 MODEL = Variable("model", chip.HEALTH)
@@ -35,11 +35,25 @@ RANGE = "$__range"
 LIGHT = replace(units.MILLIWATTS, grafana="suffix:mW")  # Grafana's own would mix mW and µW in one column
 _LOST = -2  # beside the states of the health metric
 ANY = (Level(1, "orange"),)
+PORT_TROUBLES = {
+    "link down": links.LINK_DOWN,
+    "probe fails": links.PROBE_FAILING,
+    "flapping": links.FLAPPING,
+    "damaged packets": links.PORT_ERRORS,
+    "module gone": optics.MODULE_MISSING,
+    "little light in": optics.RECEIVE_LOW,
+    "too much light in": optics.RECEIVE_HIGH,
+    "little light out": optics.SEND_LOW,
+    "too much light out": optics.SEND_HIGH,
+}
 
 
 def colored(metric: Metric, zero: str = "red") -> dict[int, State]:
-    """The metric's states with colours. In all of this exporter's state metrics, 1 is the good value."""
-    colors = {-1: "orange", 0: zero, 1: "green"}
+    """The metric's states with colours. In all of this exporter's state metrics, 1 is the good value.
+
+    It is not green, since the chip may page for another reason.
+    """
+    colors = {-1: "orange", 0: zero, 1: "text"}
     return {value: State(text, colors[value]) for value, text in metric.states.items()}
 
 

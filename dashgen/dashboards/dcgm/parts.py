@@ -39,19 +39,21 @@ def _state(*choices: Query) -> Column:
     return Column("State", identified(first_of(choices)).as_unit(units.NONE), states=_STATES, width=90)
 
 
-def _in_words(title: str, metric: Metric, colors: dict[int, str]) -> Column:
+def _in_words(title: str, metric: Metric, colors: dict[int, str], width: int | None = None) -> Column:
     states = {code: State(text, colors.get(code, "")) for code, text in metric.states.items()}
-    return Column(title, metric.per_device(), states=states)
+    return Column(title, metric.per_device(), states=states, width=width)
 
 
 # These keep a row for a lost GPU, whose own series have gone.
 STATE = _state(*_TROUBLE, _WATCHED * 0, INVENTORY.info)
 STATE_IF_FAULTY = _state(*_TROUBLE)
 HAS_FATAL_XID = Column("Has a fatal XID", INVENTORY.described(xid_history.FATAL), hidden=True)
-ADVICE = _in_words("Driver's advice", health.RECOVERY_ACTION, dict.fromkeys((1, 2, 3, 4), "red"))
-FABRIC_MANAGER = _in_words("Fabric Manager", health.FABRIC_MANAGER, {1: "red", 2: "orange", 3: "green", 4: "red"})
+ADVICE = _in_words("Driver's advice", health.RECOVERY_ACTION, dict.fromkeys((1, 2, 3, 4), "red"), 130)
+FABRIC_MANAGER = _in_words("Fabric Manager", health.FABRIC_MANAGER, {1: "red", 2: "orange", 3: "green", 4: "red"}, 130)
 FABRIC_HEALTH = _in_words("Fabric", health.FABRIC_HEALTH, {1: "green", 2: "red", 3: "orange"})
-FAILED_RECOVERIES = Column("Failed recoveries", health.NVLINK_RECOVERIES_FAILED.per_device(), levels=common.BAD)
+FAILED_RECOVERIES = Column(
+    "Failed recoveries", health.NVLINK_RECOVERIES_FAILED.per_device(), levels=common.BAD, width=140
+)
 CRC_ERRORS = Column(
     "CRC errors",
     derived.NVLINK_CRC_RATE,

@@ -1,7 +1,9 @@
 """The network fabric: the catalog with its alerts and dashboards."""
 
 from dashgen import Extension
-from dashgen.dashboards.fabric import node, overview, parts
+from dashgen.dashboards.fabric import node, overview
+from dashgen.dashboards.fabric.ports_row import ports_row
+from dashgen.metrics import amd, ascend, dcgm, hami, neuron
 from dashgen.metrics.fabric import CATALOG
 from dashgen.rules.fabric import ALERTS
 
@@ -9,5 +11,5 @@ EXTENSION = Extension(
     catalogs=(CATALOG,),
     alerts=ALERTS,
     dashboards=(overview.DASHBOARD, node.DASHBOARD),
-    rows={f"{name}-node": (parts.PORTS_OF_THE_NODE,) for name in ("dcgm", "amd", "neuron", "ascend", "hami")},
+    rows={f"{each.CATALOG.name}-node": (ports_row(each.CATALOG),) for each in (dcgm, amd, neuron, ascend, hami)},
 )

@@ -1,6 +1,6 @@
-"""What the fabric's dashboards share, and the row that accelerators' node pages get."""
+"""What the fabric's dashboards share."""
 
-from dashgen import Column, LabelColumn, Panel, Query, Row, Stat, State, Table, alerting, first_of, units
+from dashgen import Column, LabelColumn, Panel, Query, Stat, State, alerting, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.fabric import derived, history, port
 from dashgen.metrics.fabric.hosts import PORT
@@ -68,22 +68,3 @@ def port_counts(active_ports: Query, degraded_ports: Query) -> tuple[Panel, ...]
             levels=common.BAD,
         ),
     )
-
-
-PORTS_OF_THE_NODE = Row(
-    "Network ports",
-    (
-        Table(
-            "InfiniBand, RoCE and EFA ports",
-            "Follow the node's link for traffic and errors. It shows only where node_exporter knows the node by the "
-            "same name as this page.",
-            ("node", *PORT_COLUMNS),
-            (VERDICT, *RATES),
-            link="fabric-node",
-            no_value="No ports under this name",
-            width=24,
-            height=10,
-        ),
-    ),
-    collapsed=True,
-)

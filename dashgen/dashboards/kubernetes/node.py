@@ -14,14 +14,14 @@ _NOW = (
     Table(
         "Resources",
         "Allocatable below capacity means unhealthy devices. A resource that the node no longer offers stays at 0.",
-        ("resource",),
+        (parts.RESOURCE,),
         parts.RESOURCE_COLUMNS,
         no_value=parts.NO_ACCELERATORS,
     ),
     Table(
         "Pods",
         "The unfinished pods that hold accelerators here. NeuronCores count as their share of a device.",
-        (*POD, "resource"),
+        (*POD, parts.RESOURCE),
         (Column("Requested", derived.HELD.sum(*POD, "resource"), width=100),),
         no_value="No pod holds an accelerator",
     ),

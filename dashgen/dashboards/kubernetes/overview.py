@@ -4,7 +4,7 @@ from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Row, Tab
 from dashgen.dashboards import common
 from dashgen.dashboards.kubernetes import parts
 from dashgen.metrics.kubernetes import derived
-from dashgen.metrics.kubernetes.derived import OFFER, POD
+from dashgen.metrics.kubernetes.derived import POD
 from dashgen.rules.kubernetes import capacity
 
 _NO_HOLDER = "No pod holds an accelerator"
@@ -64,7 +64,7 @@ _ROOM = (
     Table(
         "By resource",
         "A pod fits only on one node, so the most free on a node, not the total, says whether it can be placed.",
-        (LabelColumn("resource", width=260),),
+        (parts.RESOURCE,),
         (
             *parts.RESOURCE_COLUMNS,
             Column("Most free on a node", derived.FREE.max("resource")),
@@ -77,7 +77,7 @@ _ROOM = (
     Table(
         "Nodes with room",
         "The 25 open nodes with the most free accelerators.",
-        OFFER,
+        ("node", parts.RESOURCE),
         (Column("Free", derived.FREE > 0, width=80),),
         limit=25,
         no_value="No accelerator is seen free",
@@ -85,7 +85,7 @@ _ROOM = (
     Table(
         "By namespace",
         "The 25 namespaces that hold the most of a resource.",
-        ("namespace", "resource"),
+        ("namespace", parts.RESOURCE),
         (Column("Requested", derived.HELD.sum("namespace", "resource"), width=110),),
         limit=25,
         no_value=_NO_HOLDER,
@@ -96,7 +96,7 @@ _WAITING = (
     Table(
         "Waiting pods",
         "The 25 pods that have waited longest for a node. They may lack something other than accelerators.",
-        ("namespace", LabelColumn("pod", workload=False), "resource"),  # a pod that waits holds no device
+        ("namespace", LabelColumn("pod", workload=False), parts.RESOURCE),  # a pod that waits holds no device
         (
             Column(
                 "Waited",
@@ -113,7 +113,7 @@ _WAITING = (
     Table(
         "Pending by namespace",
         "The 25 namespaces whose waiting pods ask for the most.",
-        ("namespace", "resource"),
+        ("namespace", parts.RESOURCE),
         (Column("Pending", derived.WAITING.sum("namespace", "resource"), width=90),),
         limit=25,
         no_value=_NO_WAITING,

@@ -1,10 +1,11 @@
 """What the Kubernetes dashboards share."""
 
-from dashgen import Column, Level, Line, Query, Stat, State
+from dashgen import Column, LabelColumn, Level, Line, Query, Stat, State
 from dashgen.metrics.kubernetes import derived
 
 NO_ACCELERATORS = "No node has an accelerator resource"
 ANY = (Level(0.001, "orange"),)  # for amounts that should be 0, and may be a fraction of a Neuron device
+RESOURCE = LabelColumn("resource", width=260)
 STATES = {0: State("open"), 1: State("cordoned", "orange"), 2: State("not ready", "red")}
 STATE = (derived.NOT_READY + 2).otherwise(derived.CORDONED)
 
