@@ -64,7 +64,7 @@ class ScreenedReading(_Reading):
             self._rest = max(0, self._rest - 1)
             return self._whole(times)
         question = screening_query(self._symptoms, self._labels, times[-1] - times[0])
-        suspects = self._history.glance(one_line(question), times[-1:])
+        suspects = self._history.glance(one_line(question), times[-1])
         if suspects is None or len(suspects) > self._few or (suspects and not self._labels):
             self._rest, self._misses = 3**self._misses, self._misses + 1
             return self._whole(times)

@@ -60,15 +60,20 @@ class History:
         self._sizes: dict[str, int] = {}  # for a query that was too large, the number of steps that it took
         self._outage: tuple[int, str] | None = None  # the end of the range in which it began, and the reason
 
-    def glance(self, query: str, moment: range) -> set[SeriesKey] | None:
-        """The series of a query that the caller can do without: None, unless one attempt gives the whole answer."""
-        if self._outage and self._outage[0] == moment[-1]:
+    def glance(self, query: str, moment: int) -> set[SeriesKey] | None:
+        """The series of an instant query that the caller can do without: None, unless one attempt gives them all.
+
+        A range query of one step would not do, since VictoriaMetrics drops a point that is only seconds old.
+        """
+        if self._outage and self._outage[0] == moment:
             return None
         try:
-            self._attempt(query, moment, answer := Answer())
-        except _NoAnswer:
+            response = self._request("query", {"query": query, "time": moment})
+            body = json.loads(response.body)
+            whole = response.status == 200 and body["data"]["resultType"] == "vector" and not self._warnings(body)
+            return {key_of(series["metric"]) for series in body["data"]["result"]} if whole else None
+        except (_NoAnswer, ValueError, TypeError, LookupError, AttributeError, RecursionError):
             return None
-        return None if answer.warnings else set(answer.changes.get(moment[-1], ()))
 
     def read(self, query: str, times: range) -> Answer:
         answer, done = Answer(), 0
@@ -99,7 +104,9 @@ class History:
         return self._attempt(query, times, answer)
 
     def _attempt(self, query: str, times: range, answer: Answer) -> None:
-        response = self._request({"query": query, "start": times[0], "end": times[-1], "step": times.step})
+        response = self._request(
+            "query_range", {"query": query, "start": times[0], "end": times[-1], "step": times.step}
+        )
         changes: _Changes = defaultdict(dict)
 
         def take(item: Json) -> Json | None:  # while the reply is parsed, so that samples never pile up as objects
@@ -119,22 +126,25 @@ class History:
             raise self._refusal(response, body)
         answer.changes |= changes
         answer.starts.add(times[0])
+        answer.warnings |= self._warnings(body)
+
+    def _warnings(self, body: Json) -> set[str]:
         warnings = body["warnings"][:3] if isinstance(body.get("warnings"), list) else []
         warnings += ["the response is partial"] * bool(body.get("isPartial"))
-        answer.warnings.update(self._http.access.quote(each) for each in warnings if "PromQL" not in str(each))
+        return {self._http.access.quote(each) for each in warnings if "PromQL" not in str(each)}
 
-    def _request(self, form: Json) -> Response:
+    def _request(self, path: str, form: Json) -> Response:
         self.requests += 1
         try:
             with self._turn:
-                return self._http.request("POST", "/api/v1/query_range", data=form, max_bytes=MAX_REPLY_BYTES)
+                return self._http.request("POST", f"/api/v1/{path}", data=form, max_bytes=MAX_REPLY_BYTES)
         except RequestFailed as error:
             if error.failure is Failure.TOO_LARGE:
                 raise _TooLarge(f"the reply is over {MAX_REPLY_BYTES >> 20} MiB") from None
             if error.failure is not Failure.TIMEOUT:
                 raise _Unavailable(error.detail or "the connection broke") from None
             late = f"no whole answer within {self._http.timeout:g} s; raise --timeout"
-            raise (_Unavailable if form["start"] == form["end"] else _TooLarge)(late) from None
+            raise (_Unavailable if form.get("start") == form.get("end") else _TooLarge)(late) from None
 
     def _refusal(self, response: Response, body: Json) -> _NoAnswer:
         status, text = response.status, response.body[:2000].decode(errors="replace")

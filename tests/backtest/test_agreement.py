@@ -13,7 +13,7 @@ from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.faults import EXPORTER_FAULTS, Fault
 from dashgen.demo.sim.sized import sized
 from tests.backtest.witness import in_minutes, input_series, promtool_episodes, run_backtest
-from tests.support.prometheus import prometheus
+from tests.support.prometheus import Prometheus, prometheus
 from tests.support.site import rule_groups
 from tests.support.victoria import victoria_metrics
 
@@ -95,6 +95,17 @@ def test_victoria_metrics_gives_the_episodes_that_prometheus_gives(tmp_path):
     # It also takes the sample before a range, and does not extrapolate, so a window's edges fall a little apart.
     for ours, theirs in zip(found, expected, strict=True):
         assert (ours[2], ours[3] or 241) == pytest.approx((theirs[2], theirs[3] or 241), abs=2), ours[0]
+
+
+def test_a_fault_is_found_although_victoria_metrics_holds_back_its_newest_points(tmp_path):
+    fleet = sized(8, ["dcgm"], span=3600, step=30)  # it ends now
+    fleet = fleet.with_faults(Fault("overheating", "dcgm", fleet.targets[0].node, fleet.end - 3000, fleet.end - 900))
+    like = Prometheus("", fleet.times[0], fleet.end, fleet.step)
+    with victoria_metrics(tmp_path / "data", like, ["-search.latencyOffset=10m"]) as victoria:
+        backfill(victoria.url, fleet)
+        victoria.flush()
+        report = run_backtest(victoria.url, fleet.end, "1h", "--step=30s")
+    assert "GPUTemperatureHigh" in {episode["alert"] for episode in report["episodes"]}
 
 
 def test_a_day_and_more_in_which_a_lost_device_is_remembered_and_then_forgotten(tmp_path):

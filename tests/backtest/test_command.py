@@ -139,7 +139,9 @@ def test_it_only_reads_and_sends_the_credentials(server, monkeypatch):
     monkeypatch.setenv("PROMETHEUS_TOKEN", "secret")
     with proxy(server) as (url, seen):
         run_backtest(url, END, "6h", "--tenant", "a")
-    assert {path for path, _, _ in seen} == {"/api/v1/label/__name__/values", "/api/v1/query_range"}
+    assert {path for path, _, _ in seen} == {
+        f"/api/v1/{path}" for path in ("label/__name__/values", "query", "query_range")
+    }
     assert {(headers["Authorization"], headers["X-Scope-OrgID"]) for _, headers, _ in seen} == {("Bearer secret", "a")}
     assert not any("dashgen:" in form.get("query", "") for _, _, form in seen)
 
@@ -151,7 +153,10 @@ def test_a_url_pasted_from_the_browser(server, page):
 
 def test_a_query_that_is_too_large_is_split(server):
     def refuse(form):
-        return form["end"] - form["start"] > 2 * HOUR and (422, "query processing would load too many samples")
+        return form.get("end", 0) - form.get("start", 0) > 2 * HOUR and (
+            422,
+            "query processing would load too many samples",
+        )
 
     with proxy(server, refuse) as (url, _):
         report = run_backtest(url, END, "6h")
@@ -173,7 +178,7 @@ def test_a_failed_stretch_is_reported_and_is_not_quiet(server, monkeypatch, stat
     monkeypatch.setenv("PROMETHEUS_TOKEN", "secret")
 
     def refuse(form):
-        return "> 85" in form["query"] and form["start"] == HOT[0] and (status, "a store is down for secret")
+        return "> 85" in form["query"] and form.get("start") == HOT[0] and (status, "a store is down for secret")
 
     with proxy(server, refuse) as (url, _):
         report = run_backtest(url, END, "6h")
@@ -185,13 +190,14 @@ def test_a_failed_stretch_is_reported_and_is_not_quiet(server, monkeypatch, stat
     assert outcome(report)["approximate"]
 
 
-def test_a_server_that_refuses_long_ranges_still_gives_the_episodes(server):
+@pytest.mark.parametrize("status", [200, 422, 503])
+def test_a_server_that_refuses_the_screening_still_gives_the_episodes(server, status):
     def refuse(form):
-        return form["start"] == form["end"] and (422, "the query time range exceeds the limit")
+        return "time" in form and (status, "the query time range exceeds the limit")
 
     with proxy(server, refuse) as (url, seen):
         report = run_backtest(url, END, "6h")
-    assert any(form and form["start"] == form["end"] for _, _, form in seen)
+    assert any("time" in form for _, _, form in seen)
     assert (spans(report), report["failures"]) == (ONE_EPISODE, [])
 
 
