@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dashgen import (
+    SILENCE,
     Catalog,
     HelperSeries,
     Query,
     accumulated,
-    bridged,
     current_time,
     faulty_devices,
     first_of,
     hardware_alerts,
     newer_than,
-    node_figures,
     recorded,
     remembered,
 )
@@ -50,7 +49,8 @@ class Reliability:
         self._drivers = self._remembered_drivers()
         self.kind = tuple(label for label in KIND if label in (*self.devices.labels, "driver"))
 
-        faulty = bridged([_faulty_by_node(catalog) for catalog in catalogs])
+        about = "The faulty devices of each node that can be judged. A silent node keeps its last figure."
+        faulty = recorded("fleet_node:faulty", first_of([_faulty_by_node(c) for c in catalogs]), about, ()).placed()
         watched = self.devices.only(faulty, on=NODE)
         since = "since the last evaluation"
         self.known, self.watched, self.faulty = (
@@ -138,6 +138,6 @@ def _serial_labels(catalog: Catalog) -> tuple[str, ...]:
     return tuple(label for label in _known(catalog).key if label not in _PLACE)
 
 
-def _faulty_by_node(catalog: Catalog) -> HelperSeries:
-    count = faulty_devices(catalog).sum(*_node_and_model(catalog))
-    return node_figures(catalog.name, f"{catalog.name}_node:faulty", count, "Each judged node's faulty devices.")
+def _faulty_by_node(catalog: Catalog) -> Query:
+    now, by = faulty_devices(catalog), _node_and_model(catalog)
+    return now.sum(*by).otherwise(now.past("last", SILENCE).sum(*by)).with_label("catalog", catalog.name)

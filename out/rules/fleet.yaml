@@ -1205,33 +1205,38 @@ spec:
             "catalog", "ascend", "", ""
           )
         )
-    - record: dashgen:dcgm_node:faulty
+    - record: dashgen:fleet_node:faulty
       expr: |-
-        # Each judged node's faulty devices.
+        # The faulty devices of each node that can be judged. A silent node keeps its last figure.
         label_replace(
-          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:dcgm:faulty)),
+          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:dcgm:faulty))
+          or sum by (cluster, node, model) (
+            max by (cluster, node, device, model) (last_over_time(dashgen:dcgm:faulty[6m]))
+          ),
           "catalog", "dcgm", "", ""
         )
-    - record: dashgen:amd_node:faulty
-      expr: |-
-        # Each judged node's faulty devices.
-        label_replace(
-          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:amd:faulty)),
-          "catalog", "amd", "", ""
-        )
-    - record: dashgen:neuron_node:faulty
-      expr: |-
-        # Each judged node's faulty devices.
-        label_replace(
-          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:neuron:faulty)),
-          "catalog", "neuron", "", ""
-        )
-    - record: dashgen:ascend_node:faulty
-      expr: |-
-        # Each judged node's faulty devices.
-        label_replace(
-          sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:ascend:faulty)),
-          "catalog", "ascend", "", ""
+        or (
+          label_replace(
+            sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:amd:faulty))
+            or sum by (cluster, node, model) (
+              max by (cluster, node, device, model) (last_over_time(dashgen:amd:faulty[6m]))
+            ),
+            "catalog", "amd", "", ""
+          )
+          or label_replace(
+            sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:neuron:faulty))
+            or sum by (cluster, node, model) (
+              max by (cluster, node, device, model) (last_over_time(dashgen:neuron:faulty[6m]))
+            ),
+            "catalog", "neuron", "", ""
+          )
+          or label_replace(
+            sum by (cluster, node, model) (max by (cluster, node, device, model) (dashgen:ascend:faulty))
+            or sum by (cluster, node, model) (
+              max by (cluster, node, device, model) (last_over_time(dashgen:ascend:faulty[6m]))
+            ),
+            "catalog", "ascend", "", ""
+          )
         )
     - record: dashgen:dcgm_node:driver
       expr: |-
@@ -1509,19 +1514,7 @@ spec:
         # Device-seconds with a fault since the last evaluation.
         (
           sum by (cluster, catalog, model, driver) (
-            max by (cluster, node, model, catalog) (
-              dashgen:dcgm_node:faulty
-              or dashgen:amd_node:faulty
-              or dashgen:neuron_node:faulty
-              or dashgen:ascend_node:faulty
-              # A silent node keeps its last figures.
-              or on (cluster, catalog, node) (
-                last_over_time(dashgen:dcgm_node:faulty[6m])
-                or last_over_time(dashgen:amd_node:faulty[6m])
-                or last_over_time(dashgen:neuron_node:faulty[6m])
-                or last_over_time(dashgen:ascend_node:faulty[6m])
-              )
-            )
+            max by (cluster, node, model, catalog) (dashgen:fleet_node:faulty)
             * on (cluster, catalog, node) group_left (driver)
               max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
           )
@@ -1534,19 +1527,7 @@ spec:
           sum by (cluster, catalog, model, driver) (
             (
               max by (cluster, node, model, catalog) (dashgen:fleet_node:devices)
-              and on (cluster, catalog, node) (
-                dashgen:dcgm_node:faulty
-                or dashgen:amd_node:faulty
-                or dashgen:neuron_node:faulty
-                or dashgen:ascend_node:faulty
-                # A silent node keeps its last figures.
-                or (
-                  last_over_time(dashgen:dcgm_node:faulty[6m])
-                  or last_over_time(dashgen:amd_node:faulty[6m])
-                  or last_over_time(dashgen:neuron_node:faulty[6m])
-                  or last_over_time(dashgen:ascend_node:faulty[6m])
-                )
-              )
+              and on (cluster, catalog, node) dashgen:fleet_node:faulty
             )
             * on (cluster, catalog, node) group_left (driver)
               max by (cluster, catalog, node, driver) (dashgen:fleet_node:driver)
