@@ -108,7 +108,9 @@ def _requested() -> HelperSeries:
         reduce(partial(_unless_named, on=()), named, asked.having("resource", resource).max("namespace", "resource"))
         for resource, named in whole_devices.items()
     ]
-    pods = first_of(unnamed).label_from("model", "resource").max("namespace", "model")
+    totals = first_of(unnamed).label_from("model", "resource").max("namespace", "model")
+    # A namespace's total has none of the site's `keep_labels`, which are a node's.
+    pods = totals.derive(lambda context, wanted: totals.lower(context.keeping_nothing(), wanted))
     outside_slurm = given("slurm", pods.unless(NODES_SEEN, on=("namespace",)), pods)
     return held_devices("kubernetes", or_vacant(outside_slurm, history.HEALTH.targets.just_set().max()))
 
