@@ -5,10 +5,10 @@ from dataclasses import replace
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth
-from dashgen.dsl.helper_series import HelperSeries, recorded
+from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.memory import first_seen, held, last_seen, newer_than
-from dashgen.dsl.query import Labels, Query, distinct
+from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.threshold import Threshold
 from dashgen.dsl.units import NONE
@@ -54,21 +54,26 @@ class DeviceInventory:
         on_node = replace(on_node, carry=tuple(name for name in on_node.carry if name == "device"))
         self.first_seen = first_seen(f"{name}:first_seen", on_node, "Since when each device has been on its node.")
 
-        newest = self.last_seen.max("node")
+        newest = recorded(f"{name}:node_last_seen", self.last_seen.max("node"), "When each node last reported.")
         watched = newer_than(newest, HOLD)
         if exporter and "node" in exporter.dead.labels:
             watched = watched.otherwise(newest.only(exporter.dead.otherwise(exporter.empty), on=("node",)))
-        nodes = recorded(f"{name}:node_seen", watched, "When each node last reported, unless it has left the fleet.")
+        nodes = recorded(f"{name}:node_seen", watched, "The same, unless the node has left the fleet.")
 
-        since = self.first_seen.only(self.last_seen >= nodes, on=followed.key).min("node")
-        same_machine = self.last_seen >= since.named("A device that reports now was there already.")
-        replaced = self.last_seen < self.first_seen.max("node", "device")
-        known = same_machine.unless(replaced.named("A newer device has taken its place."), on=followed.key)
+        # These two are nearly always empty, so the rules that read them cost little.
+        missing = recorded(f"{name}:missing", self.last_seen < nodes, "Devices that their node's last report lacked.")
+        since = self.first_seen.unless(missing, on=followed.key).min("node")
+        other_machine = (missing < since).named("No device that reports now was there with it.")
+        succeeded = (missing < self.first_seen.max("node", "device")).named("A newer device has taken its place.")
+        about = "Missing devices that other hardware has replaced."
+        replaced = recorded(f"{name}:replaced", other_machine.otherwise(succeeded), about, carry=())
+
+        known = self.last_seen.only(nodes, on=("node",)).unless(replaced, on=followed.key)
         if identity:  # a lost device's index may have passed to its neighbour
             known = known.max(*distinct(self.key, identity), carry=devices.labels)
         self.info = recorded(f"{name}:info", known * 0 + 1, "The devices that the site has, lost ones included.")
-        behind = self.last_seen < nodes - _LOST_AFTER_SECONDS
-        self.lost = recorded(f"{name}:lost", behind.only(self.info), "Devices that have gone from a node that reports.")
+        lost = (missing < nodes - _LOST_AFTER_SECONDS).unless(replaced, on=followed.key)
+        self.lost = recorded(f"{name}:lost", lost, "Devices that have gone from a node that reports.")
         self.holders = None if holders is None else self._by_holder("holders", holders, "The pods on each device.")
         about = "How busy each pod keeps its devices."
         self.utilization = None if utilization is None else self._by_holder("holder_utilization", utilization, about)
@@ -78,13 +83,21 @@ class DeviceInventory:
     def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
         return recorded(f"{self.name}:{name}", query, about, tuple(n for n in query.carry if n in self.devices.labels))
 
-    def described(self, query: Query) -> Query:
+    def suspects(self, *signs: Query) -> HelperSeries:
+        """The devices that any of the signs has a series for. Signs should be helper series that few devices have."""
+        showing = self.info.only(first_of([sign.max(*self.key) for sign in signs]))
+        about = "The devices that show any sign of a fault. Alerts join these few rather than the whole fleet."
+        # An alert that joins them still depends on its own metrics alone.
+        return remembered(f"{self.name}:suspect", self.info, lambda _: showing, about)
+
+    def described(self, query: Query, among: HelperSeries | None = None) -> Query:
         """The query for the site's present devices, with their node, index and model as they are now.
 
         So an alert keeps its labels through an upgrade that respells them, and ends when its device is replaced.
+        `among` is from `suspects`, whose signs must cover the query.
         """
         key = tuple(label for label in self.key if label in query.labels)
-        info = self.info
+        info = self.info if among is None else among
 
         def one_each(context: Context, wanted: Labels) -> Lowered:
             names = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in distinct(key, wanted)}}

@@ -195,7 +195,9 @@ def _branch(
             op, other = selection.paired
             partner = _partner(member, metric, other, context.site)
             if op == "unless":
-                read = Binary(op, read, Selector((partner.name,), (*early, *case), "", selection.offset))
+                # Pairing by the device is far quicker than by all labels.
+                same = on(context.site.cluster_label, *metric.exporter.device_key, *metric.exporter.part_key)
+                read = Binary(op, read, Selector((partner.name,), (*early, *case), "", selection.offset), same)
             else:
                 sampled = _sampled(replace(selection, metric=other), partner, (*early, *case), context)
                 read = Binary(op, read, passing(sampled, "> 0"))

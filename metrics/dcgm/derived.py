@@ -30,9 +30,12 @@ HOLDER_SHARE = ((HOLDERS * 0 + 1).as_unit(COUNT) / _SHARERS / _PARTS).as_unit(RA
 # The same from helper series, for panels that open with their page. Most pods hold whole GPUs, which need no series.
 assert INVENTORY.holders is not None and INVENTORY.utilization is not None
 RECORDED_HOLDERS, RECORDED_UTILIZATION = INVENTORY.holders, INVENTORY.utilization
+_ON_INSTANCES = RECORDED_HOLDERS.having("GPU_I_ID", "", negate=True).as_unit(COUNT)
+_INSTANCES = usage.MEMORY_USED.excluding(GPU_I_ID="").per_part().count(*GPU)
+_OF_INSTANCES = _ON_INSTANCES / _ON_INSTANCES.count(*PART) / _INSTANCES
 _FRACTIONS = recorded(
     "dcgm_gpu:holder_fraction",
-    RECORDED_HOLDERS.as_unit(COUNT) / RECORDED_HOLDERS.count(*PART) / _PARTS < 1,
+    _OF_INSTANCES.otherwise(RECORDED_HOLDERS.as_unit(COUNT) / (RECORDED_HOLDERS.count(*PART) > 1)),
     "The part of a divided or shared GPU that each pod holds.",
     carry=("model", "node"),
 ).in_step_with(RECORDED_HOLDERS)
@@ -84,13 +87,30 @@ _ALL_RETRIES = _by_field(metric.per_device() for metric in _RETRIES).sum(*GPU)
 _NVLINK_RETRIES = recorded("dcgm_gpu:nvlink_retries", _ALL_RETRIES, "NVLink replays and recoveries so far.", carry=())
 
 
-def nvlink_retries(window: str) -> Query:
+def nvlink_retries_by_uuid(window: str) -> Query:
     """Measured between the highest of several samples: up to DCGM 4.4.1 a starting exporter may report a false 0."""
-    return INVENTORY.described(_NVLINK_RETRIES.past("max", HOLD) - _NVLINK_RETRIES.past("max", HOLD, offset=window))
+    return _NVLINK_RETRIES.past("max", HOLD) - _NVLINK_RETRIES.past("max", HOLD, offset=window)
+
+
+def nvlink_retries(window: str) -> Query:
+    return INVENTORY.described(nvlink_retries_by_uuid(window))
+
+
+def latest_nonzero(name: str, field: Selectable, about: str) -> Query:
+    """A helper series for the few GPUs whose last reading is above 0."""
+    return recorded(f"dcgm_gpu:{name}", field.latest().nonzero().per_device(), about, carry=())
 
 
 ECC_WINDOW = "25m"
-NEW_ECC_ERRORS = new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, ECC_WINDOW, "Uncorrected ECC errors.")
+NEW_ECC_ERRORS = recorded(
+    "dcgm_gpu:new_ecc_errors",
+    new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, ECC_WINDOW, "Uncorrected ECC errors."),
+    "The same, for GPUs that have had one lately.",
+    carry=(),
+)
+REMAP_FAILED = latest_nonzero("row_remap_failed", health.REMAP_FAILED, "GPUs whose row remap has failed.")
+SRAM_ERRORS = latest_nonzero("sram_errors", health.SRAM_THRESHOLD_PASSED, "GPUs that have too many SRAM errors.")
+LASTING_FAULTS = first_of([xid_history.FATAL.max(*GPU), REMAP_FAILED, SRAM_ERRORS])
 
 FAULTS = {
     "fatal XID": INVENTORY.described(xid_history.FATAL.max(*GPU)),
@@ -106,5 +126,5 @@ SIGNALS = Signals(
     memory_free=usage.MEMORY_FREE.per_device(),
     power=usage.POWER.per_device(),
     temperature=usage.TEMPERATURE.per_device(),
-    faulty=first_of(list(FAULTS.values())),
+    faulty=INVENTORY.described(LASTING_FAULTS).otherwise(FAULTS["uncorrected ECC"]),
 )

@@ -35,25 +35,23 @@ _LATELY = recorded("dcgm_xid:shown", _SHOWN.as_unit(NONE), "The XID codes of the
 _STEADY = INVENTORY.seen.only(INVENTORY.seen.past("last", "3m", offset="3m"))
 
 
-def _until_cleared(own: HelperSeries, on: tuple[str, ...]) -> tuple[Query, Query]:
-    """0 for the series whose code the exporter no longer shows, and the others as they were."""
-    past = own.past("last", RULER_OUTAGE) > 0
-    cleared = past.unless(_LATELY, on=on).only(_STEADY) * 0
-    return cleared.named("0 marks the end."), past.only(INVENTORY.info)
-
-
 def _since(own: HelperSeries) -> Query:
-    cleared, standing = _until_cleared(own, (*GPU, "xid"))
-    return cleared.otherwise(standing, current_time(_LATELY))
-
-
-def _fatal(own: HelperSeries) -> Query:
-    cleared, standing = _until_cleared(own, GPU)
-    first = classed(_LATELY, "fatal").top(1, *GPU).unless(standing, on=GPU)
-    return cleared.otherwise(standing, first.named("One code a GPU: those that follow are the same incident."))
+    past = own.past("last", RULER_OUTAGE) > 0
+    cleared = past.unless(_LATELY).only(_STEADY) * 0
+    return cleared.named("0 marks the end.").otherwise(past.only(INVENTORY.info), current_time(_LATELY))
 
 
 _SINCE = remembered("dcgm_xid:since", _LATELY, _since, "Since when each code has been shown.")
+
+
+def _fatal(own: HelperSeries) -> Query:
+    past = own.past("last", RULER_OUTAGE) > 0
+    standing = past.only(_SINCE.past("last", RULER_OUTAGE) > 0, on=GPU)
+    first = classed(_LATELY, "fatal").top(1, *GPU).unless(standing, on=GPU)
+    ended = (past * 0).named("0 marks the end.")
+    return standing.otherwise(first.named("One code a GPU: those that follow are the same incident."), ended)
+
+
 FATAL = remembered("dcgm_xid:fatal", _LATELY, _fatal, "Fatal codes, until the GPU shows no code at all.") > 0
 
 _APPEARED = newer_than(_SINCE, WINDOW) > INVENTORY.first_seen.max(*GPU) + _FIRST_SIGHT_SECONDS

@@ -6,7 +6,7 @@ from dashgen import Query, Threshold, of_catalogs, recorded
 from dashgen.metrics import amd
 from dashgen.metrics.amd.partitions import undivided
 from dashgen.metrics.dcgm import derived as dcgm
-from dashgen.metrics.dcgm import devices, health, xid_history
+from dashgen.metrics.dcgm import devices
 from dashgen.metrics.joins.slurm_vendor import SlurmGpus
 from dashgen.metrics.joins.slurmd import POD, as_node
 from dashgen.metrics.slurm import history
@@ -15,18 +15,11 @@ from dashgen.metrics.slurm.history import lately
 
 IDLE_BELOW = Threshold(0.05, maximum=1)
 
-# Only flagged GPUs have a series here, so its latest costs far less than the flags' own.
-_FLAGGED = recorded(
-    "slurm_dcgm:flagged",
-    health.REMAP_FAILED.or_else(health.SRAM_THRESHOLD_PASSED).nonzero().per_device(),
-    "GPUs whose row remap has failed, or that have too many SRAM errors.",
-    carry=(),
-)
 DCGM = SlurmGpus(
     "dcgm",
     devices.INVENTORY,
     devices.BUSY.per_part("hpc_job").label_from("id", "hpc_job").max(*dcgm.PART, "id"),
-    faults=xid_history.FATAL.max(*dcgm.GPU).otherwise(_FLAGGED.latest(), dcgm.NEW_ECC_ERRORS),
+    faults=dcgm.LASTING_FAULTS.otherwise(dcgm.NEW_ECC_ERRORS),
 )
 
 _UNHEALTHY = recorded("slurm_amd:unhealthy", amd.derived.UNHEALTHY, "GPUs that the exporter calls unhealthy.", carry=())

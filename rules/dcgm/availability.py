@@ -61,7 +61,8 @@ EXPORTER_FROZEN = common.readings_frozen(
 
 # One GPU of each node is enough to tell that there are any.
 _ANY_GPU = PRESENT.where(device="0").per(merge="group")
-HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", _ANY_GPU, INVENTORY.info)
+_ANY_KNOWN = INVENTORY.info.having("device", "0")
+HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", _ANY_GPU, _ANY_KNOWN)
 
 IDLE = INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1))
 

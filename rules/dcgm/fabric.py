@@ -1,20 +1,15 @@
 """The NVSwitch fabric. One switch serves all of a node's GPUs, so these alerts are by node."""
 
 from dashgen import Alert, Runbook
-from dashgen.metrics.dcgm import health
-from dashgen.metrics.dcgm.devices import INVENTORY
-from dashgen.rules.dcgm import steps
+from dashgen.rules.dcgm import steps, suspects
+from dashgen.rules.dcgm.suspects import described
 
 _FABRIC_STATE = "nvidia-smi -q | grep -A12 '^ *Fabric$'"
 _STATES = "The states are those of NVIDIA/DCGM `dcgmlib/dcgm_fields.h`. The duration is this project's choice."
 
-# 1 not started, 2 starting and 4 failed. The other states are ready, or say that this GPU cannot tell.
-_MANAGER = health.FABRIC_MANAGER.latest().per_device()
-_NOT_READY = (_MANAGER > 0).differs_from(3) < 5
-
 UNHEALTHY = Alert(
     "GPUFabricUnhealthy",
-    INVENTORY.described(health.FABRIC_HEALTH.latest().per_device() >= 2).count("node"),
+    described(suspects.FABRIC_UNHEALTHY).count("node"),
     severity="warning",
     for_="10m",
     summary="The NVLink fabric of {node} is unhealthy or has lost capacity.",
@@ -32,7 +27,7 @@ UNHEALTHY = Alert(
 
 MANAGER_NOT_READY = Alert(
     "GPUFabricManagerNotReady",
-    INVENTORY.described(_NOT_READY).count("node"),
+    described(suspects.MANAGER_NOT_READY).count("node"),
     severity="critical",
     for_="15m",
     summary="Fabric Manager has not set up the GPUs of {node}.",

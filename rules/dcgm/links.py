@@ -1,15 +1,15 @@
 """NVLink and PCIe."""
 
-from dashgen import Alert, Runbook, Threshold, held_rate, new_events, recorded, units
-from dashgen.metrics.dcgm import derived, health, inventory
-from dashgen.metrics.dcgm.devices import INVENTORY
-from dashgen.rules.dcgm import steps
+from dashgen import Alert, Runbook, Threshold, recorded, units
+from dashgen.metrics.dcgm import derived, inventory
+from dashgen.rules.dcgm import steps, suspects
+from dashgen.rules.dcgm.suspects import described
 
 _RESEAT = (
     f"{steps.DRAIN}, then {steps.RESET}. If the errors return, have the GPU or baseboard reseated, and "
     "then return it to the vendor."
 )
-_REPLAYS = held_rate("dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE)
+_REPLAYS = suspects.PCIE_REPLAYS
 _GENERATION = inventory.PCIE_MAX_GENERATION.latest().per_device()
 _OLDER_LIMIT = recorded(
     "dcgm_gpu:pcie_replay_limit",
@@ -20,7 +20,7 @@ _OLDER_LIMIT = recorded(
 
 NVLINK_CRC = Alert(
     "GPUNVLinkCRCErrors",
-    INVENTORY.described(derived.HELD_NVLINK_CRC_RATE > Threshold(0)),
+    described(derived.HELD_NVLINK_CRC_RATE > Threshold(0)),
     severity="warning",
     for_="15m",
     summary="An NVLink of GPU {device} on {node} keeps having CRC errors.",
@@ -36,10 +36,10 @@ NVLINK_CRC = Alert(
 
 NVLINK_RETRIES = Alert(
     "GPUNVLinkErrors",
-    derived.nvlink_retries("15m") > Threshold(0),
+    described(suspects.NVLINK_RETRIES > Threshold(0)),
     severity="warning",
     for_="0s",
-    lasts="15m",
+    lasts=suspects.NVLINK_RETRIES_WINDOW,
     summary="An NVLink of GPU {device} on {node} had to replay or recover.",
     description="{value} replays or recoveries in 15 minutes. Check the job's speed and the link's counters.",
     runbook=Runbook(
@@ -54,7 +54,7 @@ NVLINK_RETRIES = Alert(
 
 NVLINK_FAILING = Alert(
     "GPUNVLinkFailing",
-    INVENTORY.described(derived.HELD_NVLINK_CRC_RATE >= Threshold(100)),
+    described(derived.HELD_NVLINK_CRC_RATE >= Threshold(100)),
     severity="critical",
     for_="10m",
     summary="An NVLink of GPU {device} on {node} is failing.",
@@ -71,9 +71,7 @@ NVLINK_FAILING = Alert(
 
 NVLINK_RECOVERY_FAILED = Alert(
     "GPUNVLinkRecoveryFailed",
-    INVENTORY.described(
-        new_events("dcgm_gpu:failed_recoveries", health.NVLINK_RECOVERIES_FAILED, "25m", "Failed NVLink recoveries.")
-    ),
+    described(suspects.FAILED_RECOVERIES),
     severity="critical",
     for_="0s",
     lasts="25m",
@@ -91,7 +89,7 @@ NVLINK_RECOVERY_FAILED = Alert(
 
 PCIE_REPLAYS = Alert(
     "GPUPCIeReplaysHigh",
-    INVENTORY.described((_REPLAYS > Threshold(31)).otherwise(_REPLAYS > _OLDER_LIMIT)),
+    described((_REPLAYS > Threshold(31)).otherwise(_REPLAYS > _OLDER_LIMIT)),
     severity="warning",
     for_="10m",
     summary="The PCIe link of GPU {device} on {node} keeps resending.",

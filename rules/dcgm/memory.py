@@ -1,19 +1,13 @@
 """Failing GPU memory."""
 
-from dashgen import Alert, Query, Runbook, Selectable, Threshold, recorded
+from dashgen import Alert, Runbook, Threshold, recorded
 from dashgen.metrics.dcgm import derived, health
-from dashgen.metrics.dcgm.devices import INVENTORY
-from dashgen.rules.dcgm import steps
+from dashgen.rules.dcgm import steps, suspects
+from dashgen.rules.dcgm.suspects import described
 
 _REMAPPER = "nvidia-smi -q -i <device> -d ROW_REMAPPER,ECC"
 _REPLACE = f"{steps.DRAIN}, run NVIDIA's field diagnostic, and return the GPU to the vendor with its result."
 _PAGES = health.PAGES_RETIRED_UNCORRECTED.latest()
-_RETIRED = recorded(
-    "dcgm_gpu:retired_pages",
-    _PAGES.per_device() + health.PAGES_RETIRED_CORRECTED.latest().per_device(),
-    "Memory pages that are out of use.",
-    carry=(),
-)
 _MANY = _PAGES.per_device() > 15
 _GROWING = recorded(
     "dcgm_gpu:retiring_pages",
@@ -23,13 +17,9 @@ _GROWING = recorded(
 )
 
 
-def _flagged(flag: Selectable) -> Query:
-    return INVENTORY.described(flag.latest().nonzero().per_device())
-
-
 RESET_PENDING = Alert(
     "GPUMemoryRepairPending",
-    _flagged(health.REMAP_PENDING.or_else(health.RETIREMENT_PENDING)),
+    described(suspects.REPAIR_PENDING),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} needs a reset to repair its memory.",
@@ -45,7 +35,7 @@ RESET_PENDING = Alert(
 
 UNCORRECTED_ECC = Alert(
     "GPUUncorrectedECC",
-    INVENTORY.described(derived.NEW_ECC_ERRORS),
+    described(derived.NEW_ECC_ERRORS),
     severity="critical",
     for_="0s",
     lasts=derived.ECC_WINDOW,
@@ -64,7 +54,7 @@ UNCORRECTED_ECC = Alert(
 
 REMAPPED_ROWS = Alert(
     "GPURemappedRowsExhausted",
-    INVENTORY.described(health.ROWS_REMAPPED_UNCORRECTED.latest().per_device() >= Threshold(512)),
+    described(suspects.REMAPPED_ROWS >= Threshold(512)),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} has run out of spare memory rows.",
@@ -80,7 +70,7 @@ REMAPPED_ROWS = Alert(
 
 REMAP_FAILURE = Alert(
     "GPURowRemapFailure",
-    _flagged(health.REMAP_FAILED),
+    described(derived.REMAP_FAILED),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} could not repair its memory.",
@@ -97,7 +87,7 @@ REMAP_FAILURE = Alert(
 
 SRAM_THRESHOLD = Alert(
     "GPUSramThresholdExceeded",
-    _flagged(health.SRAM_THRESHOLD_PASSED),
+    described(derived.SRAM_ERRORS),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} has too many SRAM errors.",
@@ -113,7 +103,7 @@ SRAM_THRESHOLD = Alert(
 
 RETIRED_PAGES = Alert(
     "GPURetiredPagesHigh",
-    INVENTORY.described((_RETIRED >= Threshold(63)).otherwise(_GROWING)),
+    described((suspects.RETIRED_PAGES >= Threshold(63)).otherwise(_GROWING)),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} has retired too many memory pages.",

@@ -1,12 +1,10 @@
 """Heat and throttling."""
 
-from dashgen import Alert, Runbook, Threshold, held
-from dashgen.metrics.dcgm import derived, health, usage
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.dcgm import usage
 from dashgen.metrics.dcgm.devices import INVENTORY
+from dashgen.rules.dcgm import suspects
 
-_EVENTS = health.CLOCK_EVENTS.or_else(health.CLOCK_EVENTS_IN_WINDOW, health.CLOCK_EVENTS_TOTAL)
-_READ = _EVENTS.over_time("last", "2m").per_device(merge="group")
-_SLOWED = held("dcgm_gpu:throttled", derived.LATELY_THROTTLED, _READ, "GPUs slowed by heat or power.", carry=())
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
 _CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
 _COOL = (
@@ -16,7 +14,7 @@ _COOL = (
 
 THROTTLED = Alert(
     "GPUThrottled",
-    INVENTORY.described(_SLOWED),
+    suspects.described(suspects.THROTTLED),
     severity="warning",
     for_="10m",
     summary="Heat or the power supply is slowing GPU {device} of {node}.",

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from dashgen import Alert, Runbook, Site, SiteAlert
 from dashgen.metrics.dcgm import health, xid
-from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.metrics.dcgm.xid_history import FATAL, NEW, WINDOW, classed
-from dashgen.rules.dcgm import availability, links, memory, steps
+from dashgen.rules.dcgm import availability, links, memory, steps, suspects
+from dashgen.rules.dcgm.suspects import described
 
 _CATALOGUE = "[NVIDIA's XID catalogue](https://docs.nvidia.com/deploy/xid-errors/analyzing-xid-catalog.html)"
 
@@ -41,7 +41,7 @@ def _listing(name: str) -> Callable[[Alert, Site], Alert]:
 
 XID_APPLICATION = SiteAlert(
     "GPUXidApplication",
-    INVENTORY.described(classed(NEW, "application")),
+    described(classed(NEW, "application")),
     severity="info",
     for_="0s",
     lasts=WINDOW,
@@ -60,7 +60,7 @@ XID_APPLICATION = SiteAlert(
 
 XID_ERROR = SiteAlert(
     "GPUXidError",
-    INVENTORY.described(classed(NEW, "fatal", "application", negate=True)),
+    described(classed(NEW, "fatal", "application", negate=True)),
     severity="warning",
     for_="0s",
     lasts=WINDOW,
@@ -83,7 +83,7 @@ XID_ERROR = SiteAlert(
 
 RECOVERY_REQUESTED = Alert(
     "GPURecoveryRequested",
-    INVENTORY.described(health.RECOVERY_ACTION.latest().nonzero().per_device()).value_as("action"),
+    described(suspects.RECOVERY_ACTION).value_as("action"),
     severity="warning",
     for_="0s",
     summary="The driver asks for GPU {device} of {node} to be recovered.",
@@ -102,7 +102,7 @@ RECOVERY_REQUESTED = Alert(
 
 XID_FATAL = SiteAlert(
     "GPUXidFatal",
-    INVENTORY.described(FATAL),
+    described(FATAL),
     severity="critical",
     for_="0s",
     summary="GPU {device} of {node} has failed with XID {xid}.",
