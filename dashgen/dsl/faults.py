@@ -24,7 +24,7 @@ def flagged_devices(catalog: Catalog) -> HelperSeries | None:
     if catalog.signals is None or catalog.signals.faulty is None:
         return None
     name, own = re.sub(r"\W", "_", catalog.name), catalog.signals.faulty.aggregate("group", _PLACE)
-    return recorded(f"{name}:flagged", own, "Devices whose own metrics show a fault.", carry=())
+    return recorded(f"{name}:flagged", own, "Devices whose own metrics show a fault.", carry=()).placed()
 
 
 @cache
@@ -55,7 +55,7 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
         faulty = faulty.otherwise(signs[0].unless(known, on=_PLACE))
     calm = reporting.aggregate("group", ("node", *model)).unless(_alerts(catalog, ("node",))) * 0
     about = "1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts."
-    return recorded(f"{name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=())
+    return recorded(f"{name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=()).placed()
 
 
 def hardware_alerts(catalogs: Sequence[Catalog], also: Labels = ()) -> Query:

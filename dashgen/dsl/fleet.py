@@ -8,12 +8,13 @@ from dashgen.dsl.arguments import require
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.faults import faulty_devices
-from dashgen.dsl.lowered import CLUSTER, Context
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.signals import Signal
 from dashgen.dsl.site import Matcher
 from dashgen.dsl.stored import stored_series
 from dashgen.dsl.units import COUNT
+from dashgen.expr.tree import union
 
 _WHOSE = ("catalog", "vendor")
 LEVEL_LABELS = {
@@ -47,8 +48,10 @@ class Fleet:
 
         if len(self.having(signal)) == 1 or set(_WHOSE) & set(by):
             live = self._live(signal, by, "avg", "max")
-        else:
+        elif by:
             live = weighted(lambda op: self._live(signal, by, op, "sum"))
+        else:
+            live = _mean_of_all(self._queries(signal))
         return _either(live, by, lambda level: weighted(lambda op: self.recorded(signal, level, op, by, "sum")))
 
     def memory_used(self, *by: str) -> Query:
@@ -101,10 +104,13 @@ class Fleet:
         return _either(live, by, lambda level: self.recorded(signal, level, signal.rollups[0], by, merge))
 
     def _live(self, signal: Signal, by: Labels, within: str, merge: str) -> Query:
+        return self._merged(self._queries(signal), by, within, merge)
+
+    def _queries(self, signal: Signal) -> dict[Catalog, Query]:
         queries = {c: query for c in self.catalogs if c.signals and (query := c.signals.get(signal)) is not None}
         if not queries:
             raise DeclarationError(f"no catalog has the signal {signal.field}. Ask Fleet.having() first.")
-        return self._merged(queries, by, within, merge)
+        return queries
 
     def _merged(self, catalogs: Mapping[Catalog, Query], by: Labels, within: str = "sum", merge: str = "sum") -> Query:
         """Aggregate inside each catalog first, so that only its few results are relabelled."""
@@ -119,6 +125,20 @@ class Fleet:
         union = first_of(totals)
         union = replace(union, carry=distinct(union.carry, (n for n in by if n not in (CLUSTER, *union.key))))
         return union if len(catalogs) == 1 or "catalog" in by else _grouped(union, merge, by)
+
+
+def _mean_of_all(queries: Mapping[Catalog, Query]) -> Query:
+    """It reads each device once, where a sum over a count would read it twice."""
+    (_, first), *others = queries.items()
+
+    def lowering(context: Context, wanted: Labels) -> Lowered:
+        own = first.lower(context)
+        # Each catalog keeps its stored labels, and a mark keeps apart those that happen to be alike.
+        rest = [query.lower(context).at_scale(own.scale).marked("catalog", c.name).expr for c, query in others]
+        every = own.with_expr(union(own.expr, union(*rest)))
+        return every.grouped("avg", [CLUSTER] if context.in_rule else [])
+
+    return first.avg().derive(lowering, *queries.values())
 
 
 def _grouped(query: Query, op: str, by: Labels) -> Query:

@@ -55,6 +55,7 @@ class DeviceInventory:
         self.first_seen = first_seen(f"{name}:first_seen", on_node, "Since when each device has been on its node.")
 
         newest = recorded(f"{name}:node_last_seen", self.last_seen.max("node"), "When each node last reported.")
+        self._node_last_seen = newest
         watched = newer_than(newest, HOLD)
         if exporter and "node" in exporter.dead.labels:
             watched = watched.otherwise(newest.only(exporter.dead.otherwise(exporter.empty), on=("node",)))
@@ -67,6 +68,7 @@ class DeviceInventory:
         succeeded = (missing < self.first_seen.max("node", "device")).named("A newer device has taken its place.")
         about = "Missing devices that other hardware has replaced."
         replaced = recorded(f"{name}:replaced", other_machine.otherwise(succeeded), about, carry=())
+        self.replaced = replaced
 
         known = self.last_seen.only(nodes, on=("node",)).unless(replaced, on=followed.key)
         if identity:  # a lost device's index may have passed to its neighbour
@@ -85,10 +87,16 @@ class DeviceInventory:
 
     def suspects(self, *signs: Query) -> HelperSeries:
         """The devices that any of the signs has a series for. Signs should be helper series that few devices have."""
-        showing = self.info.only(first_of([sign.max(*self.key) for sign in signs]))
+        showing = first_of([sign.max(*self.key) for sign in signs])
+
+        def step(own: HelperSeries) -> Query:
+            stand_in = own.latest().unless(self._node_last_seen, on=())
+            stand_in = stand_in.named("After a restart this may run before the list of devices is made again.")
+            return self.info.only(showing).otherwise(stand_in)
+
         about = "The devices that show any sign of a fault. Alerts join these few rather than the whole fleet."
-        # An alert that joins them still depends on its own metrics alone.
-        return remembered(f"{self.name}:suspect", self.info, lambda _: showing, about)
+        # With the shape of `info`, an alert that joins them still depends on its own metrics alone.
+        return remembered(f"{self.name}:suspect", self.info, step, about)
 
     def described(self, query: Query, among: HelperSeries | None = None) -> Query:
         """The query for the site's present devices, with their node, index and model as they are now.

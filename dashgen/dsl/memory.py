@@ -79,8 +79,9 @@ def held_rate(name: str, counter: Selectable, about: str, *more: str, unit: Unit
     It is the slope of the samples. rate() would dip whenever a new pod starts a new series, and in a gap in the data.
     After a starting exporter's false 0 the slope is high for five minutes, so an alert on it must wait for longer.
     """
-    rate = counter.slope("5m").per_device(*more)
-    return held(name, (rate > 0).in_unit(unit or rate.unit), rate, about, carry=())
+    slope = counter.slope("5m")
+    rising = slope.nonzero().per_device(*more)
+    return held(name, rising.in_unit(unit or rising.unit), slope.per_device(*more), about, carry=())
 
 
 def new_events(name: str, counter: Selectable, window: str, about: str, *more: str) -> Query:

@@ -143,12 +143,31 @@ def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merg
         for b in branches
     ):
         each = [branch.lowered for branch in branches]
-        if context.ranged or merge not in ("max", "min", "group"):
+        alike = merge == "group" or (merge == "max" and not selection.fallbacks)
+        if context.ranged and alike and not context.site.exact_names and (one := _one_selector(each, merge)):
+            together = one
+        elif context.ranged or merge not in ("max", "min", "group"):
             together = either(each, [*key, *(matcher.label for matcher in first.late)])
         else:
             together = _grouped_once(each, merge)
         return first._replace(lowered=together).settled(names, merge)
     return either([branch.settled(names, merge) for branch in branches], key)
+
+
+def _one_selector(branches: Sequence[Lowered], merge: str) -> Lowered | None:
+    """`max by ({__name__=~"a|b"})`, if only the names differ. On a graph it spares an `or` at every step."""
+    first, reads = branches[0], [children(each.expr)[0] for each in branches]
+    plain = [read for read in reads if isinstance(read, Selector)]
+    if not 1 < len(plain) == len(reads) or len({each.scale for each in branches}) > 1:
+        return None
+    if len({(read.matchers, read.offset) for read in plain}) > 1:
+        return None
+    selector = _any_name(tuple(read.names[0] for read in plain), plain[0].matchers, plain[0].offset)
+    return first.with_expr(selector).grouped(merge, first.stored_as)
+
+
+def _any_name(names: tuple[str, ...], matchers: Sequence[Matcher], offset: str = "") -> Selector:
+    return Selector(names, (Matcher("__name__", "=~", "|".join(names)), *matchers), "", offset)
 
 
 def _grouped_once(branches: Sequence[Lowered], merge: str) -> Lowered:
@@ -265,6 +284,4 @@ def label_values_selector(selection: Selection, context: Context) -> Selector | 
     names = tuple(each.name for each in exposed)
     if len(names) == 1:
         return Selector(names, tuple(early))
-    if context.site.exact_names:
-        return None
-    return Selector(names, (Matcher("__name__", "=~", "|".join(names)), *early))
+    return None if context.site.exact_names else _any_name(names, early)

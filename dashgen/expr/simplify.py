@@ -132,7 +132,17 @@ def _aggregate(expr: Aggregate, need: _Need) -> Expr:
         own = _Need(_set_of(labels), need.values, "max" if op == "max" else "min")
     else:
         own = _Need(_set_of(labels), "none" if op == "count" else need.values)
-    return _grouped(op, labels, _simplified(expr.operand, own), own)
+    return _grouped(op, labels, _unmerged(_simplified(expr.operand, own), op, labels), own)
+
+
+def _unmerged(expr: Expr, op: str, labels: tuple[str, ...]) -> Expr:
+    """Below `max by`, a second one that only `and` and `unless` stand above has nothing to add. Likewise `min by`."""
+    if op not in ("max", "min") or not (isinstance(expr, Binary) and expr.op in ("and", "unless") and expr.matching.on):
+        return expr
+    left = _unmerged(expr.left, op, (*labels, *expr.matching.labels))
+    if isinstance(left, Aggregate) and left.op == op and not left.without and labels_of(left.operand):
+        left = left.operand if {*labels, *expr.matching.labels} <= set(left.labels) else left
+    return Binary(expr.op, left, expr.right, expr.matching)
 
 
 def _grouped(op: str, labels: tuple[str, ...], operand: Expr, own: _Need) -> Expr:

@@ -12,7 +12,7 @@ GPU = devices.GPU
 PART = (*GPU, *EXPORTER.part_key)
 HARMFUL_CLOCK_EVENTS = "hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"
 
-DEVICES = first_of([metric.per(*GPU, merge="group") for metric in devices.ALWAYS_ONE_OF])
+DEVICES = devices.PRESENT.per(*GPU, merge="group")
 
 UTILIZATION = WHOLE_BUSY.per_device().otherwise(
     usage.ENGINE_ACTIVE.excluding(GPU_I_ID="").per_device(),

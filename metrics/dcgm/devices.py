@@ -9,8 +9,7 @@ GPU = EXPORTER.device_key
 
 # No field is everywhere: MIG with no instance and the GB10 have no memory series, a short counters file may lack
 # the clock, and a vGPU guest has no temperature.
-ALWAYS_ONE_OF = (usage.SM_CLOCK, usage.MEMORY_USED, usage.TEMPERATURE)
-PRESENT = ALWAYS_ONE_OF[0].or_else(*ALWAYS_ONE_OF[1:])
+PRESENT = usage.SM_CLOCK.or_else(usage.MEMORY_USED, usage.TEMPERATURE)
 # Under MIG, GPU_UTIL is absent or reads 0. The engine's figure stands in there, and wherever else it is missing.
 WHOLE_BUSY = usage.UTILIZATION.where(GPU_I_ID="")
 BUSY = WHOLE_BUSY.or_else(usage.ENGINE_ACTIVE)

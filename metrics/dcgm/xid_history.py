@@ -46,7 +46,7 @@ _SINCE = remembered("dcgm_xid:since", _LATELY, _since, "Since when each code has
 
 def _fatal(own: HelperSeries) -> Query:
     past = own.past("last", RULER_OUTAGE) > 0
-    standing = past.only(_SINCE.past("last", RULER_OUTAGE) > 0, on=GPU)
+    standing = past.only(_SINCE.past("last", RULER_OUTAGE) > 0, on=GPU).unless(INVENTORY.replaced)
     first = classed(_LATELY, "fatal").top(1, *GPU).unless(standing, on=GPU)
     ended = (past * 0).named("0 marks the end.")
     return standing.otherwise(first.named("One code a GPU: those that follow are the same incident."), ended)

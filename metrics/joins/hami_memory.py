@@ -12,18 +12,16 @@ def _as_hami_device(per_gpu: Query) -> Query:
     return per_gpu.label_from("device_uuid", dcgm.GPU, {":?([^:]+):?": "$1"}).max(*hami.DEVICE)
 
 
-_USED = _as_hami_device(usage.MEMORY_USED.per_device())
 _SIZE = _as_hami_device(usage.MEMORY_USED.per_device() + usage.MEMORY_FREE.per_device()) > 0
 _PROMISED = hami.MEMORY_PROMISED > 0
-RECORDED_USE = recorded(
-    "hami_device:memory_used", _USED.only(INVENTORY.info), "Bytes that DCGM sees in use on HAMi's GPUs.", carry=()
-)
+_IN_USE = _as_hami_device(usage.MEMORY_USED.per_device()).only(INVENTORY.info)
+RECORDED_USE = recorded("hami_device:memory_used", _IN_USE, "Bytes that DCGM sees in use on HAMi's GPUs.", carry=())
 
 # For each GPU that has a promise and that both report, under HAMi's node and device.
-PROMISED = _PROMISED.only(_USED)
-USED = _PROMISED * 0 + _USED
-UNUSED = (_PROMISED - _USED).apply("clamp_min", 0)
-USED_SHARE = 1 / (_PROMISED / _USED)
+PROMISED = _PROMISED.only(RECORDED_USE)
+USED = _PROMISED * 0 + RECORDED_USE
+UNUSED = (_PROMISED - RECORDED_USE).apply("clamp_min", 0)
+USED_SHARE = 1 / (_PROMISED / RECORDED_USE)
 
 # HAMi's own limit includes the memory scaling, so only DCGM's size shows oversubscription.
 SIZE = _PROMISED * 0 + _SIZE

@@ -138,14 +138,10 @@ spec:
             last_over_time(dashgen:ascend_chip:last_seen[30m])
           ) > time() - 90000
         )
-    - record: dashgen:ascend_chip:first_seen
+    - record: dashgen:ascend_chip:node_last_seen
       expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0
-          + max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:first_seen[30m]))
-        )
-        or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0 + time()
+        # When each node last reported.
+        max by (cluster, node) (dashgen:ascend_chip:last_seen)
     - record: dashgen:ascend_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -230,36 +226,52 @@ spec:
         ) - Inf
     - record: dashgen:ascend_chip:node_seen
       expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:ascend_chip:last_seen) > time() - 900
+        # The same, unless the node has left the fleet.
+        max by (cluster, node) (dashgen:ascend_chip:node_last_seen) > time() - 900
         or (
-          max by (cluster, node) (dashgen:ascend_chip:last_seen)
+          max by (cluster, node) (dashgen:ascend_chip:node_last_seen)
           and on (cluster, node) (
             max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m])) > -Inf
             or on (cluster, job, instance)
               max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
           )
         )
+    - record: dashgen:ascend_chip:missing
+      expr: |-
+        # Devices that their node's last report lacked.
+        max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
+        < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen)
+    - record: dashgen:ascend_chip:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0
+          + max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:first_seen[30m]))
+        )
+        or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0 + time()
+    - record: dashgen:ascend_chip:replaced
+      expr: |-
+        # Missing devices that other hardware has replaced.
+        # No device that reports now was there with it.
+        (
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:missing)
+          < on (cluster, node) group_left () min by (cluster, node) (
+            max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:first_seen)
+            unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:missing
+          )
+        )
+        # A newer device has taken its place.
+        or (
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:missing)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:ascend_chip:first_seen)
+        )
     - record: dashgen:ascend_chip:info
       expr: |-
         # The devices that the site has, lost ones included.
         (
-          (
-            max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:first_seen)
-              and (
-                max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen)
-              )
-            )
-          )
-          # A newer device has taken its place.
-          unless on (cluster, node, device, vdie_id) (
-            max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen)
-            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:ascend_chip:first_seen)
-          )
+          max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
+          and on (cluster, node) dashgen:ascend_chip:node_seen
+          unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:replaced
         ) * 0 + 1
     - record: dashgen:ascend_chip:holders
       expr: |-
@@ -417,6 +429,8 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         ) - Inf
+  - name: dashgen-ascend-2
+    rules:
     - alert: NPUUnhealthy
       expr: |-
         (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf)
@@ -493,16 +507,14 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUHealthUnreadable', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-2
-    rules:
     - record: dashgen:ascend_chip:lost
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
+          max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:missing)
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen) - 180
         )
-        and on (cluster, node, device, vdie_id) dashgen:ascend_chip:info
+        unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:replaced
     - alert: NPULost
       expr: |-
         max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:lost)
@@ -886,6 +898,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-3
+    rules:
     - alert: NPUHBMTemperatureHigh
       expr: |-
         max by (cluster, node, device, vdie_id) (
@@ -985,8 +999,6 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         ) - Inf
-  - name: dashgen-ascend-3
-    rules:
     - alert: NPULinkDown
       expr: |-
         (
@@ -1491,6 +1503,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalModuleMissing', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-4
+    rules:
     - record: dashgen:ascend_chip:light_in_low
       expr: |-
         # The worst lane of each port that receives little light.
@@ -1586,8 +1600,6 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         ) - Inf
-  - name: dashgen-ascend-4
-    rules:
     - alert: NPUOpticalReceiveVeryLow
       expr: |-
         (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m])) > -Inf)
@@ -1794,40 +1806,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend:flagged
-      expr: |-
-        # Devices whose own metrics show a fault.
-        max by (cluster, node, device) (
-          label_replace(label_replace(
-            group by (cluster, instance, id) (
-              (
-                max by (cluster, instance, id) (npu_chip_info_health_status) == 0
-                or (
-                  max by (cluster, instance, id) (
-                    label_replace(label_replace(
-                      count_values by (cluster, instance, id) ("code",
-                        max by (cluster, instance, id, slot) (
-                          label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
-                            "slot", "$1", "__name__", "(.+)"
-                          )
-                        ) > 0
-                      ),
-                      "skip_code", "1", "", ""),
-                      "skip_code", "", "code", "1090014720|2162164235|2162263042"
-                    )
-                    and on (skip_code) vector(1)
-                  )
-                  or max by (cluster, instance, id) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0
-                )
-              )
-              unless on (cluster, instance)
-                (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
-            ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"
-          )
-        )
     - record: dashgen:ascend_chip:still_flagged
       expr: |-
         # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
@@ -1841,27 +1819,3 @@ spec:
           max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
           and on (cluster, node, device) dashgen:ascend_chip:seen
         ) - Inf
-    - record: dashgen:ascend:faulty
-      expr: |-
-        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        group by (cluster, node, device, model) (
-          (
-            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
-            and on (cluster, node, device) (
-              ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
-              or (dashgen:ascend_chip:lost or dashgen:ascend:flagged)
-            )
-          )
-          # An alert on a node's hardware counts for all its devices.
-          or on (cluster, node, device, vdie_id) (
-            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
-            and on (cluster, node) ALERTS{
-              alertstate="firing", catalog="ascend", severity!="info", device="",
-              alertname!~"NPUExporterDown|NPUReadingsStale|NPUExporterFrozen"
-            }
-          )
-        )
-        or (
-          group by (cluster, node, model) (dashgen:ascend_chip:seen)
-          unless on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info"}
-        ) * 0

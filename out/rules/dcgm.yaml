@@ -52,16 +52,10 @@ spec:
             last_over_time(dashgen:dcgm_gpu:last_seen[30m])
           ) > time() - 90000
         )
-    - record: dashgen:dcgm_gpu:first_seen
+    - record: dashgen:dcgm_gpu:node_last_seen
       expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0
-          + on (cluster, UUID, uuid, node) group_left ()
-            max by (cluster, UUID, uuid, node) (min_over_time(dashgen:dcgm_gpu:first_seen[30m]))
-        )
-        or on (cluster, UUID, uuid, node)
-          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0 + time()
+        # When each node last reported.
+        max by (cluster, node) (dashgen:dcgm_gpu:last_seen)
     - record: dashgen:dcgm_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -144,56 +138,85 @@ spec:
         ) - Inf
     - record: dashgen:dcgm_gpu:node_seen
       expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:dcgm_gpu:last_seen) > time() - 900
+        # The same, unless the node has left the fleet.
+        max by (cluster, node) (dashgen:dcgm_gpu:node_last_seen) > time() - 900
         or (
-          max by (cluster, node) (dashgen:dcgm_gpu:last_seen)
+          max by (cluster, node) (dashgen:dcgm_gpu:node_last_seen)
           and on (cluster, node) (
             max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
             or on (cluster, job, instance)
               max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
           )
         )
+    - record: dashgen:dcgm_gpu:missing
+      expr: |-
+        # Devices that their node's last report lacked.
+        max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
+        < on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen)
+    - record: dashgen:dcgm_gpu:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0
+          + on (cluster, UUID, uuid, node) group_left ()
+            max by (cluster, UUID, uuid, node) (min_over_time(dashgen:dcgm_gpu:first_seen[30m]))
+        )
+        or on (cluster, UUID, uuid, node)
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0 + time()
+    - record: dashgen:dcgm_gpu:replaced
+      expr: |-
+        # Missing devices that other hardware has replaced.
+        # No device that reports now was there with it.
+        max by (cluster, UUID, uuid) (
+          max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:missing)
+          < on (cluster, node) group_left () min by (cluster, node) (
+            max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:first_seen)
+            unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:missing
+          )
+        )
+        # A newer device has taken its place.
+        or max by (cluster, UUID, uuid) (
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:missing)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:dcgm_gpu:first_seen)
+        )
     - record: dashgen:dcgm_gpu:info
       expr: |-
         # The devices that the site has, lost ones included.
         (
-          (
-            max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:first_seen)
-              and on (cluster, UUID, uuid) (
-                max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen)
-              )
-            )
-          )
-          # A newer device has taken its place.
-          unless on (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen)
-            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:dcgm_gpu:first_seen)
-          )
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
+          and on (cluster, node) dashgen:dcgm_gpu:node_seen
+          unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:replaced
         ) * 0 + 1
-    - record: dashgen:dcgm_xid:fatal
+    - record: dashgen:dcgm_xid:since
       expr: |-
-        # Fatal codes, until the GPU shows no code at all.
+        # Since when each code has been shown.
         (
           # 0 marks the end.
           (
-            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
-            unless on (cluster, UUID, uuid) dashgen:dcgm_xid:shown
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
+            unless on (cluster, UUID, uuid, xid) dashgen:dcgm_xid:shown
             and on (cluster, UUID, uuid)
               (dashgen:dcgm_gpu:seen and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:seen[3m] offset 3m))
           ) * 0
         )
         or (
           (
-            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
+            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
             and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
           )
+          or max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:shown) * 0 + time()
+        )
+    - record: dashgen:dcgm_xid:fatal
+      expr: |-
+        # Fatal codes, until the GPU shows no code at all.
+        (
+          max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
+          and on (cluster, UUID, uuid) max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
+          unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:replaced
+        )
+        or (
           # One code a GPU: those that follow are the same incident.
-          or (
+          (
             topk by (cluster, UUID, uuid) (1,
               max by (cluster, UUID, uuid, xid) (
                 dashgen:dcgm_xid:shown{xid=~"48|62|64|74|79|95|110|119|120|136|140|143|156|158"}
@@ -201,10 +224,317 @@ spec:
             )
             unless on (cluster, UUID, uuid) (
               max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0
-              and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+              and max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
+              unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:replaced
+            )
+          )
+          or (
+            # 0 marks the end.
+            (max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:fatal[30m])) > 0) * 0
+          )
+        )
+    - record: dashgen:dcgm_xid:new
+      expr: |-
+        # Codes that have appeared lately, on a GPU that was watched before.
+        (
+          max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since) > time() - 1800
+          > on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:first_seen) + 120
+        )
+        # The exporter's own counts also see a repeat.
+        or (
+          max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m]) > 0)
+          or (
+            max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m]))
+            > max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m] offset 30m))
+          )
+        )
+    - record: dashgen:dcgm_gpu:recovery_action
+      expr: |-
+        # What the driver asks for, if anything.
+        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION[15m]) > 0)
+    - record: dashgen:dcgm_gpu:ecc_errors
+      expr: |-
+        # Uncorrected ECC errors.
+        max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0)
+        # A 0 counts once it has lasted.
+        or (
+          max by (cluster, UUID, uuid) (max_over_time(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[3m])) == 0
+          and max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL offset 3m) == 0
+        )
+    - record: dashgen:dcgm_gpu:new_ecc_errors
+      expr: |-
+        # The same, for GPUs that have had one lately.
+        max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
+        and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
+    - record: dashgen:dcgm_gpu:row_remap_failed
+      expr: |-
+        # GPUs whose row remap has failed.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILURE[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILED[15m]) > 0
+        )
+  - name: dashgen-dcgm-2
+    rules:
+    - record: dashgen:dcgm_gpu:sram_errors
+      expr: |-
+        # GPUs that have too many SRAM errors.
+        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_THRESHOLD_SRM[15m]) > 0)
+    - record: dashgen:dcgm_gpu:repair_pending
+      expr: |-
+        # GPUs whose memory repair waits for a reset.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_ROW_REMAP_PENDING[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_RETIRED_PENDING[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_PENDING[15m]) > 0
+        )
+    - record: dashgen:dcgm_gpu:remapped_rows
+      expr: |-
+        # Rows remapped after uncorrected errors, if any.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS[15m]) > 0
+          or last_over_time(DCGM_FI_DEV_ROW_REMAP_UNCORRECTABLE_TOTAL[15m]) > 0
+        )
+    - record: dashgen:dcgm_gpu:retired_pages
+      expr: |-
+        # Memory pages that are out of use, if any.
+        (
+          max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+          )
+          + max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_SBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_SBE_TOTAL[15m])
+          )
+        ) > 0
+    - record: dashgen:dcgm_gpu:nvlink_flit_crc_rate
+      expr: |-
+        # Flow-control CRC errors on all links, a second.
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m]) > 0
+          or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m]) > 0
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (
+            deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
+          )
+        ) - Inf
+    - record: dashgen:dcgm_gpu:nvlink_data_crc_rate
+      expr: |-
+        # Data CRC errors on all links, a second.
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m]) > 0
+          or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m]) > 0
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid) (
+            deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
+          )
+        ) - Inf
+    - record: dashgen:dcgm_gpu:nvlink_link_crc_rate
+      expr: |-
+        # Data-link CRC errors, a second.
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) > 0 or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]) > 0
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid)
+            (deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]))
+        ) - Inf
+    - record: dashgen:dcgm_gpu:nvlink_crc_rate
+      expr: |-
+        # The highest of those rates.
+        max by (cluster, UUID, uuid) (
+          label_replace(
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf,
+            "field", "0", "", ""
+          )
+          or (
+            label_replace(
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf,
+              "field", "1", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf,
+              "field", "2", "", ""
             )
           )
         )
+    - record: dashgen:dcgm_gpu:nvlink_retries
+      expr: |-
+        # NVLink replays and recoveries so far.
+        sum by (cluster, UUID, uuid) (
+          label_replace(
+            max by (cluster, UUID, uuid) (
+              DCGM_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_REPLAY_ERROR_TOTAL
+            ),
+            "field", "0", "", ""
+          )
+          or (
+            label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_TOTAL
+              ),
+              "field", "1", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (DCGM_FI_DEV_NVLINK_ERROR_DL_REPLAY or DCGM_FI_DEV_NVLINK_REPLAY_TOTAL),
+              "field", "2", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_ERROR_DL_RECOVERY or DCGM_FI_DEV_NVLINK_RECOVERY_TOTAL
+              ),
+              "field", "3", "", ""
+            )
+            or label_replace(
+              max by (cluster, UUID, uuid) (
+                DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS or DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL
+              ),
+              "field", "4", "", ""
+            )
+          )
+        )
+    - record: dashgen:dcgm_gpu:new_nvlink_retries
+      expr: |-
+        # NVLink replays and recoveries of the last 15 minutes, if any.
+        (
+          max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m]))
+          - max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m] offset 15m))
+        ) > 0
+    - record: dashgen:dcgm_gpu:failed_recoveries
+      expr: |-
+        # Failed NVLink recoveries.
+        max by (cluster, UUID, uuid) (
+          DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS > 0 or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL > 0
+        )
+        # A 0 counts once it has lasted.
+        or (
+          max by (cluster, UUID, uuid) (
+            max_over_time(DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS[3m])
+            or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL[3m])
+          ) == 0
+          and max by (cluster, UUID, uuid) (
+            DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS offset 3m
+            or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL offset 3m
+          ) == 0
+        )
+    - record: dashgen:dcgm_gpu:new_failed_recoveries
+      expr: |-
+        # The same, for GPUs that have had one lately.
+        max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:failed_recoveries[15m])) > 0
+        and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:failed_recoveries[25m])) > 0
+    - record: dashgen:dcgm_gpu:pcie_replay_rate
+      expr: |-
+        # PCIe replays a minute.
+        max by (cluster, UUID, uuid) (
+          deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) > 0 or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]) > 0
+        ) * 60
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+          and on (cluster, UUID, uuid)
+            (deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]))
+        ) - Inf
+    - record: dashgen:dcgm_gpu:fabric_manager_not_ready
+      expr: |-
+        # GPUs that Fabric Manager has not set up.
+        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_MANAGER_STATUS[15m])) > 0 != 3 < 5
+    - record: dashgen:dcgm_gpu:fabric_unhealthy
+      expr: |-
+        # GPUs that report a fault of the fabric.
+        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY[15m])) >= 2
+    - record: dashgen:dcgm_gpu:throttled
+      expr: |-
+        # GPUs slowed by heat or power.
+        max by (cluster, UUID, uuid) (
+          max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m]) or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
+        ) % 16 >= 8
+        or (
+          max by (cluster, UUID, uuid) (
+            max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
+            or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
+          ) % 256 >= 32
+          or max by (cluster, UUID, uuid) (
+            last_over_time(
+              DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[3m]
+            )
+          ) > 0
+          or max by (cluster, UUID, uuid) (
+            increase(DCGM_EXP_CLOCK_EVENTS_TOTAL{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[5m])
+          ) > 0
+          # -Inf marks the end, but not while the exporter is silent.
+          or (
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
+            and on (cluster, UUID, uuid) (
+              last_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[2m])
+              or last_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[2m])
+              or last_over_time(DCGM_EXP_CLOCK_EVENTS_COUNT[2m])
+              or last_over_time(DCGM_EXP_CLOCK_EVENTS_TOTAL[2m])
+            )
+          ) - Inf
+        )
+    - record: dashgen:dcgm_gpu:too_hot
+      expr: |-
+        # GPUs above the temperature limit.
+        max by (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS) > 85
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
+          and on (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS)
+        ) - Inf
+    - record: dashgen:dcgm_gpu:memory_too_hot
+      expr: |-
+        # The same for their memory.
+        max by (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0) > 95
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf
+          and on (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)
+        ) - Inf
+    - record: dashgen:dcgm_gpu:suspect
+      expr: |-
+        # The devices that show any sign of a fault. Alerts join these few rather than the whole fleet.
+        (
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:info)
+          and on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
+            or (
+              dashgen:dcgm_xid:new
+              or dashgen:dcgm_gpu:recovery_action
+              or dashgen:dcgm_gpu:new_ecc_errors
+              or dashgen:dcgm_gpu:row_remap_failed
+              or dashgen:dcgm_gpu:sram_errors
+              or dashgen:dcgm_gpu:repair_pending
+              or dashgen:dcgm_gpu:remapped_rows
+              or dashgen:dcgm_gpu:retired_pages
+              or dashgen:dcgm_gpu:nvlink_crc_rate
+              or dashgen:dcgm_gpu:new_nvlink_retries
+              or dashgen:dcgm_gpu:new_failed_recoveries
+              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+              or dashgen:dcgm_gpu:fabric_manager_not_ready
+              or dashgen:dcgm_gpu:fabric_unhealthy
+              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
+              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
+              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf
+            )
+          )
+        )
+        # After a restart this may run before the list of devices is made again.
+        or on (cluster, UUID, uuid) (
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
+            last_over_time(dashgen:dcgm_gpu:suspect[15m])
+          )
+          unless on (cluster) dashgen:dcgm_gpu:node_last_seen
+        )
+  - name: dashgen-dcgm-3
+    rules:
     - record: dashgen:dcgm_gpu:holders
       expr: |-
         # The pods on each device.
@@ -212,27 +542,23 @@ spec:
           label_replace(label_replace(label_replace(label_replace(
             max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
               (
-                label_replace(label_replace(
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
-                      instance) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                        DCGM_FI_DEV_FB_USED
-                        or DCGM_FI_DEV_FB_USED_BYTES
-                        or DCGM_FI_DEV_SM_CLOCK
-                        or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                      ),
-                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  ),
-                  "skip_pod", "1", "", ""),
-                  "skip_pod", "", "pod", ".+"
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
+                    (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                      DCGM_FI_DEV_FB_USED
+                      or DCGM_FI_DEV_FB_USED_BYTES
+                      or DCGM_FI_DEV_SM_CLOCK
+                      or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
                 )
-                and on (skip_pod) vector(1)
+                unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
             ) * 0 + 1,
@@ -249,27 +575,23 @@ spec:
           label_replace(label_replace(label_replace(label_replace(
             max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
               (
-                label_replace(label_replace(
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName,
-                      instance) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                          pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                        DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
-                        or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
-                        or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
-                        or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
-                      ),
-                      "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  ),
-                  "skip_pod", "1", "", ""),
-                  "skip_pod", "", "pod", ".+"
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
+                    (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                      DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                      or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                      or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                      or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
                 )
-                and on (skip_pod) vector(1)
+                unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
             ),
@@ -283,19 +605,29 @@ spec:
       expr: |-
         # The part of a divided or shared GPU that each pod holds.
         (
-          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders)
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
           / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
           )
           / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, GPU_I_ID) (DCGM_FI_DEV_FB_USED or DCGM_FI_DEV_FB_USED_BYTES)
+            max by (cluster, UUID, uuid, GPU_I_ID) (
+              DCGM_FI_DEV_FB_USED{GPU_I_ID!=""} or DCGM_FI_DEV_FB_USED_BYTES{GPU_I_ID!=""}
+            )
           )
-        ) < 1
+        )
+        or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders)
+          / on (cluster, UUID, uuid, GPU_I_ID) group_left () (
+            count by (cluster, UUID, uuid, GPU_I_ID) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
+            ) > 1
+          )
+        )
     - alert: GPUXidFatal
       expr: |-
         (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: critical
         catalog: dcgm
@@ -329,47 +661,13 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUXidFatal', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_xid:since
-      expr: |-
-        # Since when each code has been shown.
-        (
-          # 0 marks the end.
-          (
-            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
-            unless on (cluster, UUID, uuid, xid) dashgen:dcgm_xid:shown
-            and on (cluster, UUID, uuid)
-              (dashgen:dcgm_gpu:seen and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:seen[3m] offset 3m))
-          ) * 0
-        )
-        or (
-          (
-            max by (cluster, UUID, uuid, xid) (last_over_time(dashgen:dcgm_xid:since[30m])) > 0
-            and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
-          )
-          or max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:shown) * 0 + time()
-        )
-    - record: dashgen:dcgm_xid:new
-      expr: |-
-        # Codes that have appeared lately, on a GPU that was watched before.
-        (
-          max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since) > time() - 1800
-          > on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:first_seen) + 120
-        )
-        # The exporter's own counts also see a repeat.
-        or (
-          max by (cluster, UUID, uuid, xid) (max_over_time(DCGM_EXP_XID_ERRORS_COUNT[25m]) > 0)
-          or (
-            max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m]))
-            > max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m] offset 30m))
-          )
-        )
     - alert: GPUXidError
       expr: |-
         max by (cluster, UUID, uuid, xid) (
           dashgen:dcgm_xid:new{xid!~"48|62|64|74|79|95|110|119|120|136|140|143|156|158|11|13|25|31|43|45|69|137"}
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -423,7 +721,7 @@ spec:
       expr: |-
         max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:new{xid=~"11|13|25|31|43|45|69|137"})
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: info
         catalog: dcgm
@@ -453,9 +751,9 @@ spec:
     - alert: GPURecoveryRequested
       expr: |-
         count_values by (cluster, UUID, uuid, node, device, model) ("action",
-          max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION[15m]) > 0)
+          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:recovery_action)
           * on (cluster, UUID, uuid) group_left (node, device, model)
-            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
         )
       labels:
         severity: warning
@@ -480,16 +778,14 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURecoveryRequested', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-dcgm-2
-    rules:
     - record: dashgen:dcgm_gpu:lost
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:missing)
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen) - 180
         )
-        and on (cluster, UUID, uuid) dashgen:dcgm_gpu:info
+        unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:replaced
     - alert: GPULost
       expr: |-
         max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:lost)
@@ -617,7 +913,7 @@ spec:
             or DCGM_FI_DEV_GPU_TEMP_CELSIUS{gpu="0"}
           )
         )
-        unless on (cluster) dashgen:dcgm_gpu:info
+        unless on (cluster) dashgen:dcgm_gpu:info{device="0"}
       for: "15m"
       labels:
         severity: warning
@@ -679,23 +975,11 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUAllocatedButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
-    - record: dashgen:dcgm_gpu:ecc_errors
-      expr: |-
-        # Uncorrected ECC errors.
-        max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0)
-        # A 0 counts once it has lasted.
-        or (
-          max by (cluster, UUID, uuid) (max_over_time(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[3m])) == 0
-          and max by (cluster, UUID, uuid) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL offset 3m) == 0
-        )
     - alert: GPUUncorrectedECC
       expr: |-
-        (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
-          and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
-        )
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:new_ecc_errors)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: critical
         catalog: dcgm
@@ -717,12 +1001,9 @@ spec:
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURowRemapFailure
       expr: |-
-        max by (cluster, UUID, uuid) (
-          last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILURE[15m]) > 0
-          or last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILED[15m]) > 0
-        )
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:row_remap_failed)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -744,14 +1025,9 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURemappedRowsExhausted
       expr: |-
-        (
-          max by (cluster, UUID, uuid) (
-            last_over_time(DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS[15m])
-            or last_over_time(DCGM_FI_DEV_ROW_REMAP_UNCORRECTABLE_TOTAL[15m])
-          ) >= 512
-        )
+        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:remapped_rows) >= 512)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -771,15 +1047,13 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURemappedRowsExhausted', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-4
+    rules:
     - alert: GPUMemoryRepairPending
       expr: |-
-        max by (cluster, UUID, uuid) (
-          last_over_time(DCGM_FI_DEV_ROW_REMAP_PENDING[15m]) > 0
-          or last_over_time(DCGM_FI_DEV_RETIRED_PENDING[15m]) > 0
-          or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_PENDING[15m]) > 0
-        )
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:repair_pending)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -801,9 +1075,9 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUSramThresholdExceeded
       expr: |-
-        max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_THRESHOLD_SRM[15m]) > 0)
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:sram_errors)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -823,15 +1097,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUSramThresholdExceeded', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:retired_pages
-      expr: |-
-        # Memory pages that are out of use.
-        max by (cluster, UUID, uuid) (
-          last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
-        )
-        + max by (cluster, UUID, uuid) (
-          last_over_time(DCGM_FI_DEV_RETIRED_SBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_SBE_TOTAL[15m])
-        )
     - record: dashgen:dcgm_gpu:retiring_pages
       expr: |-
         # Pages retired after uncorrected errors, where they are many and grew by more than one in a week.
@@ -854,7 +1119,7 @@ spec:
           or max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retiring_pages)
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -874,74 +1139,11 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURetiredPagesHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:nvlink_flit_crc_rate
-      expr: |-
-        # Flow-control CRC errors on all links, a second.
-        max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
-          or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
-        ) > 0
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid) (
-            deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
-            or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
-          )
-        ) - Inf
-  - name: dashgen-dcgm-3
-    rules:
-    - record: dashgen:dcgm_gpu:nvlink_data_crc_rate
-      expr: |-
-        # Data CRC errors on all links, a second.
-        max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
-          or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
-        ) > 0
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid) (
-            deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
-            or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
-          )
-        ) - Inf
-    - record: dashgen:dcgm_gpu:nvlink_link_crc_rate
-      expr: |-
-        # Data-link CRC errors, a second.
-        max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m])
-        ) > 0
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid)
-            (deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]))
-        ) - Inf
-    - record: dashgen:dcgm_gpu:nvlink_crc_rate
-      expr: |-
-        # The highest of those rates.
-        max by (cluster, UUID, uuid) (
-          label_replace(
-            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf,
-            "field", "0", "", ""
-          )
-          or (
-            label_replace(
-              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf,
-              "field", "1", "", ""
-            )
-            or label_replace(
-              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf,
-              "field", "2", "", ""
-            )
-          )
-        )
     - alert: GPUNVLinkFailing
       expr: |-
         (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) >= 100)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
       labels:
         severity: critical
@@ -962,51 +1164,11 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkFailing', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:nvlink_retries
-      expr: |-
-        # NVLink replays and recoveries so far.
-        sum by (cluster, UUID, uuid) (
-          label_replace(
-            max by (cluster, UUID, uuid) (
-              DCGM_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_REPLAY_ERROR_TOTAL
-            ),
-            "field", "0", "", ""
-          )
-          or (
-            label_replace(
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL or DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_TOTAL
-              ),
-              "field", "1", "", ""
-            )
-            or label_replace(
-              max by (cluster, UUID, uuid) (DCGM_FI_DEV_NVLINK_ERROR_DL_REPLAY or DCGM_FI_DEV_NVLINK_REPLAY_TOTAL),
-              "field", "2", "", ""
-            )
-            or label_replace(
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_ERROR_DL_RECOVERY or DCGM_FI_DEV_NVLINK_RECOVERY_TOTAL
-              ),
-              "field", "3", "", ""
-            )
-            or label_replace(
-              max by (cluster, UUID, uuid) (
-                DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS or DCGM_FI_DEV_NVLINK_RECOVERY_EVENT_TOTAL
-              ),
-              "field", "4", "", ""
-            )
-          )
-        )
     - alert: GPUNVLinkErrors
       expr: |-
-        (
-          (
-            max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m]))
-            - max by (cluster, UUID, uuid) (max_over_time(dashgen:dcgm_gpu:nvlink_retries[15m] offset 15m))
-          )
-          * on (cluster, UUID, uuid) group_left (node, device, model)
-            topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-        ) > 0
+        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:new_nvlink_retries) > 0)
+        * on (cluster, UUID, uuid) group_left (node, device, model)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: warning
         catalog: dcgm
@@ -1029,7 +1191,7 @@ spec:
       expr: |-
         (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "15m"
       labels:
         severity: warning
@@ -1050,20 +1212,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUNVLinkCRCErrors', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:pcie_replay_rate
-      expr: |-
-        # PCIe replays a minute.
-        (
-          max by (cluster, UUID, uuid) (
-            deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m])
-          ) > 0
-        ) * 60
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
-          and on (cluster, UUID, uuid)
-            (deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]))
-        ) - Inf
     - record: dashgen:dcgm_gpu:pcie_replay_limit
       expr: |-
         # The replays a minute that a link before Gen5 may have.
@@ -1082,7 +1230,7 @@ spec:
           )
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
       labels:
         severity: warning
@@ -1103,31 +1251,11 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUPCIeReplaysHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:failed_recoveries
-      expr: |-
-        # Failed NVLink recoveries.
-        max by (cluster, UUID, uuid) (
-          DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS > 0 or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL > 0
-        )
-        # A 0 counts once it has lasted.
-        or (
-          max by (cluster, UUID, uuid) (
-            max_over_time(DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS[3m])
-            or max_over_time(DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL[3m])
-          ) == 0
-          and max by (cluster, UUID, uuid) (
-            DCGM_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS offset 3m
-            or DCGM_FI_DEV_NVLINK_RECOVERY_FAILED_TOTAL offset 3m
-          ) == 0
-        )
     - alert: GPUNVLinkRecoveryFailed
       expr: |-
-        (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:failed_recoveries[15m])) > 0
-          and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:failed_recoveries[25m])) > 0
-        )
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:new_failed_recoveries)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
         severity: critical
         catalog: dcgm
@@ -1150,8 +1278,8 @@ spec:
     - alert: GPUFabricManagerNotReady
       expr: |-
         count by (cluster, node) (
-          (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_MANAGER_STATUS[15m])) > 0 != 3 < 5)
-          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:fabric_manager_not_ready)
+          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
         )
       for: "15m"
       labels:
@@ -1175,8 +1303,8 @@ spec:
     - alert: GPUFabricUnhealthy
       expr: |-
         count by (cluster, node) (
-          (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY[15m])) >= 2)
-          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:fabric_unhealthy)
+          * on (cluster, UUID, uuid) group_left (node) topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
         )
       for: "10m"
       labels:
@@ -1200,16 +1328,9 @@ spec:
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUTemperatureHigh
       expr: |-
-        (
-          (
-            max by (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS)
-            or min by (cluster, UUID, uuid) (
-              last_over_time(DCGM_FI_DEV_GPU_TEMP[15m]) or last_over_time(DCGM_FI_DEV_GPU_TEMP_CELSIUS[15m])
-            )
-          ) > 85
-        )
+        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
       labels:
         severity: warning
@@ -1232,17 +1353,9 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUMemoryTemperatureHigh
       expr: |-
-        (
-          (
-            max by (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)
-            or min by (cluster, UUID, uuid) (
-              last_over_time((DCGM_FI_DEV_MEMORY_TEMP > 0)[15m:1m])
-              or last_over_time((DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)[15m:1m])
-            )
-          ) > 95
-        )
+        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
       labels:
         severity: warning
@@ -1263,41 +1376,11 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUMemoryTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:throttled
-      expr: |-
-        # GPUs slowed by heat or power.
-        max by (cluster, UUID, uuid) (
-          max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m]) or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
-        ) % 16 >= 8
-        or (
-          max by (cluster, UUID, uuid) (
-            max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
-            or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
-          ) % 256 >= 32
-          or max by (cluster, UUID, uuid) (
-            last_over_time(
-              DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[3m]
-            )
-          ) > 0
-          or max by (cluster, UUID, uuid) (
-            increase(DCGM_EXP_CLOCK_EVENTS_TOTAL{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"}[5m])
-          ) > 0
-          # -Inf marks the end, but not while the exporter is silent.
-          or (
-            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
-            and on (cluster, UUID, uuid) (
-              last_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[2m])
-              or last_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[2m])
-              or last_over_time(DCGM_EXP_CLOCK_EVENTS_COUNT[2m])
-              or last_over_time(DCGM_EXP_CLOCK_EVENTS_TOTAL[2m])
-            )
-          ) - Inf
-        )
     - alert: GPUThrottled
       expr: |-
         (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
-          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
       labels:
         severity: warning
@@ -1317,44 +1400,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm:flagged
-      expr: |-
-        # Devices whose own metrics show a fault.
-        group by (cluster, node, device) (
-          (
-            (max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0)
-            * on (cluster, UUID, uuid) group_left (node, device)
-              topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
-          )
-          or on (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, node, device) (
-              label_replace(label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (
-                  DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0
-                ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"),
-                "device", "$1", "gpu", "(.*)"
-              )
-            )
-            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, node, device) (
-              label_replace(label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"),
-                "device", "$1", "gpu", "(.*)"
-              )
-            )
-            or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, node, device) (
-              label_replace(label_replace(label_replace(
-                max by (cluster, UUID, uuid, Hostname, hostname, gpu) (DCGM_FI_DEV_THRESHOLD_SRM > 0),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"),
-                "device", "$1", "gpu", "(.*)"
-              )
-            )
-          )
-        )
     - record: dashgen:dcgm_gpu:still_flagged
       expr: |-
         # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
@@ -1368,35 +1413,3 @@ spec:
           max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
           and on (cluster, node, device) dashgen:dcgm_gpu:seen
         ) - Inf
-  - name: dashgen-dcgm-4
-    rules:
-    - record: dashgen:slurm_dcgm:flagged
-      expr: |-
-        # GPUs whose row remap has failed, or that have too many SRAM errors.
-        max by (cluster, UUID, uuid) (
-          DCGM_FI_DEV_ROW_REMAP_FAILURE > 0 or DCGM_FI_DEV_ROW_REMAP_FAILED > 0 or DCGM_FI_DEV_THRESHOLD_SRM > 0
-        )
-    - record: dashgen:dcgm:faulty
-      expr: |-
-        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        group by (cluster, node, device, model) (
-          (
-            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
-            and on (cluster, node, device) (
-              ALERTS{alertstate="firing", catalog="dcgm", severity!="info", device!=""}
-              or (dashgen:dcgm_gpu:lost or dashgen:dcgm:flagged)
-            )
-          )
-          # An alert on a node's hardware counts for all its devices.
-          or on (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
-            and on (cluster, node) ALERTS{
-              alertstate="firing", catalog="dcgm", severity!="info", device="",
-              alertname!~"DCGMExporterDown|DCGMExporterFrozen"
-            }
-          )
-        )
-        or (
-          group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
-          unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
-        ) * 0

@@ -394,10 +394,21 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='HAMiNodeUnregistered', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:hami_device:node_last_seen
+      expr: |-
+        # When each node last reported.
+        max by (cluster, node) (dashgen:hami_device:last_seen)
     - record: dashgen:hami_device:node_seen
       expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:hami_device:last_seen) > time() - 900
+        # The same, unless the node has left the fleet.
+        max by (cluster, node) (dashgen:hami_device:node_last_seen) > time() - 900
+  - name: dashgen-hami-2
+    rules:
+    - record: dashgen:hami_device:missing
+      expr: |-
+        # Devices that their node's last report lacked.
+        max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
+        < on (cluster, node) group_left () max by (cluster, node) (dashgen:hami_device:node_seen)
     - record: dashgen:hami_device:first_seen
       expr: |-
         # Since when each device has been on its node.
@@ -408,37 +419,30 @@ spec:
         )
         or on (cluster, device_uuid, node)
           max by (cluster, device_uuid, node, device) (dashgen:hami_device:last_seen) * 0 + time()
-  - name: dashgen-hami-2
-    rules:
-    - record: dashgen:hami_device:info
+    - record: dashgen:hami_device:replaced
       expr: |-
-        # The devices that the site has, lost ones included.
-        (
-          (
-            max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, device_uuid, node) (dashgen:hami_device:first_seen)
-              and on (cluster, device_uuid) (
-                max by (cluster, device_uuid, node) (dashgen:hami_device:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:hami_device:node_seen)
-              )
-            )
+        # Missing devices that other hardware has replaced.
+        # No device that reports now was there with it.
+        max by (cluster, device_uuid) (
+          max by (cluster, device_uuid, node) (dashgen:hami_device:missing)
+          < on (cluster, node) group_left () min by (cluster, node) (
+            max by (cluster, device_uuid, node) (dashgen:hami_device:first_seen)
+            unless on (cluster, device_uuid) dashgen:hami_device:missing
           )
-          # A newer device has taken its place.
-          unless on (cluster, device_uuid) (
-            max by (cluster, device_uuid, node, device) (dashgen:hami_device:last_seen)
-            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:hami_device:first_seen)
-          )
-        ) * 0 + 1
+        )
+        # A newer device has taken its place.
+        or max by (cluster, device_uuid) (
+          max by (cluster, device_uuid, node, device) (dashgen:hami_device:missing)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:hami_device:first_seen)
+        )
     - record: dashgen:hami_device:lost
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
+          max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:missing)
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:hami_device:node_seen) - 180
         )
-        and on (cluster, device_uuid) dashgen:hami_device:info
+        unless on (cluster, device_uuid) dashgen:hami_device:replaced
     - record: dashgen:hami_device:holders
       expr: |-
         # The pods on each device.
@@ -547,6 +551,14 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='HAMiUsageMissing', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:hami_device:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
+          and on (cluster, node) dashgen:hami_device:node_seen
+          unless on (cluster, device_uuid) dashgen:hami_device:replaced
+        ) * 0 + 1
     - alert: HAMiHelperSeriesMissing
       expr: |-
         count by (cluster) (group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes))
@@ -803,6 +815,8 @@ spec:
             )
           )
         ) - Inf
+  - name: dashgen-hami-3
+    rules:
     - alert: HAMiContainerNearMemoryCap
       expr: |-
         (
@@ -895,8 +909,6 @@ spec:
             )
           )
         ) - Inf
-  - name: dashgen-hami-3
-    rules:
     - alert: HAMiMemoryHeldButIdle
       expr: |-
         (

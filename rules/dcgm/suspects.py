@@ -3,8 +3,8 @@
 An alert gets its node, index and model by a join. Joining these few GPUs costs far less than joining the whole fleet.
 """
 
-from dashgen import Query, held, held_rate, new_events, recorded, units
-from dashgen.metrics.dcgm import derived, health, xid_history
+from dashgen import Query, Selectable, Threshold, held, held_rate, new_events, recorded, units
+from dashgen.metrics.dcgm import derived, health, usage, xid_history
 from dashgen.metrics.dcgm.derived import latest_nonzero
 from dashgen.metrics.dcgm.devices import INVENTORY
 
@@ -55,11 +55,20 @@ THROTTLED = held(
     "dcgm_gpu:throttled", derived.LATELY_THROTTLED, _EVENTS_READ, "GPUs slowed by heat or power.", carry=()
 )
 
+
+def _too_hot(name: str, sensor: Selectable, limit: Threshold, about: str) -> Query:
+    reading = sensor.per_device()
+    return held(f"dcgm_gpu:{name}", reading > limit, reading, about, carry=())
+
+
+TOO_HOT = _too_hot("too_hot", usage.TEMPERATURE, Threshold(85), "GPUs above the temperature limit.")
+MEMORY_TOO_HOT = _too_hot("memory_too_hot", usage.MEMORY_TEMPERATURE, Threshold(95), "The same for their memory.")
+
 SUSPECTS = INVENTORY.suspects(
     *(xid_history.FATAL, xid_history.NEW, RECOVERY_ACTION),
     *(derived.NEW_ECC_ERRORS, derived.REMAP_FAILED, derived.SRAM_ERRORS, REPAIR_PENDING, REMAPPED_ROWS, RETIRED_PAGES),
     *(derived.HELD_NVLINK_CRC_RATE, NVLINK_RETRIES, FAILED_RECOVERIES, PCIE_REPLAYS),
-    *(MANAGER_NOT_READY, FABRIC_UNHEALTHY, THROTTLED),
+    *(MANAGER_NOT_READY, FABRIC_UNHEALTHY, THROTTLED, TOO_HOT, MEMORY_TOO_HOT),
 )
 
 

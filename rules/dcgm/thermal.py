@@ -1,8 +1,6 @@
 """Heat and throttling."""
 
-from dashgen import Alert, Runbook, Threshold
-from dashgen.metrics.dcgm import usage
-from dashgen.metrics.dcgm.devices import INVENTORY
+from dashgen import Alert, Runbook
 from dashgen.rules.dcgm import suspects
 
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
@@ -32,7 +30,7 @@ THROTTLED = Alert(
 
 MEMORY_TEMPERATURE = Alert(
     "GPUMemoryTemperatureHigh",
-    INVENTORY.described(usage.MEMORY_TEMPERATURE.current_reading() > Threshold(95)),
+    suspects.described(suspects.MEMORY_TOO_HOT),
     severity="warning",
     for_="10m",
     summary="The memory of GPU {device} on {node} is too hot.",
@@ -49,7 +47,7 @@ MEMORY_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "GPUTemperatureHigh",
-    INVENTORY.described(usage.TEMPERATURE.current_reading() > Threshold(85)),
+    suspects.described(suspects.TOO_HOT),
     severity="warning",
     for_="10m",
     summary="GPU {device} of {node} is close to thermal slowdown.",
