@@ -13,7 +13,19 @@ from dashgen.dsl.operators import passing
 from dashgen.dsl.site import MetricNames, Site
 from dashgen.dsl.version import Version, within
 from dashgen.expr.text import literal_regex
-from dashgen.expr.tree import Binary, Call, Expr, Matcher, Selector, Subquery, children, label_replace, on, union
+from dashgen.expr.tree import (
+    Aggregate,
+    Binary,
+    Call,
+    Expr,
+    Matcher,
+    Selector,
+    Subquery,
+    children,
+    label_replace,
+    on,
+    union,
+)
 
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
@@ -143,8 +155,8 @@ def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merg
         for b in branches
     ):
         each = [branch.lowered for branch in branches]
-        alike = merge == "group" or (merge == "max" and not selection.fallbacks)
-        if context.ranged and alike and not context.site.exact_names and (one := _one_selector(each, merge)):
+        alike = merge == "group" or (merge == "max" and context.ranged and not selection.fallbacks)
+        if alike and not context.site.exact_names and (one := _one_selector(each, merge)):
             together = one
         elif context.ranged or merge not in ("max", "min", "group"):
             together = either(each, [*key, *(matcher.label for matcher in first.late)])
@@ -155,8 +167,9 @@ def _lower(selection: Selection, key: Sequence[str], wanted: Sequence[str], merg
 
 
 def _one_selector(branches: Sequence[Lowered], merge: str) -> Lowered | None:
-    """`max by ({__name__=~"a|b"})`, if only the names differ. On a graph it spares an `or` at every step."""
-    first, reads = branches[0], [children(each.expr)[0] for each in branches]
+    """`max by ({__name__=~"a|b"})`, if only the names differ. It spares each `or` its copy of every series."""
+    first = branches[0]
+    reads = [each.expr.operand if isinstance(each.expr, Aggregate) else None for each in branches]
     plain = [read for read in reads if isinstance(read, Selector)]
     if not 1 < len(plain) == len(reads) or len({each.scale for each in branches}) > 1:
         return None
@@ -207,8 +220,12 @@ def _branch(
     if narrowing := next((m for m in late if m.label in _NARROWING and m.op == "=~"), None):
         late.remove(narrowing)
         cases = _by_source(narrowing, _stored(metric.exporter, own, narrowing.label, context.site).labels)
+    limit = _limit_after_merging(selection, members[0], key, merge) if context.ranged else ""
     reads = []
     for member, case in product(members, cases):
+        if limit:
+            reads.append(Selector((member.name,), (*early, *case), "", selection.offset))
+            continue
         read = passing(_sampled(selection, member, (*early, *case), context), selection.condition)
         if selection.paired:
             op, other = selection.paired
@@ -235,8 +252,18 @@ def _branch(
         else members[0].unit.factor / metric.unit.factor,
         reads_past=bool(selection.function or selection.offset),
     ).grouped(merge, grouping)
+    lowered = lowered.with_expr(passing(lowered.expr, limit))
     unsettled = (name for name, form in stored.items() if form.overriding or (name in key and len(form.labels) > 1))
     return _Branch(lowered, tuple(unsettled), tuple(late))
+
+
+def _limit_after_merging(selection: Selection, exposed: Exposed, key: Sequence[str], merge: str) -> str:
+    """The valid range, where only copies of one reading are merged. Checking it afterwards makes a graph quicker."""
+    metric, exporter = selection.metric, selection.metric.exporter
+    whole = {Matcher(label, "=", "") for label in exporter.part_key}
+    copies = whole and whole == set(selection.matchers) and tuple(key) == exporter.device_key and merge == "max"
+    plain = not (selection.function or selection.condition or selection.paired or metric.family)
+    return (exposed.valid or metric.valid) if copies and plain else ""
 
 
 def _by_source(matcher: Matcher, sources: Sequence[str]) -> list[list[Matcher]]:

@@ -37,6 +37,7 @@ def render_rules(
     context = replace(context, in_rule=True, kept=context.site.keep_labels)
     for_panels = list(context.recordings)
     recorded: set[str] = set()
+    across_catalogs: set[str] = set()  # the helper series of fleet.yaml, which those that read them join
     node_names = {catalog.name: catalog.node_names for catalog in catalogs}
     inventories = {catalog.name: catalog.inventory for catalog in catalogs}
 
@@ -46,7 +47,9 @@ def render_rules(
                 recorded.add(name)
                 rule = _helper(name, context.recordings[name], context)
                 yield from helpers(_names_in(rule))
-                yield rule
+                if across_catalogs.intersection(_names_in(rule)) or rule.file == "fleet":
+                    across_catalogs.add(name)
+                yield rule._replace(file="fleet") if name in across_catalogs else rule
 
     by_file: dict[str, list[_Rule]] = defaultdict(list)
     for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):

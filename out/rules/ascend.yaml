@@ -793,8 +793,8 @@ spec:
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (
-              last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m])
-            ) >= 64,
+              last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m]) >= 64
+            ),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
@@ -828,8 +828,8 @@ spec:
           max by (cluster, node, device, vdie_id) (
             label_replace(label_replace(
               max by (cluster, instance, id, vdie_id) (
-                last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m])
-              ) >= 16,
+                last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m]) >= 16
+              ),
               "node", "$1", "instance", "(.*)"),
               "device", "$1", "id", "(.*)"
             )
@@ -1062,7 +1062,7 @@ spec:
         )
     - alert: NPULinkFlapping
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:flaps[15m])) >= 5)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:flaps[15m]) >= 5)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       labels:
@@ -1806,16 +1806,3 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalSendHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:ascend_chip:still_flagged
-      expr: |-
-        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
-        (
-          max by (cluster, node, device) (last_over_time(dashgen:ascend:flagged[3m]))
-          # An old error count is no news.
-          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="ascend", severity=~"critical|warning"}
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
-          and on (cluster, node, device) dashgen:ascend_chip:seen
-        ) - Inf

@@ -30,12 +30,9 @@ spec:
         max by (cluster, UUID, uuid, pci_bus_id, job, instance, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
             group by (cluster, UUID, uuid, pci_bus_id, job, instance, Hostname, hostname, gpu, modelName) (
-              DCGM_FI_DEV_SM_CLOCK
-              or DCGM_FI_DEV_SM_CLOCK_HERTZ
-              or DCGM_FI_DEV_FB_USED
-              or DCGM_FI_DEV_FB_USED_BYTES
-              or DCGM_FI_DEV_GPU_TEMP
-              or DCGM_FI_DEV_GPU_TEMP_CELSIUS
+              {
+                __name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_USED_BYTES|DCGM_FI_DEV_GPU_TEMP|DCGM_FI_DEV_GPU_TEMP_CELSIUS"
+              }
             ),
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
@@ -483,7 +480,7 @@ spec:
     - record: dashgen:dcgm_gpu:too_hot
       expr: |-
         # GPUs above the temperature limit.
-        max by (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS) > 85
+        max by (cluster, UUID, uuid) ((DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS) > 85)
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
@@ -492,7 +489,7 @@ spec:
     - record: dashgen:dcgm_gpu:memory_too_hot
       expr: |-
         # The same for their memory.
-        max by (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0) > 95
+        max by (cluster, UUID, uuid) ((DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0) > 95)
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf
@@ -905,12 +902,10 @@ spec:
       expr: |-
         count by (cluster) (
           group by (cluster) (
-            DCGM_FI_DEV_SM_CLOCK{gpu="0"}
-            or DCGM_FI_DEV_SM_CLOCK_HERTZ{gpu="0"}
-            or DCGM_FI_DEV_FB_USED{gpu="0"}
-            or DCGM_FI_DEV_FB_USED_BYTES{gpu="0"}
-            or DCGM_FI_DEV_GPU_TEMP{gpu="0"}
-            or DCGM_FI_DEV_GPU_TEMP_CELSIUS{gpu="0"}
+            {
+              __name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_USED_BYTES|DCGM_FI_DEV_GPU_TEMP|DCGM_FI_DEV_GPU_TEMP_CELSIUS",
+              gpu="0"
+            }
           )
         )
         unless on (cluster) dashgen:dcgm_gpu:info{device="0"}
@@ -1025,7 +1020,7 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPURemappedRowsExhausted
       expr: |-
-        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:remapped_rows) >= 512)
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:remapped_rows >= 512)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
@@ -1115,7 +1110,7 @@ spec:
     - alert: GPURetiredPagesHigh
       expr: |-
         (
-          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retired_pages) >= 63
+          max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retired_pages >= 63)
           or max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:retiring_pages)
         )
         * on (cluster, UUID, uuid) group_left (node, device, model)
@@ -1141,7 +1136,7 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUNVLinkFailing
       expr: |-
-        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) >= 100)
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate >= 100)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
@@ -1166,7 +1161,7 @@ spec:
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUNVLinkErrors
       expr: |-
-        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:new_nvlink_retries) > 0)
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:new_nvlink_retries > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       labels:
@@ -1189,7 +1184,7 @@ spec:
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUNVLinkCRCErrors
       expr: |-
-        (max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate) > 0)
+        max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:nvlink_crc_rate > 0)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "15m"
@@ -1400,16 +1395,3 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='GPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:still_flagged
-      expr: |-
-        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
-        (
-          max by (cluster, node, device) (last_over_time(dashgen:dcgm:flagged[3m]))
-          # An old error count is no news.
-          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="dcgm", severity=~"critical|warning"}
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
-          and on (cluster, node, device) dashgen:dcgm_gpu:seen
-        ) - Inf

@@ -19,7 +19,7 @@ spec:
           (
             (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
             * on (cluster, job, instance) group_left () topk by (cluster, job, instance) (1,
-              group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes)
+              group by (cluster, job, instance) ({__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"})
             ) * 0
           ) + time()
           or (
@@ -97,7 +97,7 @@ spec:
           max by (cluster, instance) (
             topk by (cluster) (1,
               (
-                group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes)
+                group by (cluster, job, instance) ({__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"})
                 unless max by (cluster, job, instance) (hami_scheduler_is_leader) == 0
               ) * 0 + time()
             )
@@ -186,7 +186,7 @@ spec:
         # Schedulers that list devices, or that answer while there is no GPU to list.
         count by (cluster) (
           (
-            group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes)
+            group by (cluster, job, instance) ({__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"})
             unless max by (cluster, job, instance) (hami_scheduler_is_leader) == 0
           )
           or (
@@ -196,7 +196,7 @@ spec:
                 and max by (cluster, job, instance) (up) == 1
               )
               or (
-                group by (cluster, job, instance) (hami_build_info or hami_scheduler_is_leader)
+                group by (cluster, job, instance) ({__name__=~"hami_build_info|hami_scheduler_is_leader"})
                 unless on (cluster, job, instance) dashgen:hami_monitor:targets
               )
             )
@@ -561,7 +561,9 @@ spec:
         ) * 0 + 1
     - alert: HAMiHelperSeriesMissing
       expr: |-
-        count by (cluster) (group by (cluster, job, instance) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes))
+        count by (cluster) (
+          group by (cluster, job, instance) ({__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"})
+        )
         unless on (cluster) dashgen:hami_device:info
       for: "15m"
       labels:
@@ -695,7 +697,7 @@ spec:
           ) > 0
         )
     - alert: HAMiQuotaNearlyFull
-      expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:share[15m])) > 0.9 <= 1
+      expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:share[15m]) > 0.9) <= 1
       for: "15m"
       labels:
         severity: info
@@ -741,7 +743,7 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m])) > -Inf
-          and on (cluster) (GPUDeviceMemoryLimit or hami_gpu_memory_limit_bytes)
+          and on (cluster) {__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"}
         ) - Inf
     - alert: HAMiQuotaExceeded
       expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m])) > -Inf

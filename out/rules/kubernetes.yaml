@@ -311,7 +311,7 @@ spec:
           - on (cluster, uid) group_left () max by (cluster, uid) (kube_pod_created)
         )
     - alert: KubernetesPodsWaitingForAccelerators
-      expr: max by (cluster, namespace, resource) (last_over_time(dashgen:kubernetes_namespace:longest_wait[15m])) > 1200
+      expr: max by (cluster, namespace, resource) (last_over_time(dashgen:kubernetes_namespace:longest_wait[15m]) > 1200)
       labels:
         severity: info
         catalog: kubernetes

@@ -113,7 +113,7 @@ spec:
             (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
             * on (cluster, job, instance) group_left () topk by (cluster, job, instance) (1,
               group by (cluster, job, instance) (
-                slurm_nodes_noresp or slurm_jobs_hold or slurm_partitions or slurm_slurmdbd_queue_size
+                {__name__=~"slurm_nodes_noresp|slurm_jobs_hold|slurm_partitions|slurm_slurmdbd_queue_size"}
               )
             ) * 0
           ) + time()
@@ -244,7 +244,7 @@ spec:
                 "part", "jobs", "", ""
               )
               or label_replace(
-                group by (cluster, namespace) (slurm_scheduler_dbd_queue or slurm_slurmdbd_queue_size),
+                group by (cluster, namespace) ({__name__=~"slurm_scheduler_dbd_queue|slurm_slurmdbd_queue_size"}),
                 "part", "scheduler", "", ""
               )
             )
@@ -395,7 +395,7 @@ spec:
   - name: dashgen-slurm-2
     rules:
     - alert: SlurmManyNodesDown
-      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:down_share[15m])) > 0.25
+      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:down_share[15m]) > 0.25)
       for: "10m"
       labels:
         severity: critical
@@ -493,7 +493,7 @@ spec:
           or max by (cluster, namespace) (slurm_nodes)
         )
     - alert: SlurmManyNodesDrained
-      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:drained_share[15m])) > 0.25
+      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:drained_share[15m]) > 0.25)
       for: "20m"
       labels:
         severity: warning
@@ -588,7 +588,7 @@ spec:
         # Messages that wait for slurmdbd.
         max by (cluster, namespace) (slurm_scheduler_dbd_queue or slurm_slurmdbd_queue_size)
     - alert: SlurmAccountingBacklog
-      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:accounting_queue[15m])) > 5000
+      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:accounting_queue[15m]) > 5000)
       for: "10m"
       labels:
         severity: warning
@@ -612,7 +612,7 @@ spec:
           or slurm_server_thread_cnt
         )
     - alert: SlurmControllerThreadsHigh
-      expr: max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:threads[15m])) > 230
+      expr: max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:threads[15m]) > 230)
       for: "10m"
       labels:
         severity: warning
@@ -640,7 +640,7 @@ spec:
           or (slurm_jobs_running and on (cluster, job, instance) slurm_jobs_hold)
         )
     - alert: SlurmJobLimitNear
-      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:jobs[15m])) > 9000
+      expr: max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:jobs[15m]) > 9000)
       for: "10m"
       labels:
         severity: info
@@ -664,7 +664,7 @@ spec:
           or slurm_schedule_cycle_last / 1000000
         )
     - alert: SlurmSchedulerSlow
-      expr: max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:main_pass_seconds[15m])) > 1.5
+      expr: max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:main_pass_seconds[15m]) > 1.5)
       for: "10m"
       labels:
         severity: info
@@ -698,7 +698,7 @@ spec:
         )
     - alert: SlurmBackfillSlow
       expr: |-
-        max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:backfill_seconds[15m])) > 20
+        max by (cluster, namespace) (avg_over_time(dashgen:slurm_cluster:backfill_seconds[15m]) > 20)
         and max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:jobs_pending[15m])) > 0
       for: "10m"
       labels:
@@ -724,7 +724,7 @@ spec:
         )
     - alert: SlurmBackfillDepthLimit
       expr: |-
-        max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:backfill_depth[15m])) > 450
+        max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:backfill_depth[15m]) > 450)
         <= max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:jobs_pending[15m]))
       for: "15m"
       labels:
