@@ -42,8 +42,10 @@ class RecordedSeries:
         for document in documents.rules:
             for place, rule in document.rules():
                 if "record" in rule:
+                    declared = document.declared.get(place)
                     try:
-                        expr = self.tree(document.declared.get(place), rule["expr"])
+                        whole = declared.subset_of if declared else ""  # its readers need nothing more than that one
+                        expr = Selector((whole,)) if whole else self.tree(declared, rule["expr"])
                     except PromqlError:
                         continue  # the build reports it, at its line
                     self._definitions[rule["record"]].append(_Definition(expr, rule.get("labels", {})))

@@ -26,6 +26,7 @@ class Declared:
     across_clusters: bool = False  # the query merges clusters on purpose
     expr: Expr | None = None  # what the text was printed from. The checks leave it alone, and read the text
     labels: tuple[str, ...] = ()  # of a helper series; at some sites no exporter fills one of them
+    subset_of: str = ""  # the helper series that this one narrows only to save work
 
 
 @dataclass(frozen=True)

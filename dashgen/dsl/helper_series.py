@@ -34,6 +34,7 @@ class Recording:
     file: str = ""  # by default that of the exporter that it reads
     group: str = ""  # a named group, whose rules see the same scrapes and miss the same evaluations
     after: Recording | None = None  # it follows that rule in the same group
+    subset_of: Recording | None = None  # it has all the series of that one that its readers could join
 
     def name_at(self, site: Site) -> str:
         """Sites that share a Prometheus differ in their prefix or in their selectors, so both are in the name."""
@@ -89,6 +90,9 @@ class HelperSeries(Query):
     def in_step_with(self, other: HelperSeries) -> HelperSeries:
         """The series, recorded right after `other`. Groups run at different moments, and may see different scrapes."""
         return self._recorded_by(replace(self.recording, after=other.recording))
+
+    def _as_subset_of(self, whole: HelperSeries) -> HelperSeries:
+        return self._recorded_by(replace(self.recording, subset_of=whole.recording))
 
     def _recorded_by(self, recording: Recording) -> HelperSeries:
         return replace(self, recording=recording, printer=_reading(recording, self.matchers))

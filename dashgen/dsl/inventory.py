@@ -73,17 +73,17 @@ class DeviceInventory:
         known = self.last_seen.only(nodes, on=("node",)).unless(replaced, on=followed.key)
         if identity:  # a lost device's index may have passed to its neighbour
             known = known.max(*distinct(self.key, identity), carry=devices.labels)
-        self.info = recorded(f"{name}:info", known * 0 + 1, "The devices that the site has, lost ones included.")
+        about = "The devices that the site has, lost ones included."
+        self.info = recorded(f"{name}:info", known * 0 + 1, about).in_step_with(replaced)
         lost = (missing < nodes - _LOST_AFTER_SECONDS).unless(replaced, on=followed.key)
         self.lost = recorded(f"{name}:lost", lost, "Devices that have gone from a node that reports.")
         self.holders = None if holders is None else self._by_holder("holders", holders, "The pods on each device.")
         about = "How busy each pod keeps its devices."
         self.utilization = None if utilization is None else self._by_holder("holder_utilization", utilization, about)
-        if self.holders is not None and self.utilization is not None:
-            self.utilization = self.utilization.in_step_with(self.holders)
 
     def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
-        return recorded(f"{self.name}:{name}", query, about, tuple(n for n in query.carry if n in self.devices.labels))
+        carry = tuple(label for label in query.carry if label in self.devices.labels)
+        return recorded(f"{self.name}:{name}", query, about, carry).in_step_with(self.seen)
 
     def suspects(self, *signs: Query) -> HelperSeries:
         """The devices that any of the signs has a series for. Signs should be helper series that few devices have."""
@@ -96,7 +96,7 @@ class DeviceInventory:
 
         about = "The devices that show any sign of a fault. Alerts join these few rather than the whole fleet."
         # With the shape of `info`, an alert that joins them still depends on its own metrics alone.
-        return remembered(f"{self.name}:suspect", self.info, step, about)
+        return remembered(f"{self.name}:suspect", self.info, step, about)._as_subset_of(self.info)
 
     def described(self, query: Query, among: HelperSeries | None = None) -> Query:
         """The query for the site's present devices, with their node, index and model as they are now.

@@ -221,7 +221,7 @@ def _branch(
         late.remove(narrowing)
         cases = _by_source(narrowing, _stored(metric.exporter, own, narrowing.label, context.site).labels)
     limit = _limit_after_merging(selection, members[0], key, merge) if context.ranged else ""
-    reads = []
+    reads: list[Expr] = []
     for member, case in product(members, cases):
         if limit:
             reads.append(Selector((member.name,), (*early, *case), "", selection.offset))

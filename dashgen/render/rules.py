@@ -86,7 +86,9 @@ def _grouped(rules: Sequence[_Rule]) -> list[list[_Rule]]:
     groups: list[list[_Rule]] = []
     for rule in rules:
         if rule.after not in names:
-            together = [rule, *(other for other in rules if other.after == rule.model.get("record"))]
+            together = [rule]
+            for other in rules:
+                together += [other] if any(other.after == each.model.get("record") for each in together) else []
             if not groups or len(groups[-1]) + len(together) > MAX_RULES_IN_GROUP:
                 groups.append([])
             groups[-1] += together
@@ -103,7 +105,8 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
     others = {label: stored for label, stored in lowered.stored_as.items() if label != CLUSTER}
     expr: Expr = simplified(finished(lowered._replace(stored_as=cluster | others), context).expr)
     expr = Named(expr, recording.about)
-    declared = Declared(recording.origin, query.unit, query.metrics, expr=expr, labels=shape.labels)
+    whole = recording.subset_of.name_at(context.site) if recording.subset_of else ""
+    declared = Declared(recording.origin, query.unit, query.metrics, expr=expr, labels=shape.labels, subset_of=whole)
     file, after = recording.file or rule_file(shape), recording.after.name_at(context.site) if recording.after else ""
     return _Rule({"record": name, "expr": printed(expr)}, declared, file, recording.group, after)
 

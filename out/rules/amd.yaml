@@ -22,8 +22,10 @@ spec:
                 max by (cluster, hostname, device, serial_number, card_model, gpu_compute_partition_type) (
                   label_replace(
                     group by (cluster, hostname, gpu_id, serial_number, card_model, gpu_compute_partition_type) (
-                      gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-                      or amd_gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                      {
+                        __name__=~"gpu_total_vram|amd_gpu_total_vram", hostname!="", gpu_id!="",
+                        gpu_partition_id=~"0|NA|4294967295|"
+                      }
                     ),
                     "device", "$1", "gpu_id", "(.*)"
                   )
@@ -37,6 +39,90 @@ spec:
             "model", "$1", "card_model", "(.*)"
           )
         )
+    - record: dashgen:amd_gpu:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod) (
+          dashgen:amd_partition:holders{gpu_partition_id=~"0|NA|4294967295|"}
+        )
+        or max by (cluster, node, device, gpu_partition_id, namespace, pod) (
+          label_replace(
+            max by (cluster, node, gpu_id, gpu_partition_id, namespace, pod) (
+              max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (
+                dashgen:amd_partition:holders{gpu_partition_id=~"[1-9]"}
+              )
+              * on (cluster, node, serial_number) group_left (gpu_id) max by (cluster, node, serial_number, gpu_id) (
+                label_replace(
+                  topk by (cluster, hostname, serial_number) (1,
+                    group by (cluster, hostname, serial_number, gpu_id) (
+                      {
+                        __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                        gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                      }
+                    )
+                  ),
+                  "node", "$1", "hostname", "(.*)"
+                )
+              )
+            ),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        )
+    - record: dashgen:amd_gpu:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
+          label_replace(
+            max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_partition:holders)
+            * on (cluster, node, device) group_left (card_model) max by (cluster, node, device, card_model) (
+              label_replace(label_replace(
+                max by (cluster, hostname, gpu_id, card_model) (
+                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                  <= 100
+                ),
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            ),
+            "model", "$1", "card_model", "(.*)"
+          )
+        ) / 100
+    - record: dashgen:amd_gpu:holder_fraction
+      expr: |-
+        # The part of a divided or shared GPU that each pod holds.
+        (
+          max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+          / on (cluster, node, device, gpu_partition_id) group_left ()
+            count by (cluster, node, device, gpu_partition_id) (
+              max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
+            )
+          / on (cluster, node, device) group_left () (
+            max by (cluster, node, device) (
+              label_replace(label_replace(
+                count by (cluster, hostname, gpu_id) (
+                  max by (cluster, hostname, gpu_id, gpu_partition_id) (
+                    group by (cluster, hostname, serial_number, gpu_partition_id) (
+                      {__name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id=~"[1-9]"}
+                    )
+                    * on (cluster, hostname, serial_number) group_left (gpu_id)
+                      topk by (cluster, hostname, serial_number) (1,
+                        group by (cluster, hostname, serial_number, gpu_id) (
+                          {
+                            __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                            gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                          }
+                        )
+                      )
+                  )
+                ) + 1,
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            )
+            or max by (cluster, node, device) (dashgen:amd_gpu:holders)
+          )
+        ) < 1
     - record: dashgen:amd_gpu:last_seen
       expr: |-
         # When each device last reported.
@@ -46,6 +132,10 @@ spec:
             last_over_time(dashgen:amd_gpu:last_seen[30m])
           ) > time() - 90000
         )
+    - record: dashgen:amd_gpu:node_last_seen
+      expr: |-
+        # When each node last reported.
+        max by (cluster, node) (dashgen:amd_gpu:last_seen)
     - record: dashgen:amd_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -56,7 +146,7 @@ spec:
                 (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
                 * on (cluster, job, instance) group_left (hostname) topk by (cluster, job, instance) (1,
                   group by (cluster, job, instance, hostname) (
-                    gpu_total_vram{hostname!="", gpu_id!=""} or amd_gpu_total_vram{hostname!="", gpu_id!=""}
+                    {__name__=~"gpu_total_vram|amd_gpu_total_vram", hostname!="", gpu_id!=""}
                   )
                 ) * 0
               ) + time(),
@@ -136,16 +226,21 @@ spec:
         ) - Inf
     - record: dashgen:amd_gpu:node_seen
       expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:amd_gpu:last_seen) > time() - 900
+        # The same, unless the node has left the fleet.
+        max by (cluster, node) (dashgen:amd_gpu:node_last_seen) > time() - 900
         or (
-          max by (cluster, node) (dashgen:amd_gpu:last_seen)
+          max by (cluster, node) (dashgen:amd_gpu:node_last_seen)
           and on (cluster, node) (
             max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m])) > -Inf
             or on (cluster, job, instance)
               max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m])) > -Inf
           )
         )
+    - record: dashgen:amd_gpu:missing
+      expr: |-
+        # Devices that their node's last report lacked.
+        max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:last_seen)
+        < on (cluster, node) group_left () max by (cluster, node) (dashgen:amd_gpu:node_seen)
     - record: dashgen:amd_gpu:first_seen
       expr: |-
         # Since when each device has been on its node.
@@ -156,35 +251,38 @@ spec:
         )
         or on (cluster, node, identity)
           max by (cluster, node, identity, device) (dashgen:amd_gpu:last_seen) * 0 + time()
+    - record: dashgen:amd_gpu:replaced
+      expr: |-
+        # Missing devices that other hardware has replaced.
+        # No device that reports now was there with it.
+        (
+          max by (cluster, node, identity) (dashgen:amd_gpu:missing)
+          < on (cluster, node) group_left () min by (cluster, node) (
+            max by (cluster, node, identity) (dashgen:amd_gpu:first_seen)
+            unless on (cluster, node, identity) dashgen:amd_gpu:missing
+          )
+        )
+        # A newer device has taken its place.
+        or max by (cluster, node, identity) (
+          max by (cluster, node, identity, device) (dashgen:amd_gpu:missing)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:amd_gpu:first_seen)
+        )
     - record: dashgen:amd_gpu:info
       expr: |-
         # The devices that the site has, lost ones included.
         (
-          (
-            max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, node, identity) (dashgen:amd_gpu:first_seen)
-              and (
-                max by (cluster, node, identity) (dashgen:amd_gpu:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:amd_gpu:node_seen)
-              )
-            )
-          )
-          # A newer device has taken its place.
-          unless on (cluster, node, identity) (
-            max by (cluster, node, identity, device) (dashgen:amd_gpu:last_seen)
-            < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:amd_gpu:first_seen)
-          )
+          max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:last_seen)
+          and on (cluster, node) dashgen:amd_gpu:node_seen
+          unless on (cluster, node, identity) dashgen:amd_gpu:replaced
         ) * 0 + 1
     - record: dashgen:amd_gpu:lost
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:last_seen)
+          max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:missing)
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:amd_gpu:node_seen) - 180
         )
-        and on (cluster, node, device, identity) dashgen:amd_gpu:info
+        unless on (cluster, node, identity) dashgen:amd_gpu:replaced
     - record: dashgen:amd_partition:holders
       expr: |-
         # The pods on each gpu_id.
@@ -192,23 +290,19 @@ spec:
           label_replace(label_replace(
             max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number) (
               (
-                label_replace(label_replace(
-                  max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number, instance) (
-                    label_replace(label_join(label_replace(label_join(
-                      max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                          exported_pod, serial_number, instance) (
-                        gpu_total_vram or amd_gpu_total_vram
-                      ),
-                      "all_namespace", "\t", "namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                      "all_pod", "\t", "pod", "exported_pod"),
-                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  ),
-                  "skip_pod", "1", "", ""),
-                  "skip_pod", "", "pod", ".+"
+                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number, instance) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                        exported_pod, serial_number, instance) (
+                      gpu_total_vram or amd_gpu_total_vram
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
                 )
-                and on (skip_pod) vector(1)
+                unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
             ) * 0 + 1,
@@ -216,86 +310,6 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-    - record: dashgen:amd_gpu:holders
-      expr: |-
-        # The pods on each device.
-        max by (cluster, node, device, gpu_partition_id, namespace, pod) (
-          dashgen:amd_partition:holders{gpu_partition_id=~"0|NA|4294967295|"}
-        )
-        or max by (cluster, node, device, gpu_partition_id, namespace, pod) (
-          label_replace(
-            max by (cluster, node, gpu_id, gpu_partition_id, namespace, pod) (
-              max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (
-                dashgen:amd_partition:holders{gpu_partition_id=~"[1-9]"}
-              )
-              * on (cluster, node, serial_number) group_left (gpu_id) max by (cluster, node, serial_number, gpu_id) (
-                label_replace(
-                  topk by (cluster, hostname, serial_number) (1,
-                    group by (cluster, hostname, serial_number, gpu_id) (
-                      gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                      or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                    )
-                  ),
-                  "node", "$1", "hostname", "(.*)"
-                )
-              )
-            ),
-            "device", "$1", "gpu_id", "(.*)"
-          )
-        )
-    - record: dashgen:amd_gpu:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
-          label_replace(
-            max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_partition:holders)
-            * on (cluster, node, device) group_left (card_model) max by (cluster, node, device, card_model) (
-              label_replace(label_replace(
-                max by (cluster, hostname, gpu_id, card_model) (
-                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
-                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                  <= 100
-                ),
-                "node", "$1", "hostname", "(.*)"),
-                "device", "$1", "gpu_id", "(.*)"
-              )
-            ),
-            "model", "$1", "card_model", "(.*)"
-          )
-        ) / 100
-    - record: dashgen:amd_gpu:holder_fraction
-      expr: |-
-        # The part of a divided or shared GPU that each pod holds.
-        (
-          max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
-          / on (cluster, node, device, gpu_partition_id) group_left ()
-            count by (cluster, node, device, gpu_partition_id) (
-              max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:holders)
-            )
-          / on (cluster, node, device) group_left () (
-            max by (cluster, node, device) (
-              label_replace(label_replace(
-                count by (cluster, hostname, gpu_id) (
-                  max by (cluster, hostname, gpu_id, gpu_partition_id) (
-                    group by (cluster, hostname, serial_number, gpu_partition_id) (
-                      gpu_total_vram{gpu_partition_id=~"[1-9]"} or amd_gpu_total_vram{gpu_partition_id=~"[1-9]"}
-                    )
-                    * on (cluster, hostname, serial_number) group_left (gpu_id)
-                      topk by (cluster, hostname, serial_number) (1,
-                        group by (cluster, hostname, serial_number, gpu_id) (
-                          gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                          or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                        )
-                      )
-                  )
-                ) + 1,
-                "node", "$1", "hostname", "(.*)"),
-                "device", "$1", "gpu_id", "(.*)"
-              )
-            )
-            or max by (cluster, node, device) (dashgen:amd_gpu:holders)
-          )
-        ) < 1
     - alert: AMDGPULost
       expr: |-
         max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
@@ -363,6 +377,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDExporterDown', cluster=%q, node=%q, instance=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-amd-2
+    rules:
     - record: dashgen:amd_energy:changes
       expr: |-
         # How often readings that never rest have changed lately.
@@ -412,13 +428,11 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDExporterFrozen', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-amd-2
-    rules:
     - alert: AMDHelperSeriesMissing
       expr: |-
         count by (cluster) (
           group by (cluster, job, instance) (
-            gpu_total_vram{hostname!="", gpu_id!=""} or amd_gpu_total_vram{hostname!="", gpu_id!=""}
+            {__name__=~"gpu_total_vram|amd_gpu_total_vram", hostname!="", gpu_id!=""}
           )
         )
         unless on (cluster) dashgen:amd_gpu:info
@@ -558,8 +572,10 @@ spec:
               * on (cluster, hostname, serial_number) group_left (gpu_id)
                 topk by (cluster, hostname, serial_number) (1,
                   group by (cluster, hostname, serial_number, gpu_id) (
-                    gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                    or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                    {
+                      __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                      gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                    }
                   )
                 )
             ),
@@ -668,7 +684,7 @@ spec:
         )
     - alert: AMDGPUCorrectedErrors
       expr: |-
-        (max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_errors[10m])) > 0)
+        max by (cluster, node, device, serial_number) (last_over_time(dashgen:amd_gpu:corrected_errors[10m]) > 0)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       for: "25m"
       labels:
@@ -855,14 +871,16 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+  - name: dashgen-amd-3
+    rules:
     - alert: AMDGPUThrottled
       expr: |-
         (
-          max by (cluster, node, device) (dashgen:amd_gpu:die_throttled) > 0.25
+          max by (cluster, node, device) (dashgen:amd_gpu:die_throttled > 0.25)
           or (
-            max by (cluster, node, device) (dashgen:amd_gpu:memory_throttled) > 0.25
-            or max by (cluster, node, device) (dashgen:amd_gpu:regulator_throttled) > 0.25
-            or max by (cluster, node, device) (dashgen:amd_gpu:processor_throttled) > 0.25
+            max by (cluster, node, device) (dashgen:amd_gpu:memory_throttled > 0.25)
+            or max by (cluster, node, device) (dashgen:amd_gpu:regulator_throttled > 0.25)
+            or max by (cluster, node, device) (dashgen:amd_gpu:processor_throttled > 0.25)
           )
         )
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
@@ -885,50 +903,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUThrottled', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:amd:flagged
-      expr: |-
-        # Devices whose own metrics show a fault.
-        max by (cluster, node, device) (
-          label_replace(label_replace(
-            group by (cluster, hostname, gpu_id) (
-              min by (cluster, hostname, gpu_id) (
-                gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-                or amd_gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-              ) == 0
-              or max by (cluster, hostname, gpu_id) (
-                (
-                  min by (cluster, hostname, serial_number) (
-                    gpu_health{gpu_partition_id=~"[1-9]"} or amd_gpu_health{gpu_partition_id=~"[1-9]"}
-                  ) == 0
-                )
-                * on (cluster, hostname, serial_number) group_left (gpu_id)
-                  topk by (cluster, hostname, serial_number) (1,
-                    group by (cluster, hostname, serial_number, gpu_id) (
-                      gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                      or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                    )
-                  )
-              )
-            ),
-            "node", "$1", "hostname", "(.*)"),
-            "device", "$1", "gpu_id", "(.*)"
-          )
-        )
-    - record: dashgen:amd_gpu:still_flagged
-      expr: |-
-        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
-        (
-          max by (cluster, node, device) (last_over_time(dashgen:amd:flagged[3m]))
-          # An old error count is no news.
-          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="amd", severity=~"critical|warning"}
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
-          and on (cluster, node, device) dashgen:amd_gpu:seen
-        ) - Inf
-  - name: dashgen-amd-3
-    rules:
     - record: dashgen:slurm_amd:unhealthy
       expr: |-
         # GPUs that the exporter calls unhealthy.
@@ -947,8 +921,10 @@ spec:
               * on (cluster, hostname, serial_number) group_left (gpu_id)
                 topk by (cluster, hostname, serial_number) (1,
                   group by (cluster, hostname, serial_number, gpu_id) (
-                    gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
-                    or amd_gpu_total_vram{gpu_partition_id="0", gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"}
+                    {
+                      __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                      gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                    }
                   )
                 )
             ),
@@ -956,27 +932,3 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-    - record: dashgen:amd:faulty
-      expr: |-
-        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        group by (cluster, node, device, model) (
-          (
-            max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)
-            and on (cluster, node, device) (
-              ALERTS{alertstate="firing", catalog="amd", severity!="info", device!=""}
-              or (dashgen:amd_gpu:lost or dashgen:amd:flagged)
-            )
-          )
-          # An alert on a node's hardware counts for all its devices.
-          or on (cluster, node, device, identity) (
-            max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)
-            and on (cluster, node) ALERTS{
-              alertstate="firing", catalog="amd", severity!="info", device="",
-              alertname!~"AMDExporterDown|AMDExporterFrozen"
-            }
-          )
-        )
-        or (
-          group by (cluster, node, model) (dashgen:amd_gpu:seen)
-          unless on (cluster, node) ALERTS{alertstate="firing", catalog="amd", severity!="info"}
-        ) * 0

@@ -129,6 +129,68 @@ spec:
             "model", "$1", "model_name", "(.*)"
           )
         )
+    - record: dashgen:ascend_chip:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, node, device, namespace, pod, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            (
+              max by (cluster, instance, id, namespace, pod_name, model_name) (
+                label_replace(label_join(
+                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                    vnpu_pod_aicore_utilization
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              )
+              or on (cluster, instance, id, namespace, pod_name)
+                max by (cluster, instance, id, namespace, pod_name, model_name) (
+                  label_replace(label_join(
+                    max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                      container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+            ) * 0 + 1,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "pod", "$1", "pod_name", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        )
+    - record: dashgen:ascend_chip:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, node, device, namespace, pod, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, instance, id, namespace, pod_name, model_name) (
+              label_replace(label_join(
+                max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                  vnpu_pod_aicore_utilization
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+              )
+            )
+            or on (cluster, instance, id, namespace, pod_name)
+              max by (cluster, instance, id, namespace, pod_name, model_name) (
+                label_replace(label_join(
+                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
+                    container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                )
+              ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"),
+            "pod", "$1", "pod_name", "(.*)"),
+            "model", "$1", "model_name", "(.*)"
+          )
+        ) / 100
     - record: dashgen:ascend_chip:last_seen
       expr: |-
         # When each device last reported.
@@ -273,68 +335,6 @@ spec:
           and on (cluster, node) dashgen:ascend_chip:node_seen
           unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:replaced
         ) * 0 + 1
-    - record: dashgen:ascend_chip:holders
-      expr: |-
-        # The pods on each device.
-        max by (cluster, node, device, namespace, pod, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            (
-              max by (cluster, instance, id, namespace, pod_name, model_name) (
-                label_replace(label_join(
-                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                    vnpu_pod_aicore_utilization
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              )
-              or on (cluster, instance, id, namespace, pod_name)
-                max by (cluster, instance, id, namespace, pod_name, model_name) (
-                  label_replace(label_join(
-                    max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                      container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-            ) * 0 + 1,
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "pod", "$1", "pod_name", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        )
-    - record: dashgen:ascend_chip:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, node, device, namespace, pod, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, instance, id, namespace, pod_name, model_name) (
-              label_replace(label_join(
-                max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                  vnpu_pod_aicore_utilization
-                ),
-                "all_namespace", "\t", "namespace", "exported_namespace"),
-                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-              )
-            )
-            or on (cluster, instance, id, namespace, pod_name)
-              max by (cluster, instance, id, namespace, pod_name, model_name) (
-                label_replace(label_join(
-                  max by (cluster, instance, id, namespace, exported_namespace, pod_name, model_name) (
-                    container_npu_utilization{pod_name!~"not_displayed_for_multi_pod|"}
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-              ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "id", "(.*)"),
-            "pod", "$1", "pod_name", "(.*)"),
-            "model", "$1", "model_name", "(.*)"
-          )
-        ) / 100
     - alert: NPUFaultCodeFatal
       expr: |-
         max by (cluster, node, device, vdie_id, code) (

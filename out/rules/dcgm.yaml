@@ -40,6 +40,94 @@ spec:
             "model", "$1", "modelName", "(.*)"
           )
         )
+    - record: dashgen:dcgm_gpu:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
+              (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
+                    (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                      DCGM_FI_DEV_FB_USED
+                      or DCGM_FI_DEV_FB_USED_BYTES
+                      or DCGM_FI_DEV_SM_CLOCK
+                      or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                unless on (pod) vector(1)
+              )
+              unless on (cluster, instance, pod) up{pod!=""}
+            ) * 0 + 1,
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        )
+    - record: dashgen:dcgm_gpu:holder_utilization
+      expr: |-
+        # How busy each pod keeps its devices.
+        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
+              (
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
+                    (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                      DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                      or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                      or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                      or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+                    ),
+                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                unless on (pod) vector(1)
+              )
+              unless on (cluster, instance, pod) up{pod!=""}
+            ),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
+            "device", "$1", "gpu", "(.*)"),
+            "model", "$1", "modelName", "(.*)"
+          )
+        ) / 100
+    - record: dashgen:dcgm_gpu:holder_fraction
+      expr: |-
+        # The part of a divided or shared GPU that each pod holds.
+        (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
+          / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
+            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
+          )
+          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, GPU_I_ID) (
+              DCGM_FI_DEV_FB_USED{GPU_I_ID!=""} or DCGM_FI_DEV_FB_USED_BYTES{GPU_I_ID!=""}
+            )
+          )
+        )
+        or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
+          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders)
+          / on (cluster, UUID, uuid, GPU_I_ID) group_left () (
+            count by (cluster, UUID, uuid, GPU_I_ID) (
+              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
+            ) > 1
+          )
+        )
     - record: dashgen:dcgm_gpu:last_seen
       expr: |-
         # When each device last reported.
@@ -249,6 +337,8 @@ spec:
       expr: |-
         # What the driver asks for, if anything.
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION[15m]) > 0)
+  - name: dashgen-dcgm-2
+    rules:
     - record: dashgen:dcgm_gpu:ecc_errors
       expr: |-
         # Uncorrected ECC errors.
@@ -270,8 +360,6 @@ spec:
           last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILURE[15m]) > 0
           or last_over_time(DCGM_FI_DEV_ROW_REMAP_FAILED[15m]) > 0
         )
-  - name: dashgen-dcgm-2
-    rules:
     - record: dashgen:dcgm_gpu:sram_errors
       expr: |-
         # GPUs that have too many SRAM errors.
@@ -486,6 +574,8 @@ spec:
           max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
           and on (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS)
         ) - Inf
+  - name: dashgen-dcgm-3
+    rules:
     - record: dashgen:dcgm_gpu:memory_too_hot
       expr: |-
         # The same for their memory.
@@ -529,96 +619,6 @@ spec:
             last_over_time(dashgen:dcgm_gpu:suspect[15m])
           )
           unless on (cluster) dashgen:dcgm_gpu:node_last_seen
-        )
-  - name: dashgen-dcgm-3
-    rules:
-    - record: dashgen:dcgm_gpu:holders
-      expr: |-
-        # The pods on each device.
-        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-              (
-                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
-                    (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                      DCGM_FI_DEV_FB_USED
-                      or DCGM_FI_DEV_FB_USED_BYTES
-                      or DCGM_FI_DEV_SM_CLOCK
-                      or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                unless on (pod) vector(1)
-              )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ) * 0 + 1,
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        )
-    - record: dashgen:dcgm_gpu:holder_utilization
-      expr: |-
-        # How busy each pod keeps its devices.
-        max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-              (
-                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
-                    (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                      DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
-                      or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
-                      or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
-                      or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                unless on (pod) vector(1)
-              )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ),
-            "node", "$1", "Hostname", "(.*)"),
-            "node", "$1", "hostname", "(.+)"),
-            "device", "$1", "gpu", "(.*)"),
-            "model", "$1", "modelName", "(.*)"
-          )
-        ) / 100
-    - record: dashgen:dcgm_gpu:holder_fraction
-      expr: |-
-        # The part of a divided or shared GPU that each pod holds.
-        (
-          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
-          / on (cluster, UUID, uuid, GPU_I_ID) group_left () count by (cluster, UUID, uuid, GPU_I_ID) (
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders{GPU_I_ID!=""})
-          )
-          / on (cluster, UUID, uuid) group_left () count by (cluster, UUID, uuid) (
-            max by (cluster, UUID, uuid, GPU_I_ID) (
-              DCGM_FI_DEV_FB_USED{GPU_I_ID!=""} or DCGM_FI_DEV_FB_USED_BYTES{GPU_I_ID!=""}
-            )
-          )
-        )
-        or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
-          max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, model, node) (dashgen:dcgm_gpu:holders)
-          / on (cluster, UUID, uuid, GPU_I_ID) group_left () (
-            count by (cluster, UUID, uuid, GPU_I_ID) (
-              max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (dashgen:dcgm_gpu:holders)
-            ) > 1
-          )
         )
     - alert: GPUXidFatal
       expr: |-
@@ -1042,8 +1042,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURemappedRowsExhausted', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-dcgm-4
-    rules:
     - alert: GPUMemoryRepairPending
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:repair_pending)
@@ -1068,6 +1066,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUMemoryRepairPending', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-4
+    rules:
     - alert: GPUSramThresholdExceeded
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:sram_errors)

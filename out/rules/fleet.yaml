@@ -118,6 +118,43 @@ spec:
             max by (cluster, node, kubernetes_node) (last_over_time(dashgen:ascend_exporter:node_name[30m]))
             > time() - 90000
         )
+    - record: dashgen:dcgm:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        group by (cluster, node, device) (
+          (
+            (
+              max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
+              or (
+                max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:row_remap_failed)
+                or max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:sram_errors)
+              )
+            )
+            * on (cluster, UUID, uuid) group_left (node, device)
+              topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:info)
+          )
+          or on (cluster, UUID, uuid) max by (cluster, UUID, uuid, node, device) (
+            label_replace(label_replace(label_replace(
+              max by (cluster, UUID, uuid, Hostname, hostname, gpu) (DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0),
+              "node", "$1", "Hostname", "(.*)"),
+              "node", "$1", "hostname", "(.+)"),
+              "device", "$1", "gpu", "(.*)"
+            )
+          )
+        )
+    - record: dashgen:dcgm_gpu:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:dcgm:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="dcgm", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:dcgm_gpu:seen
+        ) - Inf
     - alert: KubernetesFaultyNVIDIADeviceOffered
       expr: |-
         (
@@ -140,6 +177,50 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyNVIDIADeviceOffered', cluster=%q, node=%q, device=%q}
           or vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:amd:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            group by (cluster, hostname, gpu_id) (
+              min by (cluster, hostname, gpu_id) (
+                gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                or amd_gpu_health{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+              ) == 0
+              or max by (cluster, hostname, gpu_id) (
+                (
+                  min by (cluster, hostname, serial_number) (
+                    gpu_health{gpu_partition_id=~"[1-9]"} or amd_gpu_health{gpu_partition_id=~"[1-9]"}
+                  ) == 0
+                )
+                * on (cluster, hostname, serial_number) group_left (gpu_id)
+                  topk by (cluster, hostname, serial_number) (1,
+                    group by (cluster, hostname, serial_number, gpu_id) (
+                      {
+                        __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                        gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                      }
+                    )
+                  )
+              )
+            ),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        )
+    - record: dashgen:amd_gpu:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:amd:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="amd", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:amd_gpu:seen
+        ) - Inf
     - alert: KubernetesFaultyAMDDeviceOffered
       expr: |-
         (
@@ -163,6 +244,34 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyAMDDeviceOffered', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:neuron:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            group by (cluster, instance, neuron_device_index) (
+              max by (cluster, instance, neuron_device_index) (
+                hardware_ecc_events_total{event_type=~".*_uncorrected"}
+                and on (cluster, job, instance) neuron_hardware_info
+              ) > 0
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "neuron_device_index", "(.*)"
+          )
+        )
+    - record: dashgen:neuron_device:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:neuron:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="neuron", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:neuron_device:seen
+        ) - Inf
     - alert: KubernetesFaultyNeuronDeviceOffered
       expr: |-
         max by (cluster, node, device) (
@@ -195,6 +304,53 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesFaultyNeuronDeviceOffered', cluster=%q, node=%q, device=%q}
           or vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:ascend:flagged
+      expr: |-
+        # Devices whose own metrics show a fault.
+        max by (cluster, node, device) (
+          label_replace(label_replace(
+            group by (cluster, instance, id) (
+              (
+                max by (cluster, instance, id) (npu_chip_info_health_status) == 0
+                or (
+                  max by (cluster, instance, id) (
+                    label_replace(label_replace(
+                      count_values by (cluster, instance, id) ("code",
+                        max by (cluster, instance, id, slot) (
+                          label_replace(
+                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            "slot", "$1", "__name__", "(.+)"
+                          )
+                        ) > 0
+                      ),
+                      "skip_code", "1", "", ""),
+                      "skip_code", "", "code", "1090014720|2162164235|2162263042"
+                    )
+                    and on (skip_code) vector(1)
+                  )
+                  or max by (cluster, instance, id) (npu_chip_info_hbm_ecc_double_bit_error_cnt) > 0
+                )
+              )
+              unless on (cluster, instance)
+                (present_over_time(machine_npu_nums[10m]) unless on (cluster, instance) machine_npu_nums)
+            ),
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        )
+    - record: dashgen:ascend_chip:still_flagged
+      expr: |-
+        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
+        (
+          max by (cluster, node, device) (last_over_time(dashgen:ascend:flagged[3m]))
+          # An old error count is no news.
+          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="ascend", severity=~"critical|warning"}
+        )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
+          and on (cluster, node, device) dashgen:ascend_chip:seen
+        ) - Inf
     - alert: KubernetesFaultyAscendDeviceOffered
       expr: |-
         max by (cluster, node, device) (
@@ -341,6 +497,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='KubernetesAscendDevicesUnseen', cluster=%q, node=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-fleet-2
+    rules:
     - record: dashgen:slurm_dcgm:hosts
       expr: |-
         # The Slurm node that has each host's name.
@@ -349,12 +507,10 @@ spec:
             label_replace(max by (cluster, node) (dashgen:dcgm_gpu:info), "pod", "$1", "node", "(.*)")
             or label_replace(max by (cluster, node) (dashgen:dcgm_gpu:info), "pod", "$1", "node", "([^.]*).*")
           )
-          * on (cluster, pod) group_left (namespace) (
-            max by (cluster, namespace, pod) (
-              label_replace(
-                max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
-                "pod", "$1", "node", "(.*)"
-              )
+          * on (cluster, pod) group_left (namespace) max by (cluster, pod, namespace) (
+            label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
             )
             and on (cluster, pod) count by (cluster, pod) (
               max by (cluster, namespace, pod) (
@@ -397,13 +553,7 @@ spec:
           )
           and on (cluster, UUID, uuid) (
             max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
-            or (
-              last_over_time(dashgen:slurm_dcgm:flagged[15m])
-              or (
-                max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
-                and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
-              )
-            )
+            or (dashgen:dcgm_gpu:row_remap_failed or dashgen:dcgm_gpu:sram_errors or dashgen:dcgm_gpu:new_ecc_errors)
             or (dashgen:dcgm_gpu:info unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen)
           )
         )
@@ -451,13 +601,7 @@ spec:
           max by (cluster, UUID, uuid, namespace, pod, node, device, model) (dashgen:slurm_dcgm:last_place)
           and on (cluster, UUID, uuid) (
             max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
-            or (
-              last_over_time(dashgen:slurm_dcgm:flagged[15m])
-              or (
-                max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
-                and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
-              )
-            )
+            or (dashgen:dcgm_gpu:row_remap_failed or dashgen:dcgm_gpu:sram_errors or dashgen:dcgm_gpu:new_ecc_errors)
           )
           unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:lost
         )
@@ -508,8 +652,6 @@ spec:
             and on (cluster, namespace, node) last_over_time(dashgen:slurm_dcgm:gpus[15m])
           )
         ) * 0
-  - name: dashgen-fleet-2
-    rules:
     - record: dashgen:slurm_dcgm:in_job
       expr: |-
         # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
@@ -613,12 +755,10 @@ spec:
             label_replace(max by (cluster, node) (dashgen:amd_gpu:info), "pod", "$1", "node", "(.*)")
             or label_replace(max by (cluster, node) (dashgen:amd_gpu:info), "pod", "$1", "node", "([^.]*).*")
           )
-          * on (cluster, pod) group_left (namespace) (
-            max by (cluster, namespace, pod) (
-              label_replace(
-                max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
-                "pod", "$1", "node", "(.*)"
-              )
+          * on (cluster, pod) group_left (namespace) max by (cluster, pod, namespace) (
+            label_replace(
+              max by (cluster, namespace, node) (dashgen:slurm_node:last_seen),
+              "pod", "$1", "node", "(.*)"
             )
             and on (cluster, pod) count by (cluster, pod) (
               max by (cluster, namespace, pod) (
@@ -798,6 +938,8 @@ spec:
               )
             )
         )
+  - name: dashgen-fleet-3
+    rules:
     - record: dashgen:slurm_amd:lagging
       expr: |-
         # GPUs that are far less busy than their job.
@@ -976,7 +1118,7 @@ spec:
         )
     - alert: SlurmJobsPendingWhileGPUsFree
       expr: |-
-        max by (cluster, namespace, partition) (last_over_time(dashgen:slurm_partition:gpus_usable[15m])) >= 8
+        max by (cluster, namespace, partition) (last_over_time(dashgen:slurm_partition:gpus_usable[15m]) >= 8)
         and max by (cluster, namespace, partition) (last_over_time(dashgen:slurm_partition:waiting[15m])) > 0
       for: "25m"
       labels:
@@ -993,8 +1135,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='SlurmJobsPendingWhileGPUsFree', cluster=%q, namespace=%q} or
           vector(time())) - 3600" $labels.cluster $labels.namespace | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-fleet-3
-    rules:
     - record: dashgen:hami_device:memory_used
       expr: |-
         # Bytes that DCGM sees in use on HAMi's GPUs.
@@ -1043,6 +1183,102 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiGPUMemoryPromisedButUnused', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+    - record: dashgen:dcgm:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="dcgm", severity!="info", device!=""}
+              or (dashgen:dcgm_gpu:lost or dashgen:dcgm:flagged)
+            )
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, UUID, uuid) (
+            max by (cluster, UUID, uuid, node, device, model) (dashgen:dcgm_gpu:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="dcgm", severity!="info", device="",
+              alertname!~"DCGMExporterDown|DCGMExporterFrozen"
+            }
+          )
+        )
+        or (
+          group by (cluster, node, model) (dashgen:dcgm_gpu:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="dcgm", severity!="info"}
+        ) * 0
+    - record: dashgen:amd:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="amd", severity!="info", device!=""}
+              or (dashgen:amd_gpu:lost or dashgen:amd:flagged)
+            )
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, node, device, identity) (
+            max by (cluster, node, device, identity, model) (dashgen:amd_gpu:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="amd", severity!="info", device="",
+              alertname!~"AMDExporterDown|AMDExporterFrozen"
+            }
+          )
+        )
+        or (
+          group by (cluster, node, model) (dashgen:amd_gpu:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="amd", severity!="info"}
+        ) * 0
+    - record: dashgen:neuron:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
+              or (dashgen:neuron_device:lost or dashgen:neuron:flagged)
+            )
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, node, device, instance_id) (
+            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="neuron", severity!="info", device="",
+              alertname!~"NeuronExporterDown|NeuronExporterFrozen|NeuronExecutionsMostlyFailing|NeuronExecutionsFailing|NeuronExecutionErrors"
+            }
+          )
+        )
+        or (
+          group by (cluster, node, model) (dashgen:neuron_device:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
+        ) * 0
+    - record: dashgen:ascend:faulty
+      expr: |-
+        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
+        group by (cluster, node, device, model) (
+          (
+            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
+            and on (cluster, node, device) (
+              ALERTS{alertstate="firing", catalog="ascend", severity!="info", device!=""}
+              or (dashgen:ascend_chip:lost or dashgen:ascend:flagged)
+            )
+          )
+          # An alert on a node's hardware counts for all its devices.
+          or on (cluster, node, device, vdie_id) (
+            max by (cluster, node, device, vdie_id, model) (dashgen:ascend_chip:info)
+            and on (cluster, node) ALERTS{
+              alertstate="firing", catalog="ascend", severity!="info", device="",
+              alertname!~"NPUExporterDown|NPUReadingsStale|NPUExporterFrozen"
+            }
+          )
+        )
+        or (
+          group by (cluster, node, model) (dashgen:ascend_chip:seen)
+          unless on (cluster, node) ALERTS{alertstate="firing", catalog="ascend", severity!="info"}
+        ) * 0
     - record: dashgen:dcgm_node:board_watts
       expr: |-
         # What each node's boards draw.
@@ -1180,6 +1416,8 @@ spec:
           or group by (cluster, namespace, pod, id, node) (dashgen:slurm_amd:in_job{id!=""}),
           "workload", "$1", "id", "(.*)"
         )
+  - name: dashgen-fleet-4
+    rules:
     - record: dashgen:fleet_node:devices
       expr: |-
         # Each node's devices, lost ones included.
@@ -1246,7 +1484,7 @@ spec:
             group by (cluster, node, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
               label_replace(label_replace(
                 group by (cluster, Hostname, hostname, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
-                  DCGM_FI_DEV_SM_CLOCK{gpu=~"0|1"} or DCGM_FI_DEV_SM_CLOCK_HERTZ{gpu=~"0|1"}
+                  {__name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ", gpu=~"0|1"}
                 ),
                 "node", "$1", "Hostname", "(.*)"),
                 "node", "$1", "hostname", "(.+)"
@@ -1267,7 +1505,7 @@ spec:
                 max by (cluster, node, driver, catalog) (
                   label_replace(label_replace(label_replace(
                     group by (cluster, hostname, driver_version) (
-                      gpu_total_vram{gpu_id=~"0|1"} or amd_gpu_total_vram{gpu_id=~"0|1"}
+                      {__name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_id=~"0|1"}
                     ),
                     "catalog", "amd", "", ""),
                     "node", "$1", "hostname", "(.*)"),
@@ -1444,16 +1682,12 @@ spec:
         # The idle device-seconds of each Slurm user.
         (
           sum by (cluster, namespace, user) (
-            label_replace(label_replace(
-              max by (cluster, node, user, namespace, account, model, catalog) (
-                dashgen:usage_slurm:idle
-                # A silent node keeps its last figures.
-                or on (cluster, catalog, node) last_over_time(dashgen:usage_slurm:idle[6m])
-              ) > 0,
-              "skip_user", "1", "", ""),
-              "skip_user", "", "user", ".+"
-            )
-            and on (skip_user) vector(1)
+            max by (cluster, node, user, namespace, account, model, catalog) (
+              dashgen:usage_slurm:idle
+              # A silent node keeps its last figures.
+              or on (cluster, catalog, node) last_over_time(dashgen:usage_slurm:idle[6m])
+            ) > 0
+            unless on (user) vector(1)
           )
           * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
         ) > -Inf

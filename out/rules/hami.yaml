@@ -344,6 +344,38 @@ spec:
             )
           )
         )
+    - record: dashgen:hami_device:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, device_uuid, namespace, pod) (
+          label_replace(label_replace(label_replace(
+            group by (cluster, deviceuuid, podnamespace, podname) (vGPUPodsDeviceAllocated),
+            "device_uuid", "$1", "deviceuuid", "(.*)"),
+            "namespace", "$1", "podnamespace", "(.*)"),
+            "pod", "$1", "podname", "(.*)"
+          )
+        )
+        or (
+          max by (cluster, device_uuid, namespace, pod) (
+            label_replace(label_replace(label_replace(
+              group by (cluster, deviceuuid, podnamespace, podname) (vGPUMemoryAllocated),
+              "device_uuid", "$1", "deviceuuid", "(.*)"),
+              "namespace", "$1", "podnamespace", "(.*)"),
+              "pod", "$1", "podname", "(.*)"
+            )
+          )
+          or group by (cluster, device_uuid, namespace, pod) (
+            label_replace(label_join(label_replace(label_join(
+              group by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod) (
+                hami_vgpu_memory_allocated_bytes
+              ),
+              "all_namespace", "\t", "namespace", "exported_namespace"),
+              "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+              "all_pod", "\t", "pod", "exported_pod"),
+              "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+            )
+          )
+        )
     - record: dashgen:hami_device:last_seen
       expr: |-
         # When each device last reported.
@@ -398,12 +430,12 @@ spec:
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:hami_device:last_seen)
+  - name: dashgen-hami-2
+    rules:
     - record: dashgen:hami_device:node_seen
       expr: |-
         # The same, unless the node has left the fleet.
         max by (cluster, node) (dashgen:hami_device:node_last_seen) > time() - 900
-  - name: dashgen-hami-2
-    rules:
     - record: dashgen:hami_device:missing
       expr: |-
         # Devices that their node's last report lacked.
@@ -435,6 +467,14 @@ spec:
           max by (cluster, device_uuid, node, device) (dashgen:hami_device:missing)
           < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:hami_device:first_seen)
         )
+    - record: dashgen:hami_device:info
+      expr: |-
+        # The devices that the site has, lost ones included.
+        (
+          max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
+          and on (cluster, node) dashgen:hami_device:node_seen
+          unless on (cluster, device_uuid) dashgen:hami_device:replaced
+        ) * 0 + 1
     - record: dashgen:hami_device:lost
       expr: |-
         # Devices that have gone from a node that reports.
@@ -443,38 +483,6 @@ spec:
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:hami_device:node_seen) - 180
         )
         unless on (cluster, device_uuid) dashgen:hami_device:replaced
-    - record: dashgen:hami_device:holders
-      expr: |-
-        # The pods on each device.
-        max by (cluster, device_uuid, namespace, pod) (
-          label_replace(label_replace(label_replace(
-            group by (cluster, deviceuuid, podnamespace, podname) (vGPUPodsDeviceAllocated),
-            "device_uuid", "$1", "deviceuuid", "(.*)"),
-            "namespace", "$1", "podnamespace", "(.*)"),
-            "pod", "$1", "podname", "(.*)"
-          )
-        )
-        or (
-          max by (cluster, device_uuid, namespace, pod) (
-            label_replace(label_replace(label_replace(
-              group by (cluster, deviceuuid, podnamespace, podname) (vGPUMemoryAllocated),
-              "device_uuid", "$1", "deviceuuid", "(.*)"),
-              "namespace", "$1", "podnamespace", "(.*)"),
-              "pod", "$1", "podname", "(.*)"
-            )
-          )
-          or group by (cluster, device_uuid, namespace, pod) (
-            label_replace(label_join(label_replace(label_join(
-              group by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod) (
-                hami_vgpu_memory_allocated_bytes
-              ),
-              "all_namespace", "\t", "namespace", "exported_namespace"),
-              "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-              "all_pod", "\t", "pod", "exported_pod"),
-              "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-          )
-        )
     - alert: HAMiDeviceLost
       expr: max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:lost)
       for: "10m"
@@ -551,14 +559,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='HAMiUsageMissing', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:hami_device:info
-      expr: |-
-        # The devices that the site has, lost ones included.
-        (
-          max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
-          and on (cluster, node) dashgen:hami_device:node_seen
-          unless on (cluster, device_uuid) dashgen:hami_device:replaced
-        ) * 0 + 1
     - alert: HAMiHelperSeriesMissing
       expr: |-
         count by (cluster) (

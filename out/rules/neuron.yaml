@@ -26,6 +26,41 @@ spec:
             "model", "$1", "instance_type", "(.*)"
           )
         )
+    - record: dashgen:neuron_device:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, node, device, instance_id, namespace, pod) (
+          label_replace(
+            group by (cluster, node, device, instance_id, namespace, pod_name) (
+              max by (cluster, node, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
+                label_replace(
+                  max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
+                    label_replace(label_join(
+                      max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name,
+                          instance_id) (
+                        neuroncore_utilization_ratio{pod_name!~"|None"}
+                      ),
+                      "all_namespace", "\t", "namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
+                    )
+                  )
+                  and on (cluster, instance, neuroncore, runtime_tag)
+                    max by (cluster, instance, neuroncore, runtime_tag) (
+                      {
+                        __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
+                      }
+                    ) > 0,
+                  "node", "$1", "instance", "(.*)"
+                )
+              )
+              * on (cluster, node) group_left (layout)
+                topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+              * on (cluster, layout, neuroncore) group_left (device)
+                max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:device{device=~".+"})
+            ),
+            "pod", "$1", "pod_name", "(.*)"
+          )
+        )
     - record: dashgen:neuron_device:last_seen
       expr: |-
         # When each device last reported.
@@ -35,14 +70,10 @@ spec:
             max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_device:last_seen[30m]))
             > time() - 90000
         )
-    - record: dashgen:neuron_device:first_seen
+    - record: dashgen:neuron_device:node_last_seen
       expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0
-          + max by (cluster, node, device, instance_id) (min_over_time(dashgen:neuron_device:first_seen[30m]))
-        )
-        or max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0 + time()
+        # When each node last reported.
+        max by (cluster, node) (dashgen:neuron_device:last_seen)
     - record: dashgen:neuron_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -132,37 +163,52 @@ spec:
         ) - Inf
     - record: dashgen:neuron_device:node_seen
       expr: |-
-        # When each node last reported, unless it has left the fleet.
-        max by (cluster, node) (dashgen:neuron_device:last_seen) > time() - 900
+        # The same, unless the node has left the fleet.
+        max by (cluster, node) (dashgen:neuron_device:node_last_seen) > time() - 900
         or (
-          max by (cluster, node) (dashgen:neuron_device:last_seen)
+          max by (cluster, node) (dashgen:neuron_device:node_last_seen)
           and on (cluster, node) (
             max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m])) > -Inf
             or on (cluster, job, instance)
               max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m])) > -Inf
           )
         )
+    - record: dashgen:neuron_device:missing
+      expr: |-
+        # Devices that their node's last report lacked.
+        max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
+        < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen)
+    - record: dashgen:neuron_device:first_seen
+      expr: |-
+        # Since when each device has been on its node.
+        (
+          max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0
+          + max by (cluster, node, device, instance_id) (min_over_time(dashgen:neuron_device:first_seen[30m]))
+        )
+        or max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0 + time()
+    - record: dashgen:neuron_device:replaced
+      expr: |-
+        # Missing devices that other hardware has replaced.
+        # No device that reports now was there with it.
+        (
+          max by (cluster, node, device, instance_id) (dashgen:neuron_device:missing)
+          < on (cluster, node) group_left () min by (cluster, node) (
+            max by (cluster, node, device, instance_id) (dashgen:neuron_device:first_seen)
+            unless on (cluster, node, device, instance_id) dashgen:neuron_device:missing
+          )
+        )
+        # A newer device has taken its place.
+        or (
+          max by (cluster, node, device, instance_id) (dashgen:neuron_device:missing)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:neuron_device:first_seen)
+        )
     - record: dashgen:neuron_device:info
       expr: |-
         # The devices that the site has, lost ones included.
         (
-          (
-            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
-            # A device that reports now was there already.
-            >= on (cluster, node) group_left () min by (cluster, node) (
-              max by (cluster, node, device, instance_id) (dashgen:neuron_device:first_seen)
-              and (
-                max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen)
-                >= on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen)
-              )
-            )
-          )
-          # A newer device has taken its place.
-          unless on (cluster, node, device, instance_id) (
-            max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen)
-            < on (cluster, node, device) group_left ()
-              max by (cluster, node, device) (dashgen:neuron_device:first_seen)
-          )
+          max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
+          and on (cluster, node) dashgen:neuron_device:node_seen
+          unless on (cluster, node, device, instance_id) dashgen:neuron_device:replaced
         ) * 0 + 1
     - record: dashgen:neuron_node:layout
       expr: |-
@@ -238,41 +284,6 @@ spec:
               "device", "14", "joined_device", "2:2[8-9]|4:5[6-9]|8:11[2-9]"),
               "device", "15", "joined_device", "2:3[0-1]|4:6[0-3]|8:12[0-7]"
             )
-        )
-    - record: dashgen:neuron_device:holders
-      expr: |-
-        # The pods on each device.
-        max by (cluster, node, device, instance_id, namespace, pod) (
-          label_replace(
-            group by (cluster, node, device, instance_id, namespace, pod_name) (
-              max by (cluster, node, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
-                label_replace(
-                  max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
-                    label_replace(label_join(
-                      max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name,
-                          instance_id) (
-                        neuroncore_utilization_ratio{pod_name!~"|None"}
-                      ),
-                      "all_namespace", "\t", "namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
-                  )
-                  and on (cluster, instance, neuroncore, runtime_tag)
-                    max by (cluster, instance, neuroncore, runtime_tag) (
-                      {
-                        __name__=~"neuroncore_memory_usage_(constants|model_code|model_shared_scratchpad|runtime_memory|tensors)"
-                      }
-                    ) > 0,
-                  "node", "$1", "instance", "(.*)"
-                )
-              )
-              * on (cluster, node) group_left (layout)
-                topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
-              * on (cluster, layout, neuroncore) group_left (device)
-                max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:device{device=~".+"})
-            ),
-            "pod", "$1", "pod_name", "(.*)"
-          )
         )
     - alert: NeuronUncorrectedECC
       expr: |-
@@ -385,6 +396,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronHardwareError', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-neuron-2
+    rules:
     - record: dashgen:neuron_node:corrected_ecc
       expr: |-
         # Corrected errors in 20 minutes, at the present rate.
@@ -447,12 +460,10 @@ spec:
       expr: |-
         # Devices that have gone from a node that reports.
         (
-          max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
+          max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:missing)
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen) - 180
         )
-        and on (cluster, node, device, instance_id) dashgen:neuron_device:info
-  - name: dashgen-neuron-2
-    rules:
+        unless on (cluster, node, device, instance_id) dashgen:neuron_device:replaced
     - alert: NeuronDeviceLost
       expr: |-
         max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:lost)
@@ -783,11 +794,17 @@ spec:
             max by (cluster, node, runtime_tag, instance_type) (
               label_replace(
                 max by (cluster, instance, runtime_tag, instance_type) (
-                  (inference_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info)
-                  or (
-                    execution_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info
-                  )
-                ) > 1,
+                  (
+                    (
+                      inference_latency_seconds{percentile="p99"}
+                      and on (cluster, job, instance) neuron_hardware_info
+                    )
+                    or (
+                      execution_latency_seconds{percentile="p99"}
+                      and on (cluster, job, instance) neuron_hardware_info
+                    )
+                  ) > 1
+                ),
                 "node", "$1", "instance", "(.*)"
               )
             )
@@ -861,6 +878,8 @@ spec:
             "node", "$1", "instance", "(.*)"
           )
         ) - Inf
+  - name: dashgen-neuron-3
+    rules:
     - alert: NeuronRuntimeCPUHigh
       expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m])) > -Inf
       for: "15m"
@@ -953,60 +972,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronCoresHeldButIdle', cluster=%q, node=%q, namespace=%q, pod=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.namespace $labels.pod | query
           }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
-  - name: dashgen-neuron-3
-    rules:
-    - record: dashgen:neuron:flagged
-      expr: |-
-        # Devices whose own metrics show a fault.
-        max by (cluster, node, device) (
-          label_replace(label_replace(
-            group by (cluster, instance, neuron_device_index) (
-              max by (cluster, instance, neuron_device_index) (
-                hardware_ecc_events_total{event_type=~".*_uncorrected"}
-                and on (cluster, job, instance) neuron_hardware_info
-              ) > 0
-            ),
-            "node", "$1", "instance", "(.*)"),
-            "device", "$1", "neuron_device_index", "(.*)"
-          )
-        )
-    - record: dashgen:neuron_device:still_flagged
-      expr: |-
-        # Devices whose own metrics show a fault that has an alert, also while their exporter is silent.
-        (
-          max by (cluster, node, device) (last_over_time(dashgen:neuron:flagged[3m]))
-          # An old error count is no news.
-          and on (cluster, node, device) ALERTS{alertstate="firing", catalog="neuron", severity=~"critical|warning"}
-        )
-        # -Inf marks the end, but not while the exporter is silent.
-        or (
-          max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
-          and on (cluster, node, device) dashgen:neuron_device:seen
-        ) - Inf
-    - record: dashgen:neuron:faulty
-      expr: |-
-        # 1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts.
-        group by (cluster, node, device, model) (
-          (
-            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
-            and on (cluster, node, device) (
-              ALERTS{alertstate="firing", catalog="neuron", severity!="info", device!=""}
-              or (dashgen:neuron_device:lost or dashgen:neuron:flagged)
-            )
-          )
-          # An alert on a node's hardware counts for all its devices.
-          or on (cluster, node, device, instance_id) (
-            max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:info)
-            and on (cluster, node) ALERTS{
-              alertstate="firing", catalog="neuron", severity!="info", device="",
-              alertname!~"NeuronExporterDown|NeuronExporterFrozen|NeuronExecutionsMostlyFailing|NeuronExecutionsFailing|NeuronExecutionErrors"
-            }
-          )
-        )
-        or (
-          group by (cluster, node, model) (dashgen:neuron_device:seen)
-          unless on (cluster, node) ALERTS{alertstate="firing", catalog="neuron", severity!="info"}
-        ) * 0
     - record: dashgen:neuron_node:holders
       expr: |-
         # The pods that have a runtime on each node.

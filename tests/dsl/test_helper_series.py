@@ -72,7 +72,7 @@ def test_an_extensions_series_stands_before_its_alert_and_follows_the_threshold(
     document = build(site, Extension(alerts=(alert(hungry),)), check=True).rules[0]
     own = {rule.get("record", "alert"): rule["expr"] for _, rule in document.rules() if "test_node" in str(rule)}
     assert list(own) == ["dashgen:test_node:power", "dashgen:test_node:hungry", "alert"]
-    assert own["dashgen:test_node:hungry"].endswith("> 4321")
+    assert own["dashgen:test_node:hungry"].endswith("> 4321)")
 
 
 def test_two_series_cannot_share_a_name():
