@@ -34,11 +34,12 @@ MONITORS = ExporterHealth("hami_monitor", monitor.UTILIZATION.per(*TARGET_KEY, c
 INVENTORY = DeviceInventory(
     "hami_device",
     scheduler.OVERVIEW.per_device().otherwise(scheduler.MEMORY_LIMIT.per_device()),  # up to 2.8 the limit has no model
-    holders=replace(scheduler.POD_MEMORY.per(*SLICE, merge="group"), carry=()),
+    holders=replace(scheduler.POD_MEMORY.per(*SLICE, "container_index"), carry=()),  # the bytes promised
 )
+assert INVENTORY.holders is not None
 MEMORY_PROMISED = recorded(
     "hami_device:memory_promised", scheduler.MEMORY_ALLOCATED.per_device(), "Bytes promised to pods.", carry=()
-)
+).in_step_with(INVENTORY.holders)
 LAST_MEASURED = last_seen(
     "hami_device:last_measured",
     replace(monitor.UTILIZATION.per(*DEVICE, carry=("instance",), merge="group"), carry=("instance", "node", "device")),

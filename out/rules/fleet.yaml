@@ -1398,7 +1398,7 @@ spec:
         # Each workload's pods, and each Slurm job's nodes.
         label_replace(
           group by (cluster, namespace, pod, node) (
-            max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+            max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:hami_device:holders)
             * on (cluster, device_uuid) group_left (node)
               topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
           )
@@ -1858,9 +1858,9 @@ spec:
         max by (cluster, UUID, namespace, node, model) (
           label_replace(
             sum by (cluster, device_uuid, namespace, node, model) (
-              max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+              group by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
               / on (cluster, device_uuid) group_left () count by (cluster, device_uuid) (
-                max by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
+                group by (cluster, device_uuid, namespace, pod) (dashgen:hami_device:holders)
               )
               * on (cluster, device_uuid) group_left (node, model)
                 topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
@@ -1975,9 +1975,9 @@ spec:
         # What the held devices draw, or -1 where none is held.
         label_replace(
           sum by (cluster, node, namespace, model) (
-            max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+            group by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
             / on (cluster, node, device) group_left () count by (cluster, node, device) (
-              max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+              group by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
             )
             * on (cluster, node, device) group_left () max by (cluster, node, device) (
               label_replace(label_replace(
@@ -2208,9 +2208,9 @@ spec:
         label_replace(
           sum by (cluster, node, namespace, model) (
             sum by (cluster, node, namespace, model, pod) (
-              max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+              group by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
               / on (cluster, node, device) group_left () count by (cluster, node, device) (
-                max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+                group by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
               )
             )
             unless on (cluster, namespace, pod) label_replace(
@@ -2283,9 +2283,9 @@ spec:
           sum by (cluster, node, namespace, model) (
             sum by (cluster, node, namespace, model, pod) (
               (
-                max by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
+                group by (cluster, node, device, namespace, pod, model) (dashgen:ascend_chip:holders)
                 / on (cluster, node, device) group_left () count by (cluster, node, device) (
-                  max by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
+                  group by (cluster, node, device, namespace, pod) (dashgen:ascend_chip:holders)
                 )
               )
               and on (cluster, node, device, namespace, pod)
@@ -2395,45 +2395,11 @@ spec:
           or clamp_max(max by (cluster, node, namespace, model) (dashgen:usage_neuron:held), 0),
           "catalog", "neuron", "", ""
         )
-    - record: dashgen:usage_hami:promised
-      expr: |-
-        # The bytes that each container is promised on each device.
-        max by (cluster, device_uuid, namespace, pod, container_index) (
-          label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUPodsDeviceAllocated),
-            "device_uuid", "$1", "deviceuuid", "(.*)"),
-            "namespace", "$1", "podnamespace", "(.*)"),
-            "pod", "$1", "podname", "(.*)"),
-            "container_index", "$1", "containeridx", "(.*)"
-          )
-        )
-        or (
-          max by (cluster, device_uuid, namespace, pod, container_index) (
-            label_replace(label_replace(label_replace(label_replace(
-              max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUMemoryAllocated),
-              "device_uuid", "$1", "deviceuuid", "(.*)"),
-              "namespace", "$1", "podnamespace", "(.*)"),
-              "pod", "$1", "podname", "(.*)"),
-              "container_index", "$1", "containeridx", "(.*)"
-            )
-          )
-          or max by (cluster, device_uuid, namespace, pod, container_index) (
-            label_replace(label_join(label_replace(label_join(
-              max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container_index) (
-                hami_vgpu_memory_allocated_bytes
-              ),
-              "all_namespace", "\t", "namespace", "exported_namespace"),
-              "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-              "all_pod", "\t", "pod", "exported_pod"),
-              "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-            )
-          )
-        )
     - record: dashgen:usage_hami:resting
       expr: |-
         # The pods that leave a device idle.
         sum by (cluster, device_uuid, namespace, pod) (
-          max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+          max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:hami_device:holders)
         )
         and on (cluster, device_uuid) (
           label_replace(max by (cluster, deviceuuid) (HostCoreUtilization), "device_uuid", "$1", "deviceuuid", "(.*)")
@@ -2467,7 +2433,7 @@ spec:
           (
             sum by (cluster, node, namespace, model) (
               sum by (cluster, device_uuid, namespace, pod) (
-                max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+                max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:hami_device:holders)
               )
               * on (cluster, device_uuid) group_left (node, model)
                 topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
@@ -2475,21 +2441,21 @@ spec:
                 (
                   max by (cluster, device_uuid) (
                     label_replace(
-                      max by (cluster, deviceuuid) (GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}),
+                      max by (cluster, deviceuuid) (last_over_time(GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}[6m])),
                       "device_uuid", "$1", "deviceuuid", "(.*)"
                     )
                   )
-                  or max by (cluster, device_uuid) (hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"})
+                  or max by (cluster, device_uuid) (
+                    last_over_time(hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"}[6m])
+                  )
                 ) > 0
               )
             )
             unless on (cluster, node) max by (cluster, node) (last_over_time(dashgen:usage_dcgm:held[6m])) > 0
           )
-          or on (cluster, node) (
-            max by (cluster, node) (
-              label_replace(max by (cluster, nodeid) (GPUDeviceMemoryLimit), "node", "$1", "nodeid", "(.*)")
-            )
-            or max by (cluster, node) (hami_gpu_memory_limit_bytes)
+          or on (cluster, node) max by (cluster, node) (
+            max by (cluster, device_uuid, node) (dashgen:hami_device:info)
+            and on (cluster, device_uuid) dashgen:hami_device:memory_promised
           ) * 0 - 1,
           "catalog", "hami", "", ""
         )
@@ -2501,7 +2467,7 @@ spec:
             sum by (cluster, node, namespace, model) (
               (
                 sum by (cluster, device_uuid, namespace, pod) (
-                  max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:usage_hami:promised)
+                  max by (cluster, device_uuid, namespace, pod, container_index) (dashgen:hami_device:holders)
                 )
                 * on (cluster, device_uuid) group_left (node, model)
                   topk by (cluster, device_uuid) (1, dashgen:hami_device:info)
@@ -2509,11 +2475,15 @@ spec:
                   (
                     max by (cluster, device_uuid) (
                       label_replace(
-                        max by (cluster, deviceuuid) (GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}),
+                        max by (cluster, deviceuuid) (
+                          last_over_time(GPUDeviceMemoryLimit{deviceuuid=~"GPU-.*"}[6m])
+                        ),
                         "device_uuid", "$1", "deviceuuid", "(.*)"
                       )
                     )
-                    or max by (cluster, device_uuid) (hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"})
+                    or max by (cluster, device_uuid) (
+                      last_over_time(hami_gpu_memory_limit_bytes{device_uuid=~"GPU-.*"}[6m])
+                    )
                   ) > 0
                 )
               )

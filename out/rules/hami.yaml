@@ -347,26 +347,28 @@ spec:
     - record: dashgen:hami_device:holders
       expr: |-
         # The pods on each device.
-        max by (cluster, device_uuid, namespace, pod) (
-          label_replace(label_replace(label_replace(
-            group by (cluster, deviceuuid, podnamespace, podname) (vGPUPodsDeviceAllocated),
+        max by (cluster, device_uuid, namespace, pod, container_index) (
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUPodsDeviceAllocated),
             "device_uuid", "$1", "deviceuuid", "(.*)"),
             "namespace", "$1", "podnamespace", "(.*)"),
-            "pod", "$1", "podname", "(.*)"
+            "pod", "$1", "podname", "(.*)"),
+            "container_index", "$1", "containeridx", "(.*)"
           )
         )
         or (
-          max by (cluster, device_uuid, namespace, pod) (
-            label_replace(label_replace(label_replace(
-              group by (cluster, deviceuuid, podnamespace, podname) (vGPUMemoryAllocated),
+          max by (cluster, device_uuid, namespace, pod, container_index) (
+            label_replace(label_replace(label_replace(label_replace(
+              max by (cluster, deviceuuid, podnamespace, podname, containeridx) (vGPUMemoryAllocated),
               "device_uuid", "$1", "deviceuuid", "(.*)"),
               "namespace", "$1", "podnamespace", "(.*)"),
-              "pod", "$1", "podname", "(.*)"
+              "pod", "$1", "podname", "(.*)"),
+              "container_index", "$1", "containeridx", "(.*)"
             )
           )
-          or group by (cluster, device_uuid, namespace, pod) (
+          or max by (cluster, device_uuid, namespace, pod, container_index) (
             label_replace(label_join(label_replace(label_join(
-              group by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod) (
+              max by (cluster, device_uuid, namespace, exported_namespace, pod, exported_pod, container_index) (
                 hami_vgpu_memory_allocated_bytes
               ),
               "all_namespace", "\t", "namespace", "exported_namespace"),
@@ -376,6 +378,16 @@ spec:
             )
           )
         )
+    - record: dashgen:hami_device:memory_promised
+      expr: |-
+        # Bytes promised to pods.
+        max by (cluster, device_uuid) (
+          label_replace(
+            max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
+            "device_uuid", "$1", "deviceuuid", "(.*)"
+          )
+        )
+        or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
     - record: dashgen:hami_device:last_seen
       expr: |-
         # When each device last reported.
@@ -426,12 +438,12 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='HAMiNodeUnregistered', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-hami-2
+    rules:
     - record: dashgen:hami_device:node_last_seen
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:hami_device:last_seen)
-  - name: dashgen-hami-2
-    rules:
     - record: dashgen:hami_device:node_seen
       expr: |-
         # The same, unless the node has left the fleet.
@@ -789,6 +801,8 @@ spec:
             )
           )
         ) > 0.95
+  - name: dashgen-hami-3
+    rules:
     - record: dashgen:hami_container:near_cap
       expr: |-
         # The same, while their monitor is silent too.
@@ -817,8 +831,6 @@ spec:
             )
           )
         ) - Inf
-  - name: dashgen-hami-3
-    rules:
     - alert: HAMiContainerNearMemoryCap
       expr: |-
         (
@@ -947,13 +959,3 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='HAMiMemoryHeldButIdle', cluster=%q, node=%q, device=%q, namespace=%q,
           pod=%q} or vector(time())) - 3600" $labels.cluster $labels.node $labels.device $labels.namespace $labels.pod |
           query }}{{ printf "%.0f000" .Value }}{{ end }}{{ end }}
-    - record: dashgen:hami_device:memory_promised
-      expr: |-
-        # Bytes promised to pods.
-        max by (cluster, device_uuid) (
-          label_replace(
-            max by (cluster, deviceuuid) (GPUDeviceMemoryAllocated),
-            "device_uuid", "$1", "deviceuuid", "(.*)"
-          )
-        )
-        or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)

@@ -143,7 +143,8 @@ def test_pods_get_their_share_and_the_exporter_gets_none(server, documents):
     assert shown(server, model, "By namespace", by=("namespace",)) == {"a": 1 + 0.25 + 0.5 + 1, "b": 0.25 + 0.5 + 1}
     watts = {"a": 300 + 50 + 50 + 200, "b": 50 + 50 + 350}
     assert shown(server, model, "By namespace", 2, by=("namespace",)) == watts
-    assert shown(server, model, "Energy by namespace", by=("namespace",)) == pytest.approx(watts)  # over one hour
+    by_pod = shown(server, model, "Energy by pod, last hour", by=("namespace", "pod"))
+    assert {name: sum(wh for pod, wh in by_pod.items() if pod[0] == name) for name in watts} == pytest.approx(watts)
     assert shown(server, model, "Held but idle") == 0.25
     assert shown(server, model, "Pods") == 7
 
@@ -160,6 +161,7 @@ def test_the_open_panels_need_only_the_nine_fields(documents):
             "Warnings",  # the XID is critical
             "Faults and links",  # has the state and the XID; its other columns are optional
             "Throttled",  # says which field it needs
+            "Throttling",  # the same, on the job page
             "Hottest core and memory",  # has its core line
         }
 

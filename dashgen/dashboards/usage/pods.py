@@ -34,7 +34,8 @@ def _of_inventory(catalog: Catalog, health: ExporterHealth, alert: Alert) -> tup
 
 def equal_shares(inventory: DeviceInventory, *device: str) -> Query:
     assert inventory.holders is not None
-    return inventory.holders / inventory.holders.count(*device)
+    holders = inventory.holders.aggregate("group", (*device, "namespace", "pod"), inventory.holders.carry)
+    return holders / holders.count(*device)
 
 
 # The part of its device that each pod holds.
@@ -74,19 +75,19 @@ def _unless_named(query: Query, held: HelperSeries, on: tuple[str, ...]) -> Quer
 
 def _hami() -> tuple[HelperSeries, HelperSeries]:
     """A pod holds the part of a GPU's memory that it is promised. Other vendors' exporters name their own pods."""
-    containers = scheduler.POD_MEMORY.per(*hami.SLICE, "container_index")
-    about = "The bytes that each container is promised on each device."
-    promised = recorded("usage_hami:promised", containers, about, carry=()).placed(PODS).sum(*hami.SLICE)
-    limit = scheduler.MEMORY_LIMIT.matching(device_uuid="GPU-.*").per(*hami.DEVICE) > 0
-    share = hami_devices.INVENTORY.described(promised) / limit
+    inventory = hami_devices.INVENTORY
+    assert inventory.holders is not None
+    promised = inventory.holders.sum(*hami.SLICE)
+    limit = scheduler.MEMORY_LIMIT.matching(device_uuid="GPU-.*").over_time("last", SILENCE).per(*hami.DEVICE) > 0
+    share = inventory.described(promised) / limit
     pods = _unless_named(share.sum(*OWNED), _DCGM[0], ("node",))
-    held = held_devices("hami", or_vacant(pods, scheduler.MEMORY_LIMIT.per("node")))
+    held = held_devices("hami", or_vacant(pods, inventory.info.only(hami_devices.MEMORY_PROMISED).max("node")))
     # A pod that has not started CUDA has no reading, so one is idle unless it is seen busy.
     working = monitor.CONTAINER_UTILIZATION.per(*hami.SLICE) >= threshold_of(DCGM_IDLE)
     measured = monitor.UTILIZATION.per(*hami.DEVICE)
     about = "The pods that leave a device idle."
     resting = recorded("usage_hami:resting", promised.only(measured).unless(working), about, carry=()).placed(PODS)
-    watched = held.max(*OWNED).only(hami_devices.INVENTORY.info.only(measured).max("node"))
+    watched = held.max(*OWNED).only(inventory.info.only(measured).max("node"))
     idle = share.only(resting).sum(*OWNED).only(held, on=OWNED).otherwise(watched.apply("clamp_max", 0))
     return held, idle_devices("hami", idle)
 
