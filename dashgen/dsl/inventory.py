@@ -86,13 +86,17 @@ class DeviceInventory:
         return recorded(f"{self.name}:{name}", query, about, carry).in_step_with(self.seen)
 
     def suspects(self, *signs: Query) -> HelperSeries:
-        """The devices that any of the signs has a series for. Signs should be helper series that few devices have."""
+        """The devices that any of the signs has a series for. Signs should be helper series that few devices have.
+
+        It also has a series without a device for each cluster that has devices, so that its loss can be noticed.
+        """
         showing = first_of([sign.max(*self.key) for sign in signs])
 
         def step(own: HelperSeries) -> Query:
             stand_in = own.latest().unless(self._node_last_seen, on=())
             stand_in = stand_in.named("After a restart this may run before the list of devices is made again.")
-            return self.info.only(showing).otherwise(stand_in)
+            heartbeat = self.info.aggregate("group", ()).named("One series that shows that this rule runs.")
+            return self.info.otherwise(stand_in).only(showing).otherwise(heartbeat)
 
         about = "The devices that show any sign of a fault. Alerts join these few rather than the whole fleet."
         # With the shape of `info`, an alert that joins them still depends on its own metrics alone.

@@ -5,6 +5,7 @@ from math import inf
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.lowered import Lowered
+from dashgen.dsl.operators import compared_first
 from dashgen.dsl.query import Labels, Query
 from dashgen.dsl.series import Selectable
 from dashgen.dsl.units import NONE, Unit
@@ -65,12 +66,16 @@ def held(name: str, condition: Query, reporting: Query, about: str, carry: Label
     """
 
     def step(own: HelperSeries) -> Query:
-        ended = (own.latest() > -inf).only(reporting) - inf
+        ended = _standing(own).only(reporting) - inf
         return condition._map(Lowered.at_scale).otherwise(
             ended.named("-Inf marks the end, but not while the exporter is silent.")
         )
 
-    return remembered(name, condition, step, about, carry).latest() > -inf
+    return _standing(remembered(name, condition, step, about, carry))
+
+
+def _standing(verdicts: HelperSeries) -> Query:
+    return (verdicts.latest() > -inf)._map(compared_first)
 
 
 def held_rate(name: str, counter: Selectable, about: str, *more: str, unit: Unit | None = None) -> Query:
@@ -79,9 +84,8 @@ def held_rate(name: str, counter: Selectable, about: str, *more: str, unit: Unit
     It is the slope of the samples. rate() would dip whenever a new pod starts a new series, and in a gap in the data.
     After a starting exporter's false 0 the slope is high for five minutes, so an alert on it must wait for longer.
     """
-    slope = counter.slope("5m")
-    rising = slope.nonzero().per_device(*more)
-    return held(name, rising.in_unit(unit or rising.unit), slope.per_device(*more), about, carry=())
+    rate = counter.slope("5m").per_device(*more)
+    return held(name, (rate > 0)._map(compared_first).in_unit(unit or rate.unit), rate, about, carry=())
 
 
 def new_events(name: str, counter: Selectable, window: str, about: str, *more: str) -> Query:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from dashgen.dsl.lowered import CLUSTER, Lowered, aligned
+from dashgen.expr.simplify import labels_of
 from dashgen.expr.text import rounded
-from dashgen.expr.tree import ALL_LABELS, COMPARISONS, SET_OPERATORS, Binary, Expr, Matching, Number, Raw, on
+from dashgen.expr.tree import ALL_LABELS, COMPARISONS, SET_OPERATORS, Aggregate, Binary, Expr, Matching, Number, Raw, on
 
 _COMPARISON = re.compile(r"([<>]=?|[!=]=)([^<>=!]+)")
 
@@ -32,6 +33,14 @@ def with_number(left: Lowered, op: str, value: float) -> Lowered:
     if op not in COMPARISONS or not left.scale:
         left = left.at_scale()
     return left.with_expr(Binary(op, left.expr, Number(rounded(value / left.scale))))
+
+
+def compared_first(lowered: Lowered) -> Lowered:
+    """`max by (a > 85)` for `max by (a) > 85`. Where few series pass, there is then little to group."""
+    match lowered.expr:
+        case Binary(">" | ">=" as op, Aggregate("max", operand, labels), limit) if labels_of(operand) is None:
+            return lowered.with_expr(Aggregate("max", Binary(op, operand, limit), labels))
+    return lowered
 
 
 def number_with(value: float, op: str, right: Lowered) -> Lowered:

@@ -1,14 +1,13 @@
 """Readings that need the stored series itself: its name, or the time of its sample."""
 
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
 
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.selection import has_label, scope, spellings, stored_labels
+from dashgen.dsl.selection import any_name, has_label, scope, spellings, stored_labels
 from dashgen.dsl.units import SECONDS, Unit
-from dashgen.expr.tree import Call, Expr, Matcher, Selector, label_replace, union
+from dashgen.expr.tree import Call, Expr, Selector, label_replace, union
 
 
 def by_name(label: str, *metrics: MetricFacts, more: Labels = (), offset: str = "") -> Query:
@@ -41,7 +40,7 @@ def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callab
         stored_as = {name: stored_labels(first, name, context.site) for name in grouping}
         served = tuple(name.name for name in exposed)
         apart = context.site.exact_names and not context.in_rule  # rules are fitted to each format later
-        reads = [Selector((name,), tuple(early)) for name in served] if apart else [_selector(served, early)]
+        reads = [Selector((name,), tuple(early)) for name in served] if apart else [any_name(served, early)]
         lacking = [name for name in exporter.device_key if apart and not has_label(first, name, context.site)]
         lowered = Lowered(union(*map(wrap, reads)), stored_as).grouped("max", (n for n in grouping if n not in lacking))
         lowered = lowered._replace(stored_as=stored_as)
@@ -52,11 +51,3 @@ def _read(metrics: Sequence[MetricFacts], more: Labels, unit: Unit, wrap: Callab
 
     carry = tuple(name for name in exporter.device_labels if name not in key)
     return Query(lowering, key, carry, unit, tuple(metrics), (exporter,))
-
-
-def _selector(names: tuple[str, ...], matchers: list[Matcher]) -> Selector:
-    if len(names) == 1:
-        return Selector(names, tuple(matchers))
-    stem = commonprefix(names)  # noqa: RUF071 (these are no paths)
-    endings = "|".join(name.removeprefix(stem) for name in names)
-    return Selector(names, (Matcher("__name__", "=~", f"{stem}({endings})"), *matchers))

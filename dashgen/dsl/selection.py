@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, product
+from os.path import commonprefix
 from typing import NamedTuple
 
 from dashgen.dsl.exporter import Exporter
@@ -175,12 +176,19 @@ def _one_selector(branches: Sequence[Lowered], merge: str) -> Lowered | None:
         return None
     if len({(read.matchers, read.offset) for read in plain}) > 1:
         return None
-    selector = _any_name(tuple(read.names[0] for read in plain), plain[0].matchers, plain[0].offset)
+    selector = any_name(tuple(read.names[0] for read in plain), plain[0].matchers, plain[0].offset)
     return first.with_expr(selector).grouped(merge, first.stored_as)
 
 
-def _any_name(names: tuple[str, ...], matchers: Sequence[Matcher], offset: str = "") -> Selector:
-    return Selector(names, (Matcher("__name__", "=~", "|".join(names)), *matchers), "", offset)
+def any_name(names: tuple[str, ...], matchers: Sequence[Matcher], offset: str = "") -> Selector:
+    """One selector for all the names. A pair is spelt out, so that a search of the output finds each."""
+    if len(names) == 1:
+        return Selector(names, tuple(matchers), "", offset)
+    stem = "".join(commonprefix(names).rpartition("_")[:2]) if len(names) > 2 else ""  # noqa: RUF071 (no paths)
+    endings = "|".join(name.removeprefix(stem) for name in names)
+    return Selector(
+        names, (Matcher("__name__", "=~", f"{stem}({endings})" if stem else endings), *matchers), "", offset
+    )
 
 
 def _grouped_once(branches: Sequence[Lowered], merge: str) -> Lowered:
@@ -309,6 +317,4 @@ def label_values_selector(selection: Selection, context: Context) -> Selector | 
     if late or metric.only_with or any(other != scopes[0] for other in scopes):
         return None
     names = tuple(each.name for each in exposed)
-    if len(names) == 1:
-        return Selector(names, tuple(early))
-    return None if context.site.exact_names else _any_name(names, early)
+    return None if context.site.exact_names and len(names) > 1 else any_name(names, early)

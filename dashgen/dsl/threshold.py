@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
-from dashgen.dsl.operators import with_number
+from dashgen.dsl.operators import compared_first, with_number
 from dashgen.dsl.site import Matcher, Site
 from dashgen.dsl.units import Unit
-from dashgen.expr.simplify import labels_of
 from dashgen.expr.text import literal_regex
-from dashgen.expr.tree import Aggregate, Binary, Expr, Raw, walk
+from dashgen.expr.tree import Raw, walk
 
 
 @dataclass(frozen=True)
@@ -76,15 +75,7 @@ class Bound:
             with_number(lowered_for(scope, lower, context), self.op, scope.value * self.unit.factor / unit.factor)
             for scope in self.scopes(site, alert, by_cluster)
         ]
-        return either([each.with_expr(_compared_first(each.expr)) for each in compared], key)
-
-
-def _compared_first(expr: Expr) -> Expr:
-    """`max by (a > 85)` for `max by (a) > 85`. Few series pass a threshold, so there is then little to group."""
-    match expr:
-        case Binary(">" | ">=" as op, Aggregate("max", operand, labels), limit) if labels_of(operand) is None:
-            return Aggregate("max", Binary(op, operand, limit), labels)
-    return expr
+        return either([compared_first(each) for each in compared], key)
 
 
 def lowered_for(scope: Scope, lower: Callable[[Context], Lowered], context: Context) -> Lowered:

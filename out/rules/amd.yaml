@@ -197,8 +197,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:amd_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:amd_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:amd_exporter:dead
@@ -213,15 +213,13 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:amd_exporter:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:amd_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:amd_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:amd_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:amd_gpu:node_seen
@@ -231,9 +229,9 @@ spec:
         or (
           max by (cluster, node) (dashgen:amd_gpu:node_last_seen)
           and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m])) > -Inf
+            max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m]) > -Inf)
             or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m])) > -Inf
+              max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m]) > -Inf)
           )
         )
     - record: dashgen:amd_gpu:missing
@@ -335,7 +333,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPULost', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: AMDGPUsAllLost
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m]) > -Inf)
       for: "10m"
       labels:
         severity: critical
@@ -357,7 +355,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: AMDExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -458,15 +456,15 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, device, gpu_partition_id, namespace, pod) (
           max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
-            last_over_time(dashgen:amd_gpu:idle[15m])
-          ) > -Inf
+            last_over_time(dashgen:amd_gpu:idle[15m]) > -Inf
+          )
           and on (cluster, node, device) dashgen:amd_gpu:seen
         ) - Inf
     - alert: AMDGPUAllocatedButIdle
       expr: |-
         max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
-          last_over_time(dashgen:amd_gpu:idle[15m])
-        ) > -Inf
+          last_over_time(dashgen:amd_gpu:idle[15m]) > -Inf
+        )
         unless on (cluster, namespace, pod)
           label_replace(max by (cluster, namespace, node) (dashgen:slurm_node:last_seen), "pod", "$1", "node", "(.*)")
         unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
@@ -585,12 +583,12 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:unhealthy[15m])) > -Inf
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:unhealthy[15m]) > -Inf)
           and on (cluster, node, device) dashgen:amd_gpu:seen
         ) - Inf
     - alert: AMDGPUUnhealthy
       expr: |-
-        (max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:unhealthy[15m])) > -Inf)
+        max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:unhealthy[15m]) > -Inf)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       labels:
         severity: warning

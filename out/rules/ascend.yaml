@@ -19,7 +19,9 @@ spec:
           label_replace(label_replace(
             max by (cluster, instance, id, vdie_id, slot) (
               label_replace(
-                {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                {
+                  __name__=~"npu_chip_info_error_(code|code_1|code_2|code_3|code_4|code_5|code_6|code_7|code_8|code_9)"
+                },
                 "slot", "$1", "__name__", "(.+)"
               )
             ) > 0,
@@ -29,7 +31,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m])) > -Inf
+          max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
           and on (cluster, node) label_replace(
             max by (cluster, instance) (npu_chip_info_health_status) and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"
@@ -40,50 +42,36 @@ spec:
         # Two decimal digits for each hex digit.
         count_values by (cluster, node, device, vdie_id) ("code",
           (
-            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m])) > -Inf
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
             > 0
           )
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 16
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 16
           ) * 84
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 256
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 256
           ) * 8400
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 4096
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 4096
           ) * 840000
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 65536
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 65536
           ) * 84000000
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 1048576
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 1048576
           ) * 8400000000
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 16777216
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 16777216
           ) * 840000000000
           + floor(
-            (
-              max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]))
-              > -Inf
-            ) / 268435456
+            max by (cluster, node, device, vdie_id, slot) (last_over_time(dashgen:ascend_chip:code_slots[15m]) > -Inf)
+            / 268435456
           ) * 84000000000000 + 2020202020202020
         )
     - record: dashgen:ascend_chip:codes
@@ -259,8 +247,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:ascend_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:ascend_exporter:dead
@@ -275,15 +263,13 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:ascend_exporter:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:ascend_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:ascend_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:ascend_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:ascend_chip:node_seen
@@ -293,9 +279,9 @@ spec:
         or (
           max by (cluster, node) (dashgen:ascend_chip:node_last_seen)
           and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m])) > -Inf
+            max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m]) > -Inf)
             or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
+              max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m]) > -Inf)
           )
         )
     - record: dashgen:ascend_chip:missing
@@ -421,7 +407,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_info_health_status)
             and on (cluster, instance) machine_npu_nums,
@@ -433,7 +419,7 @@ spec:
     rules:
     - alert: NPUUnhealthy
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -471,7 +457,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_info_health_status)
             and on (cluster, instance) machine_npu_nums,
@@ -481,7 +467,7 @@ spec:
         ) - Inf
     - alert: NPUHealthUnreadable
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unreadable[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -542,7 +528,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUsAllLost
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:empty[15m]) > -Inf)
       for: "10m"
       labels:
         severity: critical
@@ -567,7 +553,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NPUExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:ascend_exporter:dead[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -602,12 +588,12 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m])) > -Inf
+          max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m]) > -Inf)
           and on (cluster, node)
             label_replace(max by (cluster, instance) (machine_npu_nums), "node", "$1", "instance", "(.*)")
         ) - Inf
     - alert: NPUReadingsStale
-      expr: max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m])) > -Inf
+      expr: max by (cluster, node) (last_over_time(dashgen:ascend_exporter:stale[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -706,11 +692,11 @@ spec:
         ) < 0.05
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, device, namespace, pod) (
-          max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m])) > -Inf
+          max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m]) > -Inf)
           and on (cluster, node, device) dashgen:ascend_chip:seen
         ) - Inf
     - alert: NPUAllocatedButIdle
-      expr: max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m])) > -Inf
+      expr: max by (cluster, node, device, namespace, pod, model) (last_over_time(dashgen:ascend_chip:idle[15m]) > -Inf)
       for: "25m"
       labels:
         severity: info
@@ -990,8 +976,9 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id, udie, port) (last_over_time(dashgen:ascend_chip:link_down[15m]))
-          > -Inf
+          max by (cluster, node, device, vdie_id, udie, port) (
+            last_over_time(dashgen:ascend_chip:link_down[15m]) > -Inf
+          )
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_info_link_status)
             and on (cluster, instance) machine_npu_nums,
@@ -1001,9 +988,8 @@ spec:
         ) - Inf
     - alert: NPULinkDown
       expr: |-
-        (
-          max by (cluster, node, device, vdie_id, udie, port) (last_over_time(dashgen:ascend_chip:link_down[15m]))
-          > -Inf
+        max by (cluster, node, device, vdie_id, udie, port) (
+          last_over_time(dashgen:ascend_chip:link_down[15m]) > -Inf
         )
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
@@ -1100,7 +1086,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_info_network_status)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1111,7 +1097,7 @@ spec:
         ) - Inf
     - alert: NPUNetworkProbeFailing
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:probe_failing[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1171,7 +1157,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_mac_rx_bad_pkt_num)
             and on (cluster, instance, id, vdie_id) npu_chip_mac_rx_bad_pkt_num offset 10m
@@ -1182,7 +1168,7 @@ spec:
         ) - Inf
     - alert: NPUPortErrors
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:port_errors[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "20m"
@@ -1231,7 +1217,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_roce_tx_all_pkt_num)
             and on (cluster, instance, id, vdie_id) npu_chip_roce_tx_all_pkt_num offset 10m
@@ -1242,7 +1228,7 @@ spec:
         ) - Inf
     - alert: NPURetransmissionsHigh
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:retransmitted[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "20m"
@@ -1298,7 +1284,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id, kind) (last_over_time(dashgen:ascend_chip:hccs_errors[15m])) > -Inf
+          max by (cluster, node, device, vdie_id, kind) (last_over_time(dashgen:ascend_chip:hccs_errors[15m]) > -Inf)
           and on (cluster, node, device, vdie_id, kind) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id, kind) (
               label_replace(
@@ -1321,9 +1307,8 @@ spec:
       expr: |-
         max by (cluster, node, device, vdie_id, link, model) (
           label_replace(
-            (
-              max by (cluster, node, device, vdie_id, kind) (last_over_time(dashgen:ascend_chip:hccs_errors[15m]))
-              > -Inf
+            max by (cluster, node, device, vdie_id, kind) (
+              last_over_time(dashgen:ascend_chip:hccs_errors[15m]) > -Inf
             )
             * on (cluster, node, device, vdie_id) group_left (model)
               topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info),
@@ -1361,7 +1346,7 @@ spec:
               (
                 max by (cluster, instance, id, vdie_id, kind) (
                   label_replace(
-                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
+                    {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"},
                     "kind", "$1", "__name__", "(.+)"
                   )
                 ) >= 0
@@ -1369,7 +1354,7 @@ spec:
               - (
                 max by (cluster, instance, id, vdie_id, kind) (
                   label_replace(
-                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
+                    {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"} offset 10m,
                     "kind", "$1", "__name__", "(.+)"
                   )
                 ) >= 0
@@ -1382,18 +1367,18 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (
               max by (cluster, instance, id, vdie_id, kind) (
                 label_replace(
-                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
+                  {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"},
                   "kind", "$1", "__name__", "(.+)"
                 )
               ) >= 0
               and max by (cluster, instance, id, vdie_id, kind) (
                 label_replace(
-                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
+                  {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"} offset 10m,
                   "kind", "$1", "__name__", "(.+)"
                 )
               ) >= 0
@@ -1405,7 +1390,7 @@ spec:
         ) - Inf
     - alert: NPUSIOErrors
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "20m"
@@ -1467,7 +1452,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance) machine_npu_nums,
@@ -1477,7 +1462,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalModuleMissing
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:module_gone[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1529,7 +1514,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1540,7 +1525,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalReceiveLow
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_low[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1591,7 +1576,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1602,7 +1587,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalReceiveVeryLow
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_very_low[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1649,7 +1634,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1660,7 +1645,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalReceiveHigh
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_in_high[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1711,7 +1696,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1722,7 +1707,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalSendLow
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_low[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1768,7 +1753,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m])) > -Inf
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m]) > -Inf)
           and on (cluster, node, device, vdie_id) label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (npu_chip_optical_state)
             and on (cluster, instance, id) npu_chip_info_link_status
@@ -1779,7 +1764,7 @@ spec:
         ) - Inf
     - alert: NPUOpticalSendHigh
       expr: |-
-        (max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m])) > -Inf)
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:light_out_high[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"

@@ -30,9 +30,7 @@ spec:
         max by (cluster, UUID, uuid, pci_bus_id, job, instance, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
             group by (cluster, UUID, uuid, pci_bus_id, job, instance, Hostname, hostname, gpu, modelName) (
-              {
-                __name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_USED_BYTES|DCGM_FI_DEV_GPU_TEMP|DCGM_FI_DEV_GPU_TEMP_CELSIUS"
-              }
+              {__name__=~"DCGM_FI_DEV_(SM_CLOCK|SM_CLOCK_HERTZ|FB_USED|FB_USED_BYTES|GPU_TEMP|GPU_TEMP_CELSIUS)"}
             ),
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
@@ -194,8 +192,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:dcgm_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:dcgm_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:dcgm_exporter:dead
@@ -210,15 +208,13 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:dcgm_exporter:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:dcgm_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:dcgm_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:dcgm_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:dcgm_gpu:node_seen
@@ -228,9 +224,9 @@ spec:
         or (
           max by (cluster, node) (dashgen:dcgm_gpu:node_last_seen)
           and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
+            max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m]) > -Inf)
             or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
+              max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m]) > -Inf)
           )
         )
     - record: dashgen:dcgm_gpu:missing
@@ -390,16 +386,33 @@ spec:
             last_over_time(DCGM_FI_DEV_RETIRED_SBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_SBE_TOTAL[15m])
           )
         ) > 0
+    - record: dashgen:dcgm_gpu:retiring_pages
+      expr: |-
+        # Pages retired after uncorrected errors, where they are many and grew by more than one in a week.
+        max by (cluster, UUID, uuid) (
+          last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+        ) > 15
+        and (
+          max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
+          )
+          - max by (cluster, UUID, uuid) (
+            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m] offset 1w)
+            or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m] offset 1w)
+          )
+        ) > 1
     - record: dashgen:dcgm_gpu:nvlink_flit_crc_rate
       expr: |-
         # Flow-control CRC errors on all links, a second.
         max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m]) > 0
-          or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m]) > 0
+          (
+            deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
+          ) > 0
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m]) > -Inf)
           and on (cluster, UUID, uuid) (
             deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL[5m])
             or deriv(DCGM_FI_DEV_NVLINK_CRC_FLIT_ERROR_TOTAL[5m])
@@ -409,12 +422,14 @@ spec:
       expr: |-
         # Data CRC errors on all links, a second.
         max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m]) > 0
-          or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m]) > 0
+          (
+            deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
+            or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
+          ) > 0
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m]) > -Inf)
           and on (cluster, UUID, uuid) (
             deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL[5m])
             or deriv(DCGM_FI_DEV_NVLINK_CRC_DATA_ERROR_TOTAL[5m])
@@ -424,11 +439,11 @@ spec:
       expr: |-
         # Data-link CRC errors, a second.
         max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) > 0 or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]) > 0
+          (deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m])) > 0
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m]) > -Inf)
           and on (cluster, UUID, uuid)
             (deriv(DCGM_FI_DEV_NVLINK_ERROR_DL_CRC[5m]) or deriv(DCGM_FI_DEV_NVLINK_CRC_ERROR_TOTAL[5m]))
         ) - Inf
@@ -437,16 +452,16 @@ spec:
         # The highest of those rates.
         max by (cluster, UUID, uuid) (
           label_replace(
-            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m])) > -Inf,
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_flit_crc_rate[15m]) > -Inf),
             "field", "0", "", ""
           )
           or (
             label_replace(
-              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m])) > -Inf,
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_data_crc_rate[15m]) > -Inf),
               "field", "1", "", ""
             )
             or label_replace(
-              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m])) > -Inf,
+              max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:nvlink_link_crc_rate[15m]) > -Inf),
               "field", "2", "", ""
             )
           )
@@ -519,11 +534,11 @@ spec:
       expr: |-
         # PCIe replays a minute.
         max by (cluster, UUID, uuid) (
-          deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) > 0 or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]) > 0
+          (deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m])) > 0
         ) * 60
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m]) > -Inf)
           and on (cluster, UUID, uuid)
             (deriv(DCGM_FI_DEV_PCIE_REPLAY_COUNTER[5m]) or deriv(DCGM_FI_DEV_PCIE_REPLAY_TOTAL[5m]))
         ) - Inf
@@ -556,7 +571,7 @@ spec:
           ) > 0
           # -Inf marks the end, but not while the exporter is silent.
           or (
-            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m]) > -Inf)
             and on (cluster, UUID, uuid) (
               last_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[2m])
               or last_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[2m])
@@ -565,31 +580,40 @@ spec:
             )
           ) - Inf
         )
+  - name: dashgen-dcgm-3
+    rules:
     - record: dashgen:dcgm_gpu:too_hot
       expr: |-
         # GPUs above the temperature limit.
         max by (cluster, UUID, uuid) ((DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS) > 85)
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m]) > -Inf)
           and on (cluster, UUID, uuid) (DCGM_FI_DEV_GPU_TEMP or DCGM_FI_DEV_GPU_TEMP_CELSIUS)
         ) - Inf
-  - name: dashgen-dcgm-3
-    rules:
     - record: dashgen:dcgm_gpu:memory_too_hot
       expr: |-
         # The same for their memory.
         max by (cluster, UUID, uuid) ((DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0) > 95)
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m]) > -Inf)
           and on (cluster, UUID, uuid) (DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0)
         ) - Inf
     - record: dashgen:dcgm_gpu:suspect
       expr: |-
         # The devices that show any sign of a fault. Alerts join these few rather than the whole fleet.
         (
-          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:info)
+          (
+            max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:info)
+            # After a restart this may run before the list of devices is made again.
+            or on (cluster, UUID, uuid) (
+              max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
+                last_over_time(dashgen:dcgm_gpu:suspect[15m])
+              )
+              unless on (cluster) dashgen:dcgm_gpu:node_last_seen
+            )
+          )
           and on (cluster, UUID, uuid) (
             max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
             or (
@@ -601,25 +625,21 @@ spec:
               or dashgen:dcgm_gpu:repair_pending
               or dashgen:dcgm_gpu:remapped_rows
               or dashgen:dcgm_gpu:retired_pages
+              or dashgen:dcgm_gpu:retiring_pages
               or dashgen:dcgm_gpu:nvlink_crc_rate
               or dashgen:dcgm_gpu:new_nvlink_retries
               or dashgen:dcgm_gpu:new_failed_recoveries
-              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+              or last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m]) > -Inf
               or dashgen:dcgm_gpu:fabric_manager_not_ready
               or dashgen:dcgm_gpu:fabric_unhealthy
-              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf
-              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf
-              or max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf
+              or last_over_time(dashgen:dcgm_gpu:throttled[15m]) > -Inf
+              or last_over_time(dashgen:dcgm_gpu:too_hot[15m]) > -Inf
+              or last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m]) > -Inf
             )
           )
         )
-        # After a restart this may run before the list of devices is made again.
-        or on (cluster, UUID, uuid) (
-          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
-            last_over_time(dashgen:dcgm_gpu:suspect[15m])
-          )
-          unless on (cluster) dashgen:dcgm_gpu:node_last_seen
-        )
+        # One series that shows that this rule runs.
+        or on (cluster, UUID, uuid) group by (cluster) (dashgen:dcgm_gpu:info)
     - alert: GPUXidFatal
       expr: |-
         (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
@@ -807,7 +827,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPULost', cluster=%q, node=%q, device=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUsAllLost
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:empty[15m]) > -Inf)
       for: "10m"
       labels:
         severity: critical
@@ -829,7 +849,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: DCGMExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:dcgm_exporter:dead[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -903,12 +923,12 @@ spec:
         count by (cluster) (
           group by (cluster) (
             {
-              __name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_USED_BYTES|DCGM_FI_DEV_GPU_TEMP|DCGM_FI_DEV_GPU_TEMP_CELSIUS",
+              __name__=~"DCGM_FI_DEV_(SM_CLOCK|SM_CLOCK_HERTZ|FB_USED|FB_USED_BYTES|GPU_TEMP|GPU_TEMP_CELSIUS)",
               gpu="0"
             }
           )
         )
-        unless on (cluster) dashgen:dcgm_gpu:info{device="0"}
+        unless on (cluster) dashgen:dcgm_gpu:suspect
       for: "15m"
       labels:
         severity: warning
@@ -931,15 +951,15 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, UUID, uuid, GPU_I_ID, namespace, pod) (
           max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
-            last_over_time(dashgen:dcgm_gpu:idle[15m])
-          ) > -Inf
+            last_over_time(dashgen:dcgm_gpu:idle[15m]) > -Inf
+          )
           and on (cluster, UUID, uuid) dashgen:dcgm_gpu:seen
         ) - Inf
     - alert: GPUAllocatedButIdle
       expr: |-
         max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
-          last_over_time(dashgen:dcgm_gpu:idle[15m])
-        ) > -Inf
+          last_over_time(dashgen:dcgm_gpu:idle[15m]) > -Inf
+        )
         unless on (cluster, namespace, pod)
           label_replace(max by (cluster, namespace, node) (dashgen:slurm_node:last_seen), "pod", "$1", "node", "(.*)")
         unless on (cluster, namespace, node) dashgen:slurm_node:last_seen
@@ -1042,6 +1062,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURemappedRowsExhausted', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-4
+    rules:
     - alert: GPUMemoryRepairPending
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:repair_pending)
@@ -1066,8 +1088,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUMemoryRepairPending', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-dcgm-4
-    rules:
     - alert: GPUSramThresholdExceeded
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:sram_errors)
@@ -1092,21 +1112,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPUSramThresholdExceeded', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - record: dashgen:dcgm_gpu:retiring_pages
-      expr: |-
-        # Pages retired after uncorrected errors, where they are many and grew by more than one in a week.
-        max by (cluster, UUID, uuid) (
-          last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
-        ) > 15
-        and (
-          max by (cluster, UUID, uuid) (
-            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m]) or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m])
-          )
-          - max by (cluster, UUID, uuid) (
-            last_over_time(DCGM_FI_DEV_RETIRED_DBE[15m] offset 1w)
-            or last_over_time(DCGM_FI_DEV_PAGE_RETIRED_DBE_TOTAL[15m] offset 1w)
-          )
-        ) > 1
     - alert: GPURetiredPagesHigh
       expr: |-
         (
@@ -1214,13 +1219,13 @@ spec:
           (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_PCIE_MAX_LINK_GEN[15m])) == 4) * 0 + 16
           or (max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_PCIE_MAX_LINK_GEN[15m])) <= 3) * 0 + 8
         )
-        and max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+        and on (cluster, UUID, uuid) last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m]) > -Inf
     - alert: GPUPCIeReplaysHigh
       expr: |-
         (
-          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf > 31
+          max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m]) > -Inf > 31)
           or (
-            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m])) > -Inf
+            max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:pcie_replay_rate[15m]) > -Inf)
             > max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:pcie_replay_limit)
           )
         )
@@ -1323,7 +1328,7 @@ spec:
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUTemperatureHigh
       expr: |-
-        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m])) > -Inf)
+        max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:too_hot[15m]) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
@@ -1348,7 +1353,7 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUMemoryTemperatureHigh
       expr: |-
-        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m])) > -Inf)
+        max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:memory_too_hot[15m]) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"
@@ -1373,7 +1378,7 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: GPUThrottled
       expr: |-
-        (max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m])) > -Inf)
+        max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:throttled[15m]) > -Inf)
         * on (cluster, UUID, uuid) group_left (node, device, model)
           topk by (cluster, UUID, uuid) (1, dashgen:dcgm_gpu:suspect)
       for: "10m"

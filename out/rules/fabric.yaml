@@ -109,11 +109,11 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:down[15m])) > -Inf
+          max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:down[15m]) > -Inf)
           and on (cluster, node) dashgen:fabric_port:rate
         ) - Inf
     - alert: FabricPortDown
-      expr: max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:down[15m])) > -Inf
+      expr: max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:down[15m]) > -Inf)
       for: "15m"
       labels:
         severity: critical
@@ -136,11 +136,11 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:slow[15m])) > -Inf
+          max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:slow[15m]) > -Inf)
           and on (cluster, node) dashgen:fabric_port:rate
         ) - Inf
     - alert: FabricPortSlow
-      expr: max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:slow[15m])) > -Inf
+      expr: max by (cluster, node, device, port) (last_over_time(dashgen:fabric_port:slow[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -336,8 +336,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:fabric_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:fabric_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:fabric_host:in_use
@@ -349,13 +349,13 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, instance) (last_over_time(dashgen:fabric_host:in_use[15m])) > -Inf
+          max by (cluster, instance) (last_over_time(dashgen:fabric_host:in_use[15m]) > -Inf)
           and on (cluster, instance) dashgen:fabric_host:last_seen
         ) - Inf
     - alert: FabricPortsAllLost
       expr: |-
-        max by (cluster, job, instance, node) (last_over_time(dashgen:fabric_exporter:empty[15m])) > -Inf
-        and on (cluster, instance) max by (cluster, instance) (last_over_time(dashgen:fabric_host:in_use[15m])) > -Inf
+        max by (cluster, job, instance, node) (last_over_time(dashgen:fabric_exporter:empty[15m]) > -Inf)
+        and on (cluster, instance) last_over_time(dashgen:fabric_host:in_use[15m]) > -Inf
       for: "10m"
       labels:
         severity: critical
@@ -384,23 +384,21 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:fabric_exporter:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:fabric_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:fabric_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:fabric_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
   - name: dashgen-fabric-2
     rules:
     - alert: FabricExporterDown
       expr: |-
-        max by (cluster, job, instance, node) (last_over_time(dashgen:fabric_exporter:dead[15m])) > -Inf
-        and on (cluster, instance) max by (cluster, instance) (last_over_time(dashgen:fabric_host:in_use[15m])) > -Inf
+        max by (cluster, job, instance, node) (last_over_time(dashgen:fabric_exporter:dead[15m]) > -Inf)
+        and on (cluster, instance) last_over_time(dashgen:fabric_host:in_use[15m]) > -Inf
       for: "10m"
       labels:
         severity: warning

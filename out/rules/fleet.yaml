@@ -152,14 +152,14 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
+          max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m]) > -Inf)
           and on (cluster, node, device) dashgen:dcgm_gpu:seen
         ) - Inf
     - alert: KubernetesFaultyNVIDIADeviceOffered
       expr: |-
         (
           max by (cluster, node, device) (dashgen:dcgm_gpu:lost)
-          or max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m])) > -Inf
+          or max by (cluster, node, device) (last_over_time(dashgen:dcgm_gpu:still_flagged[15m]) > -Inf)
         )
         and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
       for: "15m"
@@ -218,7 +218,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m]) > -Inf)
           and on (cluster, node, device) dashgen:amd_gpu:seen
         ) - Inf
     - alert: KubernetesFaultyAMDDeviceOffered
@@ -226,7 +226,7 @@ spec:
         (
           max by (cluster, node, device, model) (dashgen:amd_gpu:lost)
           or on (cluster, node, device)
-            max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m])) > -Inf
+            max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:still_flagged[15m]) > -Inf)
         )
         and on (cluster, node) max by (cluster, node) (last_over_time(dashgen:kubernetes_node:takes_pods[12m])) > 0
       for: "15m"
@@ -269,7 +269,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
+          max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m]) > -Inf)
           and on (cluster, node, device) dashgen:neuron_device:seen
         ) - Inf
     - alert: KubernetesFaultyNeuronDeviceOffered
@@ -279,7 +279,7 @@ spec:
             max by (cluster, kubernetes_node, device) (
               (
                 max by (cluster, node, device) (dashgen:neuron_device:lost)
-                or max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m])) > -Inf
+                or max by (cluster, node, device) (last_over_time(dashgen:neuron_device:still_flagged[15m]) > -Inf)
               )
               * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
                 max by (cluster, node, kubernetes_node) (dashgen:neuron_exporter:node_name)
@@ -318,7 +318,9 @@ spec:
                       count_values by (cluster, instance, id) ("code",
                         max by (cluster, instance, id, slot) (
                           label_replace(
-                            {__name__=~"npu_chip_info_error_code(|_1|_2|_3|_4|_5|_6|_7|_8|_9)"},
+                            {
+                              __name__=~"npu_chip_info_error_(code|code_1|code_2|code_3|code_4|code_5|code_6|code_7|code_8|code_9)"
+                            },
                             "slot", "$1", "__name__", "(.+)"
                           )
                         ) > 0
@@ -348,7 +350,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
+          max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m]) > -Inf)
           and on (cluster, node, device) dashgen:ascend_chip:seen
         ) - Inf
     - alert: KubernetesFaultyAscendDeviceOffered
@@ -358,7 +360,7 @@ spec:
             max by (cluster, kubernetes_node, device) (
               (
                 max by (cluster, node, device) (dashgen:ascend_chip:lost)
-                or max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m])) > -Inf
+                or max by (cluster, node, device) (last_over_time(dashgen:ascend_chip:still_flagged[15m]) > -Inf)
               )
               * on (cluster, node) group_left (kubernetes_node) topk by (cluster, node) (1,
                 max by (cluster, node, kubernetes_node) (dashgen:ascend_exporter:node_name)
@@ -713,15 +715,15 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, UUID, uuid, namespace, pod, id) (
           max by (cluster, UUID, uuid, namespace, pod, id, user, account, node, device, model) (
-            last_over_time(dashgen:slurm_dcgm:lagging[15m])
-          ) > -Inf
+            last_over_time(dashgen:slurm_dcgm:lagging[15m]) > -Inf
+          )
           and on (cluster, UUID, uuid) dashgen:slurm_dcgm:in_job
         ) - Inf
     - alert: SlurmJobStraggler
       expr: |-
         max by (cluster, UUID, uuid, namespace, pod, id, node, device, model, user) (
-          last_over_time(dashgen:slurm_dcgm:lagging[15m])
-        ) > -Inf
+          last_over_time(dashgen:slurm_dcgm:lagging[15m]) > -Inf
+        )
       for: "15m"
       labels:
         severity: info
@@ -962,15 +964,15 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, device, namespace, pod, id) (
           max by (cluster, node, device, namespace, pod, id, user, account, model) (
-            last_over_time(dashgen:slurm_amd:lagging[15m])
-          ) > -Inf
+            last_over_time(dashgen:slurm_amd:lagging[15m]) > -Inf
+          )
           and on (cluster, node, device) dashgen:slurm_amd:in_job
         ) - Inf
     - alert: SlurmAMDJobStraggler
       expr: |-
         max by (cluster, node, device, namespace, pod, id, model, user) (
-          last_over_time(dashgen:slurm_amd:lagging[15m])
-        ) > -Inf
+          last_over_time(dashgen:slurm_amd:lagging[15m]) > -Inf
+        )
       for: "15m"
       labels:
         severity: info

@@ -65,8 +65,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:hami_scheduler:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:hami_scheduler:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:hami_scheduler:dead
@@ -79,15 +79,14 @@ spec:
             )
           )
           and max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:hami_scheduler:empty[15m])
-          ) > -Inf
+          unless on (cluster, job, instance, namespace, pod, container)
+            last_over_time(dashgen:hami_scheduler:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:hami_scheduler:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:hami_scheduler:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:hami_scheduler:last_listed
@@ -106,7 +105,7 @@ spec:
             max by (cluster, instance) (last_over_time(dashgen:hami_scheduler:last_listed[30m])) > time() - 90000
             or on (cluster) (
               max by (cluster, instance) (last_over_time(dashgen:hami_scheduler:last_listed[30m]))
-              and on (cluster) max by (cluster) (last_over_time(dashgen:hami_scheduler:dead[15m])) > -Inf
+              and on (cluster) last_over_time(dashgen:hami_scheduler:dead[15m]) > -Inf
             )
             or on (cluster) max by (cluster, instance) (
               topk by (cluster) (1, (max by (cluster, job, instance) (hami_scheduler_is_leader) == 0) * 0 + time())
@@ -237,8 +236,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:hami_monitor:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:hami_monitor:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:hami_monitor:dead
@@ -253,25 +252,23 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:hami_monitor:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:hami_monitor:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:hami_monitor:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:hami_monitor:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - alert: HAMiExporterDown
       expr: |-
         (
-          max by (cluster, job, instance, node) (last_over_time(dashgen:hami_monitor:dead[15m])) > -Inf
+          max by (cluster, job, instance, node) (last_over_time(dashgen:hami_monitor:dead[15m]) > -Inf)
           unless on (cluster, instance) last_over_time(dashgen:hami_scheduler:targets[15m])
         )
         or on (cluster, job, instance) (
-          max by (cluster, job, instance) (last_over_time(dashgen:hami_scheduler:dead[15m])) > -Inf
+          max by (cluster, job, instance) (last_over_time(dashgen:hami_scheduler:dead[15m]) > -Inf)
           and on (cluster) last_over_time(dashgen:hami_scheduler:working[12m])
         )
       for: "15m"
@@ -290,7 +287,7 @@ spec:
           vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: HAMiMonitorSeesNoGPU
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:hami_monitor:empty[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:hami_monitor:empty[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -544,8 +541,8 @@ spec:
                 )
               )
               unless on (cluster, instance) (
-                max by (cluster, instance) (last_over_time(dashgen:hami_monitor:dead[15m])) > -Inf
-                or max by (cluster, instance) (last_over_time(dashgen:hami_monitor:empty[15m])) > -Inf
+                last_over_time(dashgen:hami_monitor:dead[15m]) > -Inf
+                or last_over_time(dashgen:hami_monitor:empty[15m]) > -Inf
               )
               unless on (cluster) (
                 max by (cluster, job, instance, namespace, pod, container) (dashgen:hami_monitor:targets) == 0
@@ -754,11 +751,11 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m])) > -Inf
+          max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m]) > -Inf)
           and on (cluster) {__name__=~"GPUDeviceMemoryLimit|hami_gpu_memory_limit_bytes"}
         ) - Inf
     - alert: HAMiQuotaExceeded
-      expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m])) > -Inf
+      expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:exceeded[15m]) > -Inf)
       for: "15m"
       labels:
         severity: info
@@ -812,8 +809,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, device_uuid, namespace, pod, container) (
-            last_over_time(dashgen:hami_container:near_cap[15m])
-          ) > -Inf
+            last_over_time(dashgen:hami_container:near_cap[15m]) > -Inf
+          )
           and on (cluster, device_uuid) (
             (
               label_replace(
@@ -833,10 +830,8 @@ spec:
         ) - Inf
     - alert: HAMiContainerNearMemoryCap
       expr: |-
-        (
-          max by (cluster, device_uuid, namespace, pod, container) (
-            last_over_time(dashgen:hami_container:near_cap[15m])
-          ) > -Inf
+        max by (cluster, device_uuid, namespace, pod, container) (
+          last_over_time(dashgen:hami_container:near_cap[15m]) > -Inf
         )
         + on (cluster, device_uuid) group_left (node, device, model) topk by (cluster, device_uuid) (1,
           max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:info)
@@ -904,8 +899,9 @@ spec:
         max by (cluster, device_uuid, namespace, pod, container) (last_over_time(dashgen:hami_container:idle_now[2m]))
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, device_uuid, namespace, pod, container) (last_over_time(dashgen:hami_container:idle[15m]))
-          > -Inf
+          max by (cluster, device_uuid, namespace, pod, container) (
+            last_over_time(dashgen:hami_container:idle[15m]) > -Inf
+          )
           and on (cluster, device_uuid) (
             (
               label_replace(
@@ -925,9 +921,8 @@ spec:
         ) - Inf
     - alert: HAMiMemoryHeldButIdle
       expr: |-
-        (
-          max by (cluster, device_uuid, namespace, pod, container) (last_over_time(dashgen:hami_container:idle[15m]))
-          > -Inf
+        max by (cluster, device_uuid, namespace, pod, container) (
+          last_over_time(dashgen:hami_container:idle[15m]) > -Inf
         )
         + on (cluster, device_uuid) group_left (node, device, model) topk by (cluster, device_uuid) (1,
           max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:info)

@@ -77,7 +77,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:unhealthy[15m])) > -Inf
+          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:unhealthy[15m]) > -Inf)
           and on (cluster, node) (
             kube_node_spec_unschedulable
             # A node whose shard answers without it has been deleted.
@@ -85,7 +85,7 @@ spec:
           )
         ) - Inf
     - alert: KubernetesAcceleratorsUnhealthy
-      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:unhealthy[15m])) > -Inf
+      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:unhealthy[15m]) > -Inf)
       for: "15m"
       labels:
         severity: warning
@@ -138,7 +138,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:offers_none[15m])) > -Inf
+          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:offers_none[15m]) > -Inf)
           and on (cluster, node) (
             kube_node_spec_unschedulable
             # A node whose shard answers without it has been deleted.
@@ -146,7 +146,7 @@ spec:
           )
         ) - Inf
     - alert: KubernetesNodeOffersNoAccelerators
-      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:offers_none[15m])) > -Inf
+      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:offers_none[15m]) > -Inf)
       for: "15m"
       labels:
         severity: warning
@@ -219,8 +219,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:kubernetes_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:kubernetes_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:kubernetes_exporter:dead
@@ -233,19 +233,18 @@ spec:
             )
           )
           and max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:kubernetes_exporter:empty[15m])
-          ) > -Inf
+          unless on (cluster, job, instance, namespace, pod, container)
+            last_over_time(dashgen:kubernetes_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
           max by (cluster, job, instance, namespace, pod, container) (
-            last_over_time(dashgen:kubernetes_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:kubernetes_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - alert: KubernetesAllocationUnknown
-      expr: max by (cluster, job, instance) (last_over_time(dashgen:kubernetes_exporter:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance) (last_over_time(dashgen:kubernetes_exporter:dead[15m]) > -Inf)
       for: "10m"
       labels:
         severity: info
@@ -349,7 +348,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, uid, resource) (last_over_time(dashgen:kubernetes_pod:waiting[15m])) > -Inf
+          max by (cluster, uid, resource) (last_over_time(dashgen:kubernetes_pod:waiting[15m]) > -Inf)
           and on (cluster) (
             kube_node_spec_unschedulable
             unless on (cluster) (
@@ -457,7 +456,7 @@ spec:
     - alert: KubernetesAcceleratorsFragmented
       expr: |-
         min by (cluster, resource) (
-          max by (cluster, uid, resource) (last_over_time(dashgen:kubernetes_pod:waiting[15m])) > -Inf
+          max by (cluster, uid, resource) (last_over_time(dashgen:kubernetes_pod:waiting[15m]) > -Inf)
           > on (cluster, resource) group_left ()
             max by (cluster, resource) (last_over_time(dashgen:kubernetes_node:free[12m]))
           <= on (cluster, resource) group_left ()
@@ -503,7 +502,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:stranded[15m])) > -Inf
+          max by (cluster, node) (last_over_time(dashgen:kubernetes_node:stranded[15m]) > -Inf)
           and on (cluster, node) (
             kube_node_spec_unschedulable
             # A node whose shard answers without it has been deleted.
@@ -511,7 +510,7 @@ spec:
           )
         ) - Inf
     - alert: KubernetesAcceleratorsStranded
-      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:stranded[15m])) > -Inf
+      expr: max by (cluster, node) (last_over_time(dashgen:kubernetes_node:stranded[15m]) > -Inf)
       for: "25m"
       labels:
         severity: info

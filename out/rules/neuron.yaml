@@ -134,8 +134,8 @@ spec:
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter:empty[15m])
-          ) > -Inf
+            last_over_time(dashgen:neuron_exporter:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:neuron_exporter:dead
@@ -150,15 +150,13 @@ spec:
           and on (cluster, job, instance, namespace, pod, container)
             max by (cluster, job, instance, namespace, pod, container) (up) == 0
           unless on (cluster, job, instance, namespace, pod, container)
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:neuron_exporter:empty[15m])
-            ) > -Inf
+            last_over_time(dashgen:neuron_exporter:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, job, instance, namespace, pod, container) (
           max by (cluster, job, instance, namespace, pod, container, node) (
-            last_over_time(dashgen:neuron_exporter:dead[15m])
-          ) > -Inf
+            last_over_time(dashgen:neuron_exporter:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:neuron_device:node_seen
@@ -168,9 +166,9 @@ spec:
         or (
           max by (cluster, node) (dashgen:neuron_device:node_last_seen)
           and on (cluster, node) (
-            max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m])) > -Inf
+            max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m]) > -Inf)
             or on (cluster, job, instance)
-              max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m])) > -Inf
+              max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m]) > -Inf)
           )
         )
     - record: dashgen:neuron_device:missing
@@ -418,8 +416,9 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, device, instance_id) (
-          max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_node:corrected_ecc[15m]))
-          > -Inf
+          max by (cluster, node, device, instance_id, model) (
+            last_over_time(dashgen:neuron_node:corrected_ecc[15m]) > -Inf
+          )
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -430,8 +429,9 @@ spec:
         ) - Inf
     - alert: NeuronCorrectedECCRising
       expr: |-
-        max by (cluster, node, device, instance_id, model) (last_over_time(dashgen:neuron_node:corrected_ecc[15m]))
-        > -Inf
+        max by (cluster, node, device, instance_id, model) (
+          last_over_time(dashgen:neuron_node:corrected_ecc[15m]) > -Inf
+        )
       for: "15m"
       labels:
         severity: warning
@@ -492,7 +492,7 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NeuronDeviceLost', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronDevicesAllLost
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:empty[15m]) > -Inf)
       for: "10m"
       labels:
         severity: critical
@@ -518,7 +518,7 @@ spec:
           vector(time())) - 3600" $labels.cluster $labels.node $labels.instance | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: NeuronExporterDown
-      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m])) > -Inf
+      expr: max by (cluster, job, instance, node) (last_over_time(dashgen:neuron_exporter:dead[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -652,7 +652,7 @@ spec:
         ) > 0.5
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, instance_id) (
-          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m])) > -Inf
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m]) > -Inf)
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -662,7 +662,7 @@ spec:
           )
         ) - Inf
     - alert: NeuronExecutionsMostlyFailing
-      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m])) > -Inf
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:mostly_failing[15m]) > -Inf)
       for: "10m"
       labels:
         severity: critical
@@ -703,7 +703,7 @@ spec:
         ) > 0.05
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, instance_id) (
-          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m])) > -Inf
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m]) > -Inf)
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -713,7 +713,7 @@ spec:
           )
         ) - Inf
     - alert: NeuronExecutionsFailing
-      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m])) > -Inf
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:failing[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -753,7 +753,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, instance_id) (
-          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m])) > -Inf
+          max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m]) > -Inf)
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -763,7 +763,7 @@ spec:
           )
         ) - Inf
     - alert: NeuronExecutionErrors
-      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m])) > -Inf
+      expr: max by (cluster, node, instance_id, model) (last_over_time(dashgen:neuron_node:errors[15m]) > -Inf)
       for: "10m"
       labels:
         severity: warning
@@ -814,7 +814,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, runtime_tag) (
-          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m])) > -Inf
+          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m]) > -Inf)
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -824,7 +824,7 @@ spec:
           )
         ) - Inf
     - alert: NeuronLatencyHigh
-      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m])) > -Inf
+      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:slow[15m]) > -Inf)
       for: "10m"
       labels:
         severity: info
@@ -869,7 +869,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or on (cluster, node, runtime_tag) (
-          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m])) > -Inf
+          max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m]) > -Inf)
           and on (cluster, node) label_replace(
             # A rate needs some minutes of samples.
             max by (cluster, instance) (neuron_hardware_info)
@@ -881,7 +881,7 @@ spec:
   - name: dashgen-neuron-3
     rules:
     - alert: NeuronRuntimeCPUHigh
-      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m])) > -Inf
+      expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m]) > -Inf)
       for: "15m"
       labels:
         severity: info
@@ -936,15 +936,17 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, node, runtime_tag, namespace, pod) (last_over_time(dashgen:neuron_runtime:idle_cores[15m]))
-          > -Inf
+          max by (cluster, node, runtime_tag, namespace, pod) (
+            last_over_time(dashgen:neuron_runtime:idle_cores[15m]) > -Inf
+          )
           and on (cluster, node)
             label_replace(max by (cluster, instance) (neuron_hardware_info), "node", "$1", "instance", "(.*)")
         ) - Inf
     - alert: NeuronCoresHeldButIdle
       expr: |-
-        max by (cluster, node, runtime_tag, namespace, pod) (last_over_time(dashgen:neuron_runtime:idle_cores[15m]))
-        > -Inf
+        max by (cluster, node, runtime_tag, namespace, pod) (
+          last_over_time(dashgen:neuron_runtime:idle_cores[15m]) > -Inf
+        )
       for: "25m"
       labels:
         severity: info

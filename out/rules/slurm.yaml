@@ -80,8 +80,9 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, job, instance, namespace, pod, container) (last_over_time(dashgen:slurm_syncer:empty[15m]))
-          > -Inf
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurm_syncer:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:slurm_syncer:dead
@@ -94,15 +95,14 @@ spec:
             )
           )
           and max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless
-            max by (cluster, job, instance, namespace, pod, container) (
-              last_over_time(dashgen:slurm_syncer:empty[15m])
-            ) > -Inf
+          unless on (cluster, job, instance, namespace, pod, container)
+            last_over_time(dashgen:slurm_syncer:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, job, instance, namespace, pod, container) (last_over_time(dashgen:slurm_syncer:dead[15m]))
-          > -Inf
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurm_syncer:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:slurmctld:last_served
@@ -113,7 +113,7 @@ spec:
             (max by (cluster, job, instance, namespace, pod, container) (up) == 1)
             * on (cluster, job, instance) group_left () topk by (cluster, job, instance) (1,
               group by (cluster, job, instance) (
-                {__name__=~"slurm_nodes_noresp|slurm_jobs_hold|slurm_partitions|slurm_slurmdbd_queue_size"}
+                {__name__=~"slurm_(nodes_noresp|jobs_hold|partitions|slurmdbd_queue_size)"}
               )
             ) * 0
           ) + time()
@@ -159,8 +159,9 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, job, instance, namespace, pod, container) (last_over_time(dashgen:slurmctld:empty[15m]))
-          > -Inf
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurmctld:empty[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - record: dashgen:slurmctld:dead
@@ -173,21 +174,21 @@ spec:
             )
           )
           and max by (cluster, job, instance, namespace, pod, container) (up) == 0
-          unless
-            max by (cluster, job, instance, namespace, pod, container) (last_over_time(dashgen:slurmctld:empty[15m]))
-            > -Inf
+          unless on (cluster, job, instance, namespace, pod, container)
+            last_over_time(dashgen:slurmctld:empty[15m]) > -Inf
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, job, instance, namespace, pod, container) (last_over_time(dashgen:slurmctld:dead[15m]))
-          > -Inf
+          max by (cluster, job, instance, namespace, pod, container) (
+            last_over_time(dashgen:slurmctld:dead[15m]) > -Inf
+          )
           and on (cluster) up
         ) - Inf
     - alert: SlurmSyncerDown
       expr: |-
-        max by (cluster, job, instance, namespace) (last_over_time(dashgen:slurm_syncer:dead[15m])) > -Inf
+        max by (cluster, job, instance, namespace) (last_over_time(dashgen:slurm_syncer:dead[15m]) > -Inf)
         unless on (cluster, namespace) slurm_scheduler_dbd_queue
-        unless on (cluster, instance) max by (cluster, instance) (last_over_time(dashgen:slurmctld:dead[15m])) > -Inf
+        unless on (cluster, instance) last_over_time(dashgen:slurmctld:dead[15m]) > -Inf
       for: "10m"
       labels:
         severity: warning
@@ -206,7 +207,7 @@ spec:
           }}{{ printf "%.0f000" .Value }}{{ end }}
     - alert: SlurmControllerDown
       expr: |-
-        max by (cluster, instance, namespace) (last_over_time(dashgen:slurmctld:dead[15m])) > -Inf
+        max by (cluster, instance, namespace) (last_over_time(dashgen:slurmctld:dead[15m]) > -Inf)
         unless on (cluster, instance)
           (slurm_nodes_noresp or slurm_jobs_hold or slurm_partitions or slurm_slurmdbd_queue_size)
       for: "10m"
@@ -258,7 +259,7 @@ spec:
           max by (cluster, namespace, part) (dashgen:slurm_cluster:last_seen) <= time() - 480
         )
         or (
-          max by (cluster, namespace) (last_over_time(dashgen:slurm_syncer:empty[15m])) > -Inf
+          max by (cluster, namespace) (last_over_time(dashgen:slurm_syncer:empty[15m]) > -Inf)
           or (
             max by (cluster, namespace) (last_over_time(slurm_scheduler_dbd_queue[15m]))
             unless on (cluster, namespace) dashgen:slurm_cluster:last_seen{part="nodes"}
@@ -269,13 +270,12 @@ spec:
         # 1 for each Slurm cluster with a source that does not answer, and 0 for the others.
         group by (cluster, namespace) (
           (
-            max by (cluster, instance, namespace) (last_over_time(dashgen:slurm_syncer:dead[15m])) > -Inf
+            max by (cluster, instance, namespace) (last_over_time(dashgen:slurm_syncer:dead[15m]) > -Inf)
             unless on (cluster, namespace) slurm_scheduler_dbd_queue
-            unless on (cluster, instance)
-              max by (cluster, instance) (last_over_time(dashgen:slurmctld:dead[15m])) > -Inf
+            unless on (cluster, instance) last_over_time(dashgen:slurmctld:dead[15m]) > -Inf
           )
           or (
-            max by (cluster, instance, namespace) (last_over_time(dashgen:slurmctld:dead[15m])) > -Inf
+            max by (cluster, instance, namespace) (last_over_time(dashgen:slurmctld:dead[15m]) > -Inf)
             unless on (cluster, instance)
               (slurm_nodes_noresp or slurm_jobs_hold or slurm_partitions or slurm_slurmdbd_queue_size)
           )
@@ -431,7 +431,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:down[15m])) > -Inf
+          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:down[15m]) > -Inf)
           and on (cluster, namespace) dashgen:slurm_node:state
         ) - Inf
     - record: dashgen:slurm_cluster:down
@@ -443,7 +443,7 @@ spec:
         )
     - alert: SlurmNodeDown
       expr: |-
-        max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:down[15m])) > -Inf
+        max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:down[15m]) > -Inf)
         or (
           max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:down[15m])) > 0
           unless on (cluster, namespace)
@@ -544,7 +544,7 @@ spec:
         )
         # -Inf marks the end, but not while the exporter is silent.
         or (
-          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:drained[15m])) > -Inf
+          max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:drained[15m]) > -Inf)
           and on (cluster, namespace) dashgen:slurm_node:state
         ) - Inf
     - record: dashgen:slurm_cluster:drained
@@ -557,7 +557,7 @@ spec:
         or max by (cluster, namespace) (slurm_nodes_drain and on (cluster, job, instance) slurm_scheduler_dbd_queue)
     - alert: SlurmNodeDrained
       expr: |-
-        max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:drained[15m])) > -Inf
+        max by (cluster, namespace, node) (last_over_time(dashgen:slurm_node:drained[15m]) > -Inf)
         or (
           max by (cluster, namespace) (last_over_time(dashgen:slurm_cluster:drained[15m])) > 0
           unless on (cluster, namespace) last_over_time(

@@ -4,7 +4,7 @@ from dashgen import Threshold
 from dashgen.metrics.dcgm.devices import FROZEN, HEALTH, INVENTORY, PRESENT
 from dashgen.metrics.joins import without_slurmd_pods
 from dashgen.rules import common
-from dashgen.rules.dcgm import steps
+from dashgen.rules.dcgm import steps, suspects
 
 IDLE_BELOW = 0.05
 
@@ -61,8 +61,7 @@ EXPORTER_FROZEN = common.readings_frozen(
 
 # One GPU of each node is enough to tell that there are any.
 _ANY_GPU = PRESENT.where(device="0").per(merge="group")
-_ANY_KNOWN = INVENTORY.info.having("device", "0")
-HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", _ANY_GPU, _ANY_KNOWN)
+HELPERS_MISSING = common.helper_series_missing("DCGMHelperSeriesMissing", "DCGM", _ANY_GPU, suspects.SUSPECTS)
 
 IDLE = INVENTORY.idle(Threshold(IDLE_BELOW, maximum=1))
 

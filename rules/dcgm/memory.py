@@ -1,21 +1,12 @@
 """Failing GPU memory."""
 
-from dashgen import Alert, Runbook, Threshold, recorded
-from dashgen.metrics.dcgm import derived, health
+from dashgen import Alert, Runbook, Threshold
+from dashgen.metrics.dcgm import derived
 from dashgen.rules.dcgm import steps, suspects
 from dashgen.rules.dcgm.suspects import described
 
 _REMAPPER = "nvidia-smi -q -i <device> -d ROW_REMAPPER,ECC"
 _REPLACE = f"{steps.DRAIN}, run NVIDIA's field diagnostic, and return the GPU to the vendor with its result."
-_PAGES = health.PAGES_RETIRED_UNCORRECTED.latest()
-_MANY = _PAGES.per_device() > 15
-_GROWING = recorded(
-    "dcgm_gpu:retiring_pages",
-    _MANY.only(_PAGES.per_device() - _PAGES.offset("1w").per_device() > 1),
-    "Pages retired after uncorrected errors, where they are many and grew by more than one in a week.",
-    carry=(),
-)
-
 
 RESET_PENDING = Alert(
     "GPUMemoryRepairPending",
@@ -103,7 +94,7 @@ SRAM_THRESHOLD = Alert(
 
 RETIRED_PAGES = Alert(
     "GPURetiredPagesHigh",
-    described((suspects.RETIRED_PAGES >= Threshold(63)).otherwise(_GROWING)),
+    described((suspects.RETIRED_PAGES >= Threshold(63)).otherwise(suspects.RETIRING_PAGES)),
     severity="warning",
     for_="0s",
     summary="GPU {device} of {node} has retired too many memory pages.",

@@ -26,6 +26,11 @@ RETIRED_PAGES = _sign(
     _PAGES.per_device() + health.PAGES_RETIRED_CORRECTED.latest().per_device() > 0,
     "Memory pages that are out of use, if any.",
 )
+RETIRING_PAGES = _sign(
+    "retiring_pages",
+    (_PAGES.per_device() > 15).only(_PAGES.per_device() - _PAGES.offset("1w").per_device() > 1),
+    "Pages retired after uncorrected errors, where they are many and grew by more than one in a week.",
+)
 
 NVLINK_RETRIES_WINDOW = "15m"
 NVLINK_RETRIES = _sign(
@@ -66,7 +71,8 @@ MEMORY_TOO_HOT = _too_hot("memory_too_hot", usage.MEMORY_TEMPERATURE, Threshold(
 
 SUSPECTS = INVENTORY.suspects(
     *(xid_history.FATAL, xid_history.NEW, RECOVERY_ACTION),
-    *(derived.NEW_ECC_ERRORS, derived.REMAP_FAILED, derived.SRAM_ERRORS, REPAIR_PENDING, REMAPPED_ROWS, RETIRED_PAGES),
+    *(derived.NEW_ECC_ERRORS, derived.REMAP_FAILED, derived.SRAM_ERRORS, REPAIR_PENDING),
+    *(REMAPPED_ROWS, RETIRED_PAGES, RETIRING_PAGES),
     *(derived.HELD_NVLINK_CRC_RATE, NVLINK_RETRIES, FAILED_RECOVERIES, PCIE_REPLAYS),
     *(MANAGER_NOT_READY, FABRIC_UNHEALTHY, THROTTLED, TOO_HOT, MEMORY_TOO_HOT),
 )
