@@ -17,7 +17,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.process import DASHGEN, timed
 from dashgen.build.load import assemble
@@ -60,11 +59,11 @@ def main() -> int:
     args = parser.parse_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that the server stops
 
-    with tempfile.TemporaryDirectory() as empty, patch.object(servers, "BLOCK", BLOCK):
+    with tempfile.TemporaryDirectory() as empty:
         folder = (args.data or Path(empty)).resolve() / f"{args.devices}-gpus-{args.days}-days"
         if not (folder / "complete").exists():
             store(folder, args.devices, args.days + 1)  # backtest reads a day before the range, for the rules' memory
-        with servers.prometheus(folder) as server:
+        with servers.prometheus(folder, block=BLOCK) as server:
             return 0 if measure(server.url, args.days, Path(empty)) else 1
 
 
@@ -73,7 +72,7 @@ def store(folder: Path, devices: int, days: int) -> None:
         raise SystemExit(f"{folder} holds an unfinished history. Delete it.")
     fleet = troubled_cluster(days)
     times = fleet.times
-    with servers.prometheus(folder) as server:
+    with servers.prometheus(folder, block=BLOCK) as server:
         for first in range(0, len(times) - 1, SCRAPES_IN_A_WRITE):
             # Writes overlap by a scrape, so that a series which ends between two of them gets its stale marker.
             send(server.url, copies(fleet, times[first : first + SCRAPES_IN_A_WRITE + 1], devices // CLUSTER_SIZE))

@@ -86,13 +86,13 @@ def free_port(wanted: int = 0) -> int:
 
 
 def prometheus(
-    folder: Path, port: int = 0, flags: Sequence[str] = (), config: Json | None = None
+    folder: Path, port: int = 0, flags: Sequence[str] = (), config: Json | None = None, block: str = BLOCK
 ) -> AbstractContextManager[RunningServer]:
     """A Prometheus that takes remote writes. Without a `config` it scrapes nothing until it is reconfigured."""
     own = [
         f"--storage.tsdb.path={folder / 'data'}",
-        f"--storage.tsdb.min-block-duration={BLOCK}",
-        f"--storage.tsdb.max-block-duration={BLOCK}",
+        f"--storage.tsdb.min-block-duration={block}",
+        f"--storage.tsdb.max-block-duration={block}",
         "--storage.tsdb.retention.time=10y",
         "--web.enable-remote-write-receiver",
         "--web.enable-lifecycle",

@@ -31,6 +31,7 @@ from dashgen.expr.tree import (
 RATE_WINDOW = "rate window"  # Grafana's own on dashboards, five minutes in rules
 SPELLING = "spelling"  # as a key label, it keeps the versions of a name apart
 _NARROWING = ("node", "pod")  # picking one of these is worth a longer query that does not read the whole fleet
+_WORTH_A_STEM = 16  # characters that writing the start of several names once must save
 UNSCALED = ("count_over_time", "present_over_time", "changes", "resets")
 
 
@@ -181,10 +182,11 @@ def _one_selector(branches: Sequence[Lowered], merge: str) -> Lowered | None:
 
 
 def any_name(names: tuple[str, ...], matchers: Sequence[Matcher], offset: str = "") -> Selector:
-    """One selector for all the names. A pair is spelt out, so that a search of the output finds each."""
+    """One selector for all the names. A search of the output finds only those that are spelt out in full."""
     if len(names) == 1:
         return Selector(names, tuple(matchers), "", offset)
-    stem = "".join(commonprefix(names).rpartition("_")[:2]) if len(names) > 2 else ""  # noqa: RUF071 (no paths)
+    stem = "".join(commonprefix(names).rpartition("_")[:2])  # noqa: RUF071 (these are no paths)
+    stem = stem if len(stem) * (len(names) - 1) > _WORTH_A_STEM else ""
     endings = "|".join(name.removeprefix(stem) for name in names)
     return Selector(
         names, (Matcher("__name__", "=~", f"{stem}({endings})" if stem else endings), *matchers), "", offset

@@ -1346,7 +1346,7 @@ spec:
               (
                 max by (cluster, instance, id, vdie_id, kind) (
                   label_replace(
-                    {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"},
+                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
                     "kind", "$1", "__name__", "(.+)"
                   )
                 ) >= 0
@@ -1354,7 +1354,7 @@ spec:
               - (
                 max by (cluster, instance, id, vdie_id, kind) (
                   label_replace(
-                    {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"} offset 10m,
+                    {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
                     "kind", "$1", "__name__", "(.+)"
                   )
                 ) >= 0
@@ -1372,13 +1372,13 @@ spec:
             max by (cluster, instance, id, vdie_id) (
               max by (cluster, instance, id, vdie_id, kind) (
                 label_replace(
-                  {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"},
+                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"},
                   "kind", "$1", "__name__", "(.+)"
                 )
               ) >= 0
               and max by (cluster, instance, id, vdie_id, kind) (
                 label_replace(
-                  {__name__=~"npu_chip_info_sio_crc_rx_err_cnt|npu_chip_info_sio_crc_tx_err_cnt"} offset 10m,
+                  {__name__=~"npu_chip_info_sio_crc_(rx_err_cnt|tx_err_cnt)"} offset 10m,
                   "kind", "$1", "__name__", "(.+)"
                 )
               ) >= 0
