@@ -78,3 +78,10 @@ def test_prometheus_own_rule_engine_gives_the_expected_values(tmp_path):
 def test_only_rules_on_a_cycle_are_evaluated_step_by_step():
     cyclic = [[rule.get("record") or rule["alert"] for rule in each.rules] for each in stages(GROUPS) if each.cyclic]
     assert sorted(cyclic) == [["Latched"], ["early", "late"], ["last_seen"], ["no_such_vendor"], ["ping", "pong"]]
+
+
+def test_a_regex_on_the_name_reads_only_the_rules_that_it_matches():
+    rules = [{"record": "a:one", "expr": 'sum({__name__=~"raw_(x|y)"})'}, {"record": "b:two", "expr": "a:one"}]
+    assert [stage.cyclic for stage in stages([{"rules": rules}])] == [False, False]
+    rules[0]["expr"] = 'sum({__name__=~"b:.*"})'
+    assert [stage.cyclic for stage in stages([{"rules": rules}])] == [True]

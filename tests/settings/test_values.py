@@ -143,3 +143,8 @@ def test_the_manual_names_every_key():
     quoted = " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/settings.md").read_text(encoding="utf-8")))
     assert len(keys) > 40
     assert keys - set(re.findall(r"[\w-]+", quoted)) == set()
+
+
+def test_each_model_may_have_a_price():
+    cost = site('cost: {models: {Tesla T4: 0.35, H100: "4"}}').cost
+    assert (cost.models, cost.device_hour) == ({"H100": 4, "Tesla T4": 0.35}, None)
