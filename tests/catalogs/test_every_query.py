@@ -11,9 +11,6 @@ from tests.support.site import default_build, rule_groups
 DOCUMENTS = default_build()
 PORTS = "InfiniBand, RoCE and EFA ports"
 EMPTY_PANELS = {
-    # Without a node_label these exporters' nodes are addresses, and node_exporter's are host names.
-    "dashgen-neuron-node": {PORTS},
-    "dashgen-ascend-node": {PORTS},
     "dashgen-hami-node": {PORTS},  # the showcase's HAMi nodes have no fabric
     "dashgen-slurm": {"GPUs free"},  # a node is closed, and slurmctld does not say which
 }
