@@ -81,17 +81,22 @@ def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
 
 
 def _grouped(rules: Sequence[_Rule]) -> list[list[_Rule]]:
-    """In order and within the limit, except that a rule which follows another stays with it."""
-    names = {rule.model.get("record") for rule in rules}
+    """In order and within the limit, except that a rule which follows another moves up to it, with what it reads."""
     groups: list[list[_Rule]] = []
-    for rule in rules:
-        if rule.after not in names:
-            together = [rule]
-            for other in rules:
-                together += [other] if any(other.after == each.model.get("record") for each in together) else []
-            if not groups or len(groups[-1]) + len(together) > MAX_RULES_IN_GROUP:
-                groups.append([])
-            groups[-1] += together
+    pending = list(rules)
+    while pending:
+        together = [pending[0]]
+        for rule in pending[1:]:
+            if any(rule.after == each.model.get("record") for each in together):
+                together.append(rule)
+        names = {rule.model["record"] for rule in together[1:]}
+        for rule in reversed(pending):  # a rule stands after those that it reads
+            names |= set(_names_in(rule) if rule.model.get("record") in names else ())
+        together[1:] = [rule for rule in pending[1:] if rule.model.get("record") in names]
+        pending = [rule for rule in pending[1:] if rule.model.get("record") not in names]
+        if not groups or len(groups[-1]) + len(together) > MAX_RULES_IN_GROUP:
+            groups.append([])
+        groups[-1] += together
     return groups
 
 

@@ -1,12 +1,10 @@
 """Which GPUs and exporters there are, and who holds each GPU."""
 
-from dashgen import TARGET_KEY, DeviceInventory, ExporterHealth, frozen, recorded, units
+from dashgen import TARGET_KEY, DeviceInventory, ExporterHealth, frozen, recorded
 from dashgen.metrics.amd import usage
 from dashgen.metrics.amd.partitions import (
     DIVIDED,
-    FIRST,
     GPU,
-    LATER,
     MODE,
     PARTITION,
     SERIAL,
@@ -27,18 +25,24 @@ _IDENTIFIED = PRESENT.per(*GPU, carry=(SERIAL, MODE), merge="group").label_from(
     "identity", (MODE, SERIAL, "device"), {".*:(.*):(.*)": "$1/$2", f"(?:spx|{DIVIDED}):(.*[1-9].*):.*": "$1"}
 )
 
-_PODS = recorded(
-    "amd_partition:holders", _SIZE.per_holder(carry=(SERIAL,)) * 0 + 1, "The pods on each gpu_id.", carry=(SERIAL,)
+_ON_LATER_PARTITIONS = recorded(
+    "amd_partition:holders",
+    later_partitions(_SIZE).per_holder(carry=(SERIAL,)) * 0 + 1,
+    "The pods on each partition but a GPU's first.",
+    carry=(SERIAL,),
 )
-_HOLDERS = _PODS.having(PARTITION, FIRST).otherwise(on_their_gpu(_PODS.having(PARTITION, LATER)))
+_BY_THEIR_GPU = recorded(
+    "amd_gpu:partition_holders", on_their_gpu(_ON_LATER_PARTITIONS), "The same, under the index of their GPU."
+)
+_HOLDERS = (PRESENT.per_holder() * 0 + 1).otherwise(_BY_THEIR_GPU)
 
 HEALTH = ExporterHealth("amd_exporter", ours(_SIZE).per(*TARGET_KEY, carry=("node",), merge="group"))
 INVENTORY = DeviceInventory(
     "amd_gpu",
     _IDENTIFIED.max(*GPU, carry=(SERIAL, "identity")),
     HEALTH,
-    holders=_HOLDERS.max(*_PODS.key),
-    utilization=(_PODS.max(*_PODS.key) * undivided(usage.UTILIZATION).per_device()).as_unit(units.RATIO),
+    holders=_HOLDERS.max(*_ON_LATER_PARTITIONS.key),
+    utilization=undivided(usage.UTILIZATION).per_holder(),
     identity=("node", "identity"),
 )
 assert INVENTORY.holders is not None

@@ -39,18 +39,40 @@ spec:
             "model", "$1", "card_model", "(.*)"
           )
         )
-    - record: dashgen:amd_gpu:holders
+    - record: dashgen:amd_partition:holders
       expr: |-
-        # The pods on each device.
-        max by (cluster, node, device, gpu_partition_id, namespace, pod) (
-          dashgen:amd_partition:holders{gpu_partition_id=~"0|NA|4294967295|"}
+        # The pods on each partition but a GPU's first.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod, serial_number) (
+          label_replace(label_replace(
+            max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number) (
+              (
+                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number, instance) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                        exported_pod, serial_number, instance) (
+                      gpu_total_vram{gpu_partition_id=~"[1-9]"} or amd_gpu_total_vram{gpu_partition_id=~"[1-9]"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                unless on (pod) vector(1)
+              )
+              unless on (cluster, instance, pod) up{pod!=""}
+            ) * 0 + 1,
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
         )
-        or max by (cluster, node, device, gpu_partition_id, namespace, pod) (
+    - record: dashgen:amd_gpu:partition_holders
+      expr: |-
+        # The same, under the index of their GPU.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod) (
           label_replace(
             max by (cluster, node, gpu_id, gpu_partition_id, namespace, pod) (
-              max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (
-                dashgen:amd_partition:holders{gpu_partition_id=~"[1-9]"}
-              )
+              max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (dashgen:amd_partition:holders)
               * on (cluster, node, serial_number) group_left (gpu_id) max by (cluster, node, serial_number, gpu_id) (
                 label_replace(
                   topk by (cluster, hostname, serial_number) (1,
@@ -68,23 +90,71 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+    - record: dashgen:amd_gpu:holders
+      expr: |-
+        # The pods on each device.
+        max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
+          label_replace(
+            max by (cluster, node, device, gpu_partition_id, namespace, pod, card_model) (
+              label_replace(label_replace(
+                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model) (
+                  (
+                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model, instance) (
+                      label_replace(label_join(label_replace(label_join(
+                        max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                            exported_pod, card_model, instance) (
+                          gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                          or amd_gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                        ),
+                        "all_namespace", "\t", "namespace", "exported_namespace"),
+                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                        "all_pod", "\t", "pod", "exported_pod"),
+                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                      )
+                    )
+                    unless on (pod) vector(1)
+                  )
+                  unless on (cluster, instance, pod) up{pod!=""}
+                ) * 0 + 1,
+                "node", "$1", "hostname", "(.*)"),
+                "device", "$1", "gpu_id", "(.*)"
+              )
+            )
+            or on (cluster, node, device, gpu_partition_id, namespace, pod)
+              max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_gpu:partition_holders),
+            "model", "$1", "card_model", "(.*)"
+          )
+        )
     - record: dashgen:amd_gpu:holder_utilization
       expr: |-
         # How busy each pod keeps its devices.
         max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
-          label_replace(
-            max by (cluster, node, device, gpu_partition_id, namespace, pod) (dashgen:amd_partition:holders)
-            * on (cluster, node, device) group_left (card_model) max by (cluster, node, device, card_model) (
-              label_replace(label_replace(
-                max by (cluster, hostname, gpu_id, card_model) (
-                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
-                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                  <= 100
-                ),
-                "node", "$1", "hostname", "(.*)"),
-                "device", "$1", "gpu_id", "(.*)"
+          label_replace(label_replace(label_replace(
+            max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model) (
+              (
+                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model, instance) (
+                  label_replace(label_join(label_replace(label_join(
+                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                        exported_pod, card_model, instance) (
+                      gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                      <= 100
+                      or
+                        amd_gpu_gfx_activity{
+                          hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"
+                        } <= 100
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                    "all_pod", "\t", "pod", "exported_pod"),
+                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
+                  )
+                )
+                unless on (pod) vector(1)
               )
+              unless on (cluster, instance, pod) up{pod!=""}
             ),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"),
             "model", "$1", "card_model", "(.*)"
           )
         ) / 100
@@ -281,33 +351,6 @@ spec:
           < on (cluster, node) group_left () max by (cluster, node) (dashgen:amd_gpu:node_seen) - 180
         )
         unless on (cluster, node, identity) dashgen:amd_gpu:replaced
-    - record: dashgen:amd_partition:holders
-      expr: |-
-        # The pods on each gpu_id.
-        max by (cluster, node, device, gpu_partition_id, namespace, pod, serial_number) (
-          label_replace(label_replace(
-            max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number) (
-              (
-                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number, instance) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                        exported_pod, serial_number, instance) (
-                      gpu_total_vram or amd_gpu_total_vram
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
-                )
-                unless on (pod) vector(1)
-              )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ) * 0 + 1,
-            "node", "$1", "hostname", "(.*)"),
-            "device", "$1", "gpu_id", "(.*)"
-          )
-        )
     - alert: AMDGPULost
       expr: |-
         max by (cluster, node, identity, device, model) (dashgen:amd_gpu:lost)
@@ -354,6 +397,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-amd-2
+    rules:
     - alert: AMDExporterDown
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m]) > -Inf)
       for: "10m"
@@ -375,8 +420,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDExporterDown', cluster=%q, node=%q, instance=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-amd-2
-    rules:
     - record: dashgen:amd_energy:changes
       expr: |-
         # How often readings that never rest have changed lately.
@@ -705,20 +748,28 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUCorrectedErrors', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: AMDGPUTemperatureHigh
+    - record: dashgen:amd_gpu:too_hot
       expr: |-
+        # GPUs above the temperature limit.
         max by (cluster, node, device) (
           label_replace(label_replace(
-            (
-              max by (cluster, hostname, gpu_id) (gpu_junction_temperature or amd_gpu_junction_temperature)
-              or min by (cluster, hostname, gpu_id) (
-                last_over_time(gpu_junction_temperature[15m]) or last_over_time(amd_gpu_junction_temperature[15m])
-              )
-            ) > 95,
+            max by (cluster, hostname, gpu_id) ((gpu_junction_temperature or amd_gpu_junction_temperature) > 95),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:too_hot[15m]) > -Inf)
+          and on (cluster, node, device) label_replace(label_replace(
+            max by (cluster, hostname, gpu_id) (gpu_junction_temperature or amd_gpu_junction_temperature),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        ) - Inf
+    - alert: AMDGPUTemperatureHigh
+      expr: |-
+        max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:too_hot[15m]) > -Inf)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       for: "10m"
       labels:
@@ -740,20 +791,28 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: AMDGPUMemoryTemperatureHigh
+    - record: dashgen:amd_gpu:memory_too_hot
       expr: |-
+        # GPUs whose memory is too hot.
         max by (cluster, node, device) (
           label_replace(label_replace(
-            (
-              max by (cluster, hostname, gpu_id) (gpu_memory_temperature or amd_gpu_memory_temperature)
-              or min by (cluster, hostname, gpu_id) (
-                last_over_time(gpu_memory_temperature[15m]) or last_over_time(amd_gpu_memory_temperature[15m])
-              )
-            ) >= 95,
+            max by (cluster, hostname, gpu_id) ((gpu_memory_temperature or amd_gpu_memory_temperature) >= 95),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:memory_too_hot[15m]) > -Inf)
+          and on (cluster, node, device) label_replace(label_replace(
+            max by (cluster, hostname, gpu_id) (gpu_memory_temperature or amd_gpu_memory_temperature),
+            "node", "$1", "hostname", "(.*)"),
+            "device", "$1", "gpu_id", "(.*)"
+          )
+        ) - Inf
+    - alert: AMDGPUMemoryTemperatureHigh
+      expr: |-
+        max by (cluster, node, device) (last_over_time(dashgen:amd_gpu:memory_too_hot[15m]) > -Inf)
         * on (cluster, node, device) group_left (model) topk by (cluster, node, device) (1, dashgen:amd_gpu:info)
       for: "10m"
       labels:
@@ -802,6 +861,8 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
+  - name: dashgen-amd-3
+    rules:
     - record: dashgen:amd_gpu:memory_throttled
       expr: |-
         # The share of time that memory heat has slowed each GPU.
@@ -869,8 +930,6 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-  - name: dashgen-amd-3
-    rules:
     - alert: AMDGPUThrottled
       expr: |-
         (

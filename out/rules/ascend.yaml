@@ -774,17 +774,21 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUUncorrectedECC', cluster=%q, node=%q, device=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUHBMWornOut
+    - record: dashgen:ascend_chip:retired_pages
       expr: |-
+        # Pages retired after uncorrectable errors, if any.
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
             max by (cluster, instance, id, vdie_id) (
-              last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m]) >= 64
+              last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m]) > 0
             ),
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
         )
+    - alert: NPUHBMWornOut
+      expr: |-
+        max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:retired_pages >= 64)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       labels:
@@ -811,15 +815,7 @@ spec:
     - alert: NPUHBMPagesRetired
       expr: |-
         (
-          max by (cluster, node, device, vdie_id) (
-            label_replace(label_replace(
-              max by (cluster, instance, id, vdie_id) (
-                last_over_time(npu_chip_info_hbm_ecc_double_bit_isolated_pages_cnt[15m]) >= 16
-              ),
-              "node", "$1", "instance", "(.*)"),
-              "device", "$1", "id", "(.*)"
-            )
-          )
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:retired_pages >= 16)
           or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:codes{code="0x80E18401"})
         )
         * on (cluster, node, device, vdie_id) group_left (model)
@@ -847,18 +843,32 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMPagesRetired', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-    - alert: NPUTemperatureHigh
+  - name: dashgen-ascend-3
+    rules:
+    - record: dashgen:ascend_chip:too_hot
       expr: |-
+        # Chips above the temperature limit.
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
-            (
-              max by (cluster, instance, id, vdie_id) (npu_chip_info_temperature)
-              or min by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_temperature[15m]))
-            ) > 90,
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_temperature > 90)
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:too_hot[15m]) > -Inf)
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_temperature)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUTemperatureHigh
+      expr: |-
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:too_hot[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -884,20 +894,30 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-3
-    rules:
-    - alert: NPUHBMTemperatureHigh
+    - record: dashgen:ascend_chip:hbm_too_hot
       expr: |-
+        # Chips whose HBM is too hot.
         max by (cluster, node, device, vdie_id) (
           label_replace(label_replace(
-            (
-              max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_temperature)
-              or min by (cluster, instance, id, vdie_id) (last_over_time(npu_chip_info_hbm_temperature[15m]))
-            ) > 95,
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_temperature > 95)
+            and on (cluster, instance) machine_npu_nums,
             "node", "$1", "instance", "(.*)"),
             "device", "$1", "id", "(.*)"
           )
         )
+        # -Inf marks the end, but not while the exporter is silent.
+        or (
+          max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:hbm_too_hot[15m]) > -Inf)
+          and on (cluster, node, device, vdie_id) label_replace(label_replace(
+            max by (cluster, instance, id, vdie_id) (npu_chip_info_hbm_temperature)
+            and on (cluster, instance) machine_npu_nums,
+            "node", "$1", "instance", "(.*)"),
+            "device", "$1", "id", "(.*)"
+          )
+        ) - Inf
+    - alert: NPUHBMTemperatureHigh
+      expr: |-
+        max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:hbm_too_hot[15m]) > -Inf)
         * on (cluster, node, device, vdie_id) group_left (model)
           topk by (cluster, node, device, vdie_id) (1, dashgen:ascend_chip:info)
       for: "10m"
@@ -1415,6 +1435,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUSIOErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-4
+    rules:
     - record: dashgen:ascend_chip:last_fitted
       expr: |-
         # When optical modules that went were last there.
@@ -1488,8 +1510,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUOpticalModuleMissing', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-4
-    rules:
     - record: dashgen:ascend_chip:light_in_low
       expr: |-
         # The worst lane of each port that receives little light.

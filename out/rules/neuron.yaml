@@ -26,6 +26,81 @@ spec:
             "model", "$1", "instance_type", "(.*)"
           )
         )
+    - record: dashgen:neuron_node:layout
+      expr: |-
+        # How many cores each device of a node has.
+        max by (cluster, node, layout) (
+          label_replace(
+            count_values by (cluster, instance) ("layout",
+              count by (cluster, instance) (max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio))
+              / count by (cluster, instance) (
+                max by (cluster, instance, neuron_device_index) (
+                  hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
+                  and on (cluster, job, instance) neuron_hardware_info
+                )
+              )
+            ),
+            "node", "$1", "instance", "(.*)"
+          )
+        )
+    - record: dashgen:neuron_core:lower_device
+      expr: |-
+        # The device of each core, if in the lower half.
+        max by (cluster, layout, neuroncore, device) (
+          label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_join(
+              group by (cluster, layout, neuroncore) (
+                max by (cluster, node, neuroncore) (
+                  label_replace(
+                    max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
+                    "node", "$1", "instance", "(.*)"
+                  )
+                )
+                * on (cluster, node) group_left (layout)
+                  topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+              ),
+              "joined_device", ":", "layout", "neuroncore"),
+              "device", "0", "joined_device", "2:[0-1]|4:[0-3]|8:[0-7]"
+            ),
+            "device", "1", "joined_device", "2:[2-3]|4:[4-7]|8:([8-9]|1[0-5])"),
+            "device", "2", "joined_device", "2:[4-5]|4:([8-9]|1[0-1])|8:(1[6-9]|2[0-3])"),
+            "device", "3", "joined_device", "2:[6-7]|4:1[2-5]|8:(2[4-9]|3[0-1])"),
+            "device", "4", "joined_device", "2:[8-9]|4:1[6-9]|8:3[2-9]"),
+            "device", "5", "joined_device", "2:1[0-1]|4:2[0-3]|8:4[0-7]"),
+            "device", "6", "joined_device", "2:1[2-3]|4:2[4-7]|8:(4[8-9]|5[0-5])"),
+            "device", "7", "joined_device", "2:1[4-5]|4:(2[8-9]|3[0-1])|8:(5[6-9]|6[0-3])"
+          )
+        )
+    - record: dashgen:neuron_core:device
+      expr: |-
+        # The device of each core that a pod has, by the number of cores on a device.
+        max by (cluster, layout, neuroncore, device) (
+          max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:lower_device{device=~".+"})
+          or on (cluster, layout, neuroncore)
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              label_replace(label_join(
+                group by (cluster, layout, neuroncore) (
+                  max by (cluster, node, neuroncore) (
+                    label_replace(
+                      max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
+                      "node", "$1", "instance", "(.*)"
+                    )
+                  )
+                  * on (cluster, node) group_left (layout)
+                    topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
+                ),
+                "joined_device", ":", "layout", "neuroncore"),
+                "device", "8", "joined_device", "2:1[6-7]|4:3[2-5]|8:(6[4-9]|7[0-1])"
+              ),
+              "device", "9", "joined_device", "2:1[8-9]|4:3[6-9]|8:7[2-9]"),
+              "device", "10", "joined_device", "2:2[0-1]|4:4[0-3]|8:8[0-7]"),
+              "device", "11", "joined_device", "2:2[2-3]|4:4[4-7]|8:(8[8-9]|9[0-5])"),
+              "device", "12", "joined_device", "2:2[4-5]|4:(4[8-9]|5[0-1])|8:(9[6-9]|10[0-3])"),
+              "device", "13", "joined_device", "2:2[6-7]|4:5[2-5]|8:(10[4-9]|11[0-1])"),
+              "device", "14", "joined_device", "2:2[8-9]|4:5[6-9]|8:11[2-9]"),
+              "device", "15", "joined_device", "2:3[0-1]|4:6[0-3]|8:12[0-7]"
+            )
+        )
     - record: dashgen:neuron_device:holders
       expr: |-
         # The pods on each device.
@@ -208,81 +283,6 @@ spec:
           and on (cluster, node) dashgen:neuron_device:node_seen
           unless on (cluster, node, device, instance_id) dashgen:neuron_device:replaced
         ) * 0 + 1
-    - record: dashgen:neuron_node:layout
-      expr: |-
-        # How many cores each device of a node has.
-        max by (cluster, node, layout) (
-          label_replace(
-            count_values by (cluster, instance) ("layout",
-              count by (cluster, instance) (max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio))
-              / count by (cluster, instance) (
-                max by (cluster, instance, neuron_device_index) (
-                  hardware_ecc_events_total{event_type="mem_ecc_uncorrected"}
-                  and on (cluster, job, instance) neuron_hardware_info
-                )
-              )
-            ),
-            "node", "$1", "instance", "(.*)"
-          )
-        )
-    - record: dashgen:neuron_core:lower_device
-      expr: |-
-        # The device of each core, if in the lower half.
-        max by (cluster, layout, neuroncore, device) (
-          label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
-            label_replace(label_join(
-              group by (cluster, layout, neuroncore) (
-                max by (cluster, node, neuroncore) (
-                  label_replace(
-                    max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
-                    "node", "$1", "instance", "(.*)"
-                  )
-                )
-                * on (cluster, node) group_left (layout)
-                  topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
-              ),
-              "joined_device", ":", "layout", "neuroncore"),
-              "device", "0", "joined_device", "2:[0-1]|4:[0-3]|8:[0-7]"
-            ),
-            "device", "1", "joined_device", "2:[2-3]|4:[4-7]|8:([8-9]|1[0-5])"),
-            "device", "2", "joined_device", "2:[4-5]|4:([8-9]|1[0-1])|8:(1[6-9]|2[0-3])"),
-            "device", "3", "joined_device", "2:[6-7]|4:1[2-5]|8:(2[4-9]|3[0-1])"),
-            "device", "4", "joined_device", "2:[8-9]|4:1[6-9]|8:3[2-9]"),
-            "device", "5", "joined_device", "2:1[0-1]|4:2[0-3]|8:4[0-7]"),
-            "device", "6", "joined_device", "2:1[2-3]|4:2[4-7]|8:(4[8-9]|5[0-5])"),
-            "device", "7", "joined_device", "2:1[4-5]|4:(2[8-9]|3[0-1])|8:(5[6-9]|6[0-3])"
-          )
-        )
-    - record: dashgen:neuron_core:device
-      expr: |-
-        # The device of each core that a pod has, by the number of cores on a device.
-        max by (cluster, layout, neuroncore, device) (
-          max by (cluster, layout, neuroncore, device) (dashgen:neuron_core:lower_device{device=~".+"})
-          or on (cluster, layout, neuroncore)
-            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
-              label_replace(label_join(
-                group by (cluster, layout, neuroncore) (
-                  max by (cluster, node, neuroncore) (
-                    label_replace(
-                      max by (cluster, instance, neuroncore) (neuroncore_utilization_ratio{pod_name!~"|None"}),
-                      "node", "$1", "instance", "(.*)"
-                    )
-                  )
-                  * on (cluster, node) group_left (layout)
-                    topk by (cluster, node) (1, max by (cluster, node, layout) (dashgen:neuron_node:layout))
-                ),
-                "joined_device", ":", "layout", "neuroncore"),
-                "device", "8", "joined_device", "2:1[6-7]|4:3[2-5]|8:(6[4-9]|7[0-1])"
-              ),
-              "device", "9", "joined_device", "2:1[8-9]|4:3[6-9]|8:7[2-9]"),
-              "device", "10", "joined_device", "2:2[0-1]|4:4[0-3]|8:8[0-7]"),
-              "device", "11", "joined_device", "2:2[2-3]|4:4[4-7]|8:(8[8-9]|9[0-5])"),
-              "device", "12", "joined_device", "2:2[4-5]|4:(4[8-9]|5[0-1])|8:(9[6-9]|10[0-3])"),
-              "device", "13", "joined_device", "2:2[6-7]|4:5[2-5]|8:(10[4-9]|11[0-1])"),
-              "device", "14", "joined_device", "2:2[8-9]|4:5[6-9]|8:11[2-9]"),
-              "device", "15", "joined_device", "2:3[0-1]|4:6[0-3]|8:12[0-7]"
-            )
-        )
     - alert: NeuronUncorrectedECC
       expr: |-
         max by (cluster, node, device, instance_id) (

@@ -1,6 +1,6 @@
 """Heat and throttling."""
 
-from dashgen import Alert, Runbook, Threshold, first_of, recorded
+from dashgen import Alert, Runbook, Threshold, first_of, held, recorded
 from dashgen.metrics.amd import derived, usage
 from dashgen.metrics.amd.devices import INVENTORY
 
@@ -15,6 +15,7 @@ _SHARES = {
 }
 THROTTLED_SHARE = first_of([share.with_label("cause", name) for name, share in _SHARES.items()])
 _TOO_MUCH = Threshold(0.25, maximum=1)
+_JUNCTION, _MEMORY = usage.JUNCTION_TEMPERATURE.per_device(), usage.MEMORY_TEMPERATURE.per_device()
 _READINGS = ("amd-smi metric -g <device> --temperature --violation", "amd-smi static -g <device> --limit")
 _CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
 _COOL = (
@@ -42,7 +43,9 @@ THROTTLED = Alert(
 
 MEMORY_TEMPERATURE = Alert(
     "AMDGPUMemoryTemperatureHigh",
-    INVENTORY.described(usage.MEMORY_TEMPERATURE.current_reading() >= Threshold(95)),
+    INVENTORY.described(
+        held("amd_gpu:memory_too_hot", _MEMORY >= Threshold(95), _MEMORY, "GPUs whose memory is too hot.", carry=())
+    ),
     severity="warning",
     for_="10m",
     summary="The memory of GPU {device} on {node} is too hot.",
@@ -60,7 +63,9 @@ MEMORY_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "AMDGPUTemperatureHigh",
-    INVENTORY.described(usage.JUNCTION_TEMPERATURE.current_reading() > Threshold(95)),
+    INVENTORY.described(
+        held("amd_gpu:too_hot", _JUNCTION > Threshold(95), _JUNCTION, "GPUs above the temperature limit.", carry=())
+    ),
     severity="warning",
     for_="10m",
     summary="GPU {device} of {node} is close to thermal slowdown.",

@@ -1,12 +1,17 @@
 """HBM errors and wear."""
 
-from dashgen import Alert, Runbook, Threshold
+from dashgen import Alert, Runbook, Threshold, recorded
 from dashgen.metrics.ascend import codes, history, memory
 from dashgen.metrics.ascend.devices import INVENTORY, KEY, SERIAL
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.ECC, steps.HEALTH)
-_RETIRED = memory.RETIRED_UNCORRECTED.latest().per_device(SERIAL)
+_RETIRED = recorded(
+    "ascend_chip:retired_pages",
+    memory.RETIRED_UNCORRECTED.latest().nonzero().per_device(SERIAL),
+    "Pages retired after uncorrectable errors, if any.",
+    carry=(),
+)
 _DRIVER_SAYS = history.CODES.having("code", codes.ROWS_RETIRED.hex).max(*KEY)
 _ROWS = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
 

@@ -2,9 +2,10 @@
 
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.ascend import chip, memory
-from dashgen.metrics.ascend.devices import INVENTORY, SERIAL
+from dashgen.metrics.ascend.devices import SERIAL, lasting
 from dashgen.rules.ascend import steps
 
+_CORE, _HBM = chip.TEMPERATURE.per_device(SERIAL), memory.HBM_TEMPERATURE.per_device(SERIAL)
 _DIAGNOSE = (
     steps.FIND_NODE,
     "npu-smi info  # compare the chips",
@@ -17,7 +18,7 @@ _COOL = (
 
 HBM_TEMPERATURE = Alert(
     "NPUHBMTemperatureHigh",
-    INVENTORY.described(memory.HBM_TEMPERATURE.current_reading(SERIAL) > Threshold(95)),
+    lasting("hbm_too_hot", _HBM > Threshold(95), _HBM, "Chips whose HBM is too hot."),
     severity="warning",
     for_="10m",
     page=steps.HARDWARE_PAGE,
@@ -35,7 +36,7 @@ HBM_TEMPERATURE = Alert(
 
 TEMPERATURE = Alert(
     "NPUTemperatureHigh",
-    INVENTORY.described(chip.TEMPERATURE.current_reading(SERIAL) > Threshold(90)),
+    lasting("too_hot", _CORE > Threshold(90), _CORE, "Chips above the temperature limit."),
     severity="warning",
     for_="10m",
     summary="NPU {device} of {node} is too hot.",

@@ -64,6 +64,8 @@ def test_series_in_step_share_a_group_and_follow_what_they_read():
     for device, *more in (("dcgm_gpu", "holder_fraction"), ("amd_gpu",), ("ascend_chip",)):
         names = [f"dashgen:{device}:{name}" for name in ("seen", "holders", "holder_utilization", *more)]
         assert [found for group in groups if (found := [name for name in group if name in names])] == [names]
+    in_order = [name for group in groups for name in group]
+    assert in_order.index("dashgen:amd_partition:holders") < in_order.index("dashgen:amd_gpu:holders")
 
 
 def test_an_extensions_series_stands_before_its_alert_and_follows_the_threshold():
