@@ -1,9 +1,28 @@
-"""Alerts that every vendor needs. Each is written here once, and a catalog gives it a name and its own words."""
+"""Alerts and runbook steps that every vendor needs. A catalog gives each alert a name and its own words."""
 
 from dashgen import HOLD, LOOKBACK, Alert, DeviceInventory, ExporterHealth, Query, Runbook, Severity
 
 DRAIN = "kubectl drain <node> --ignore-daemonsets --delete-emptydir-data"
-OURS = "No threshold. The durations are this project's choice."
+FIND_NODE = "kubectl get pods -A -o wide --field-selector status.podIP=<ip>  # if the alert names an address; no port"
+FIND_EXPORTER_POD = "kubectl get pods -A -o wide | grep -w <address of the instance>"
+CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
+
+# For a runbook's `source`, where no vendor gives a limit.
+NO_THRESHOLD = "No threshold. The durations are this project's choice."
+OWN_THRESHOLD = "The threshold and duration are this project's choice."
+
+
+def drain_step(reason: str) -> str:
+    """For a node of Kubernetes or of Slurm, which records the `reason`. The caller ends the sentence."""
+    return f"Drain the node (`{DRAIN}`, or `scontrol update nodename=<name> state=drain reason={reason}`)"
+
+
+def cooling_step(noun: str) -> str:
+    """The caller ends the sentence."""
+    return (
+        f"If the whole node or rack is hot, see to its fans, airflow or coolant. If just one {noun} is, drain the "
+        "node and have its heat sink checked"
+    )
 
 
 def device_lost(
@@ -23,7 +42,7 @@ def device_lost(
             impact="Jobs on this device have failed, and the scheduler may still offer it.",
             diagnose=diagnose,
             remedy=f"{remedy} After removing a device on purpose, silence the alert.",
-            source=OURS,
+            source=NO_THRESHOLD,
         ),
     )
 
@@ -73,7 +92,7 @@ def no_devices(
             impact="If the driver has failed, so has every job on the node. Either way none of its devices is watched.",
             diagnose=diagnose,
             remedy=f"{remedy} If the node has no such devices, keep the exporter off it with a node selector.",
-            source=OURS,
+            source=NO_THRESHOLD,
         ),
     )
 
@@ -95,7 +114,7 @@ def readings_frozen(
             impact="The node's panels are wrong, and a new fault on it raises no alert.",
             diagnose=diagnose,
             remedy=remedy,
-            source=OURS,
+            source=NO_THRESHOLD,
         ),
     )
 
@@ -116,7 +135,7 @@ def allocated_but_idle(
             impact=impact,
             diagnose=("kubectl describe pod -n <namespace> <pod>", diagnose),
             remedy=f"Stop a forgotten notebook or a hung job. {remedy}",
-            source="The threshold and duration are this project's choice.",
+            source=OWN_THRESHOLD,
         ),
     )
 
@@ -139,6 +158,6 @@ def helper_series_missing(name: str, title: str, reporting: Query, helper: Query
             ),
             remedy="Load the whole rule file, with its `record` rules. Raise the limit that a failing rule names. Give "
             "vmalert or a stateless ruler a remote-write URL, and let names with a colon through its relabelling.",
-            source=OURS,
+            source=NO_THRESHOLD,
         ),
     )

@@ -8,8 +8,8 @@ from dashgen.rules.amd import steps
 
 _EXPORTER = "AMD's metrics exporter"
 _ON_THE_BUS = ("amd-smi list", "lspci -d 1002:", steps.KERNEL_LOG)
-_ITS_LOG = (
-    "kubectl get pods -A -o wide | grep -w <address of the instance>",
+_EXPORTER_STEPS = (
+    common.FIND_EXPORTER_POD,
     "kubectl logs -n <namespace> <exporter pod>",
     "journalctl -u amd-metrics-exporter --since -1h  # where it is a package",
     "time curl -sS http://<instance>/metrics | grep -c gpu_total_vram",
@@ -30,7 +30,7 @@ ALL_GPUS_LOST = common.no_devices(
     HEALTH,
     _EXPORTER,
     "Run amd-smi list there, and drain the node if it fails.",
-    (*_ITS_LOG, *_ON_THE_BUS),
+    (*_EXPORTER_STEPS, *_ON_THE_BUS),
     f"If `amd-smi` hangs or lists nothing: {steps.DRAIN} and reboot it. Otherwise restart the exporter, which answers "
     "like this when the agent behind it has failed or takes over 15 seconds.",
 )
@@ -39,7 +39,7 @@ EXPORTER_DOWN = common.exporter_down(
     "AMDExporterDown",
     HEALTH,
     _EXPORTER,
-    _ITS_LOG,
+    _EXPORTER_STEPS,
     "Bring the node back, or restart the exporter. A node with many partitions can take nearly 10 seconds to answer: "
     "if the target's error is a timeout, raise the scrape timeout.",
 )

@@ -6,12 +6,12 @@ from dashgen.metrics.amd.devices import INVENTORY
 from dashgen.metrics.amd.partitions import SERIAL, whole
 from dashgen.rules.amd import steps
 
-_LASTS = "15m"
+_EVENT_WINDOW = "15m"
 
 
-def _new(name: str, counter: Metric, about: str) -> Query:
+def _new_errors(name: str, counter: Metric, about: str) -> Query:
     """By serial number too, so that a GPU which takes over an index does not page for its old count."""
-    return INVENTORY.described(new_events(name, whole(counter), _LASTS, about, SERIAL))
+    return INVENTORY.described(new_events(name, whole(counter), _EVENT_WINDOW, about, SERIAL))
 
 
 _UNHEALTHY = held("amd_gpu:unhealthy", derived.UNHEALTHY, INVENTORY.seen, "GPUs with an unhealthy partition.", carry=())
@@ -44,10 +44,10 @@ UNHEALTHY = Alert(
 
 DEFERRED_ECC = Alert(
     "AMDGPUDeferredECC",
-    _new("amd_gpu:deferred_errors", health.ECC_DEFERRED, "Deferred ECC errors."),
+    _new_errors("amd_gpu:deferred_errors", health.ECC_DEFERRED, "Deferred ECC errors."),
     severity="warning",
     for_="0s",
-    lasts=_LASTS,
+    lasts=_EVENT_WINDOW,
     summary="GPU {device} of {node} has found corrupt data that nothing has read yet.",
     description="That makes {value} deferred errors. Reset the GPU when the present job ends.",
     runbook=Runbook(
@@ -62,10 +62,10 @@ DEFERRED_ECC = Alert(
 
 UNCORRECTED_ECC = Alert(
     "AMDGPUUncorrectedECC",
-    _new("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, "Uncorrected ECC errors."),
+    _new_errors("amd_gpu:ecc_errors", health.ECC_UNCORRECTED, "Uncorrected ECC errors."),
     severity="critical",
     for_="0s",
-    lasts=_LASTS,
+    lasts=_EVENT_WINDOW,
     summary="GPU {device} of {node} had an uncorrected error.",
     description="That makes {value} so far. Its results may be wrong: drain the node and reset it.",
     explains=(UNHEALTHY, DEFERRED_ECC),

@@ -5,5 +5,5 @@ from dashgen.rules import common
 KERNEL_LOG = "journalctl -k --since -2h | grep -i amdgpu  # on the node"
 ECC = ("amd-smi metric -g <device> --ecc --ecc-blocks", "amd-smi bad-pages -g <device>")
 
-DRAIN = f"Drain the node (`{common.DRAIN}`, or `scontrol update nodename=<name> state=drain reason=gpu`)"
+DRAIN = common.drain_step("gpu")
 RESET = "stop everything that uses its GPUs and run `amd-smi reset -g <device> --gpureset`, or reboot"

@@ -3,6 +3,7 @@
 from dashgen import Alert, Runbook, Threshold, first_of, held, recorded
 from dashgen.metrics.amd import derived, usage
 from dashgen.metrics.amd.devices import INVENTORY
+from dashgen.rules import common
 
 _SHARES = {
     name: recorded(
@@ -14,19 +15,15 @@ _SHARES = {
     for name, cause in derived.THERMAL_CAUSES.items()
 }
 THROTTLED_SHARE = first_of([share.with_label("cause", name) for name, share in _SHARES.items()])
-_TOO_MUCH = Threshold(0.25, maximum=1)
+_HIGHEST_SHARE = Threshold(0.25, maximum=1)
 _JUNCTION, _MEMORY = usage.JUNCTION_TEMPERATURE.per_device(), usage.MEMORY_TEMPERATURE.per_device()
 _READINGS = ("amd-smi metric -g <device> --temperature --violation", "amd-smi static -g <device> --limit")
-_CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
-_COOL = (
-    "If the whole node or rack is hot, see to its fans, airflow or coolant. If just one GPU is, drain the node and "
-    "have its heat sink checked; if that does not help, return the GPU to the vendor."
-)
+_COOL = f"{common.cooling_step('GPU')}; if that does not help, return the GPU to the vendor."
 _VIOLATIONS = "AMD's guide to violations (ROCm/rocm-systems `projects/amdsmi/docs/conceptual/gpu-violations.md`)"
 
 THROTTLED = Alert(
     "AMDGPUThrottled",
-    INVENTORY.described(first_of([share > _TOO_MUCH for share in _SHARES.values()])),
+    INVENTORY.described(first_of([share > _HIGHEST_SHARE for share in _SHARES.values()])),
     severity="warning",
     for_="10m",
     summary="Heat is slowing GPU {device} of {node}.",
@@ -35,7 +32,7 @@ THROTTLED = Alert(
         meaning="A hot die, memory or voltage regulator, or the processor-hot signal, keeps throttling the GPU. The "
         "node's dashboard shows which. Running at the power limit is normal, and does not count.",
         impact="The GPU is slower than its peers, and a distributed job runs at its pace.",
-        diagnose=(*_READINGS, _CHASSIS),
+        diagnose=(*_READINGS, common.CHASSIS),
         remedy=_COOL,
         source=f"{_VIOLATIONS} calls over 25% moderate throttling, and over 50% heavy.",
     ),
@@ -54,7 +51,7 @@ MEMORY_TEMPERATURE = Alert(
     runbook=Runbook(
         meaning="The HBM has reached the temperature at which some models slow down.",
         impact="The GPU slows itself down, and ten degrees further it shuts down.",
-        diagnose=(*_READINGS, _CHASSIS),
+        diagnose=(*_READINGS, common.CHASSIS),
         remedy=_COOL,
         source="Sample output in ROCm/amdsmi and amd/MxGPU-Virtualization shows slowdown at 95 or 105 °C, by model and "
         "firmware. This is the lower; set your own under `alerts.AMDGPUMemoryTemperatureHigh.models`.",
@@ -74,7 +71,7 @@ TEMPERATURE = Alert(
     runbook=Runbook(
         meaning="The die's hottest point is near the temperature at which the GPU slows itself down.",
         impact="An MI300 cuts its clocks at 100 °C, which slows every job that it is part of, and shuts down at 110.",
-        diagnose=(*_READINGS, _CHASSIS),
+        diagnose=(*_READINGS, common.CHASSIS),
         remedy=_COOL,
         source=f"{_VIOLATIONS}, and the limits in ROCm/amdsmi's sample output.",
     ),

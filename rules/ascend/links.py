@@ -6,7 +6,7 @@ from dashgen.metrics.ascend.devices import INVENTORY, KEY, SERIAL, lasting
 from dashgen.metrics.ascend.history import each_risen, risen
 from dashgen.rules.ascend import optics, steps
 
-_LASTING = "20m"  # longer than a burst counts, as from plugging a cable in, with a gap in the data after it
+_ERRORS_FOR = "20m"  # longer than a burst counts, as from plugging a cable in, with a gap in the data after it
 _SOME_ERRORS = 10
 _RESEAT = (
     f"{steps.DRAIN} and power-cycle it. If the errors return, have the module reseated, and after that {steps.RETURN}."
@@ -24,7 +24,7 @@ PORT_ERRORS = Alert(
         "port_errors", _PORT > Threshold(_SOME_ERRORS), risen(port.BAD_FRAMES_IN), "Damaged packets in 10 minutes."
     ),
     severity="warning",
-    for_=_LASTING,
+    for_=_ERRORS_FOR,
     page=steps.PORTS_PAGE,
     summary="The port of NPU {device} on {node} keeps seeing damaged packets.",
     description="{value} in 10 minutes, above {threshold}. Check its fibre and optical module.",
@@ -47,7 +47,7 @@ RETRANSMISSIONS = Alert(
         "The share of packets sent twice.",
     ),
     severity="info",
-    for_=_LASTING,
+    for_=_ERRORS_FOR,
     page=steps.PORTS_PAGE,
     summary="NPU {device} of {node} sends many RoCE packets twice.",
     description="It repeats {value} of its packets, above {threshold}. Look for drops in the fabric.",
@@ -130,7 +130,7 @@ HCCS_ERRORS = Alert(
     .label_from("link", "kind", {".*_(.)": "$1"})
     .max(*KEY, "link"),
     severity="warning",
-    for_=_LASTING,
+    for_=_ERRORS_FOR,
     page=steps.HARDWARE_PAGE,
     summary="HCCS link {link} of NPU {device} on {node} keeps seeing CRC errors.",
     description="{value} in 10 minutes, above {threshold}. Plan to drain the node.",
@@ -147,7 +147,7 @@ SIO_ERRORS = Alert(
     "NPUSIOErrors",
     lasting("sio_errors", _SIO > Threshold(_SOME_ERRORS), _SIO, "Die-to-die CRC errors in 10 minutes."),
     severity="warning",
-    for_=_LASTING,
+    for_=_ERRORS_FOR,
     page=steps.HARDWARE_PAGE,
     summary="The die-to-die link of NPU {device} on {node} keeps seeing CRC errors.",
     description="{value} in 10 minutes, above {threshold}. Plan to drain the node.",

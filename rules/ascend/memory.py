@@ -13,7 +13,7 @@ _RETIRED = recorded(
     carry=(),
 )
 _DRIVER_SAYS = history.CODES.having("code", codes.ROWS_RETIRED.hex).max(*KEY)
-_ROWS = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
+_ROWS_OR_PAGES = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
 
 UNCORRECTED_ECC = Alert(
     "NPUUncorrectedECC",
@@ -48,7 +48,7 @@ PAGES_RETIRED = Alert(
         impact="None yet. At 64 the chip is taken out of service.",
         diagnose=_DIAGNOSE,
         remedy="Plan a replacement if the count still grows. It never falls, so silence the alert for a stable chip.",
-        source=f"{steps.FAULT_KNOWLEDGE} give notice at 16. {_ROWS}",
+        source=f"{steps.FAULT_KNOWLEDGE} give notice at 16. {_ROWS_OR_PAGES}",
     ),
 )
 
@@ -67,6 +67,6 @@ WORN_OUT = Alert(
         impact="The device plugin takes the chip out of service.",
         diagnose=_DIAGNOSE,
         remedy=f"{steps.DRAIN}, take the chip out and {steps.RETURN}.",
-        source=f"{steps.FAULT_HANDLING} isolates the chip at 64. {_ROWS}",
+        source=f"{steps.FAULT_HANDLING} isolates the chip at 64. {_ROWS_OR_PAGES}",
     ),
 )

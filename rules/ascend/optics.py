@@ -18,7 +18,9 @@ def _lanes(light: Metric) -> Query:
     return by_name("lane", light, more=(SERIAL,))
 
 
-def _light(name: str, helper: str, when: Query, problem: str, meaning: str, remedy: str, *symptoms: Alert) -> Alert:
+def _light_alert(
+    name: str, helper: str, when: Query, problem: str, meaning: str, remedy: str, *symptoms: Alert
+) -> Alert:
     return Alert(
         name,
         lasting(helper, derived.in_use(when), _READING, f"The worst lane of each port that {problem}."),
@@ -38,7 +40,7 @@ def _light(name: str, helper: str, when: Query, problem: str, meaning: str, reme
     )
 
 
-RECEIVE_LOW = _light(
+RECEIVE_LOW = _light_alert(
     "NPUOpticalReceiveLow",
     "light_in_low",
     _lanes(port.LIGHT_IN).min(*KEY) < _milliwatts(0.6),
@@ -46,7 +48,7 @@ RECEIVE_LOW = _light(
     "A lane is below Huawei's warning level, most often for a dirty connector or a bent fibre.",
     steps.RECABLE,
 )
-RECEIVE_VERY_LOW = _light(
+RECEIVE_VERY_LOW = _light_alert(
     "NPUOpticalReceiveVeryLow",
     "light_in_very_low",
     _lanes(port.LIGHT_IN).min(*KEY) < _milliwatts(0.1445),
@@ -55,7 +57,7 @@ RECEIVE_VERY_LOW = _light(
     steps.RECABLE,
     RECEIVE_LOW,
 )
-RECEIVE_HIGH = _light(
+RECEIVE_HIGH = _light_alert(
     "NPUOpticalReceiveHigh",
     "light_in_high",
     _lanes(port.LIGHT_IN).max(*KEY) > _milliwatts(2.3),
@@ -63,7 +65,7 @@ RECEIVE_HIGH = _light(
     "A lane's receiver is overloaded.",
     "Check that the modules at both ends are of one type, and replace the far one if it sends too much.",
 )
-SEND_LOW = _light(
+SEND_LOW = _light_alert(
     "NPUOpticalSendLow",
     "light_out_low",
     _lanes(port.LIGHT_OUT).min(*KEY) < _milliwatts(0.2),
@@ -71,7 +73,7 @@ SEND_LOW = _light(
     "One of the module's lasers is failing or switched off.",
     _REPLACE,
 )
-SEND_HIGH = _light(
+SEND_HIGH = _light_alert(
     "NPUOpticalSendHigh",
     "light_out_high",
     _lanes(port.LIGHT_OUT).max(*KEY) > _milliwatts(2.5),

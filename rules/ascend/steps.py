@@ -2,7 +2,7 @@
 
 from dashgen.rules import common
 
-FIND_NODE = "kubectl get pods -A -o wide --field-selector status.podIP=<ip>  # if the alert names an address; no port"
+FIND_NODE = common.FIND_NODE
 EXPORTER_LOG = "kubectl logs -n <exporter namespace> <exporter pod> --tail 100"
 FIND_CHIP = "npu-smi info -m  # on the node: the card and chip numbers of <device>"
 HEALTH = "npu-smi info -t health -i <card> -c <chip>  # the alarm's level, codes and text"

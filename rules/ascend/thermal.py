@@ -3,18 +3,16 @@
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.ascend import chip, memory
 from dashgen.metrics.ascend.devices import SERIAL, lasting
+from dashgen.rules import common
 from dashgen.rules.ascend import steps
 
 _CORE, _HBM = chip.TEMPERATURE.per_device(SERIAL), memory.HBM_TEMPERATURE.per_device(SERIAL)
 _DIAGNOSE = (
     steps.FIND_NODE,
     "npu-smi info  # compare the chips",
-    "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air",
+    common.CHASSIS,
 )
-_COOL = (
-    "If the whole node or rack is hot, see to its fans, airflow or coolant. If just one chip is, drain the node and "
-    f"have its heat sink checked; if it stays hot, {steps.RETURN}."
-)
+_COOL = f"{common.cooling_step('chip')}; if it stays hot, {steps.RETURN}."
 
 HBM_TEMPERATURE = Alert(
     "NPUHBMTemperatureHigh",

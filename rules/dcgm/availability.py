@@ -15,7 +15,7 @@ _ON_THE_BUS = (
     steps.BUG_REPORT,
 )
 _EXPORTER = (
-    steps.EXPORTER_POD,
+    common.FIND_EXPORTER_POD,
     "kubectl logs -n <namespace> <exporter pod>",
     "curl -sS http://<instance>/metrics | head",
 )

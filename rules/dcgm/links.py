@@ -74,7 +74,7 @@ NVLINK_RECOVERY_FAILED = Alert(
     described(suspects.FAILED_RECOVERIES),
     severity="critical",
     for_="0s",
-    lasts="25m",
+    lasts=suspects.FAILED_RECOVERIES_WINDOW,
     summary="An NVLink of GPU {device} on {node} could not recover.",
     description="The link is down, and jobs that span this GPU fail or crawl. Drain the node.",
     explains=(NVLINK_RETRIES,),

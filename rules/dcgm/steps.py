@@ -9,9 +9,8 @@ NVLINK_COUNTERS = (
     "nvidia-smi nvlink -s -i <device>  # link states",
     "nvidia-smi nvlink -e -i <device>  # errors by link",
 )
-EXPORTER_POD = "kubectl get pods -A -o wide | grep -w <address of the instance>"
 
-DRAIN = f"Drain the node (`{common.DRAIN}`, or `scontrol update nodename=<name> state=drain reason=gpu`)"
+DRAIN = common.drain_step("gpu")
 RESET = "stop everything that holds the GPU, dcgm-exporter included, and run `nvidia-smi -r -i <device>`, or reboot"
 
 DCGM_HEALTH = "DCGM's health check (NVIDIA/DCGM `modules/health/DcgmHealthWatch.cpp`, `common/DcgmGPUHardwareLimits.h`)"

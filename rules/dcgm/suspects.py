@@ -38,7 +38,10 @@ NVLINK_RETRIES = _sign(
     derived.nvlink_retries_by_uuid(NVLINK_RETRIES_WINDOW) > 0,
     "NVLink replays and recoveries of the last 15 minutes, if any.",
 )
-_FAILED = new_events("dcgm_gpu:failed_recoveries", health.NVLINK_RECOVERIES_FAILED, "25m", "Failed NVLink recoveries.")
+FAILED_RECOVERIES_WINDOW = "25m"
+_FAILED = new_events(
+    "dcgm_gpu:failed_recoveries", health.NVLINK_RECOVERIES_FAILED, FAILED_RECOVERIES_WINDOW, "Failed NVLink recoveries."
+)
 FAILED_RECOVERIES = _sign("new_failed_recoveries", _FAILED, "The same, for GPUs that have had one lately.")
 PCIE_REPLAYS = held_rate(
     "dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE

@@ -1,14 +1,11 @@
 """Heat and throttling."""
 
 from dashgen import Alert, Runbook
+from dashgen.rules import common
 from dashgen.rules.dcgm import suspects
 
 _READINGS = "nvidia-smi -q -i <device> -d TEMPERATURE,PERFORMANCE,POWER"
-_CHASSIS = "ipmitool sdr type Fan; ipmitool sdr type Temperature  # fans and inlet air"
-_COOL = (
-    "If the whole node or rack is hot, see to its fans, airflow or coolant. If just one GPU is, drain the node and "
-    "have its heat sink checked. Meanwhile `nvidia-smi -i <device> -pl <watts>` lowers its power limit."
-)
+_COOL = f"{common.cooling_step('GPU')}. Meanwhile `nvidia-smi -i <device> -pl <watts>` lowers its power limit."
 
 THROTTLED = Alert(
     "GPUThrottled",
@@ -21,7 +18,7 @@ THROTTLED = Alert(
         meaning="One of the clock events hw_slowdown, sw_thermal, hw_thermal and hw_power_brake has lasted or kept "
         "returning. Idling and reaching the power cap are normal, and do not count.",
         impact="A hardware slowdown halves the clocks or worse.",
-        diagnose=(_READINGS, _CHASSIS, "ipmitool sdr type 'Power Supply'"),
+        diagnose=(_READINGS, common.CHASSIS, "ipmitool sdr type 'Power Supply'"),
         remedy=f"For a power brake, look for a failed supply or feed. For heat: {_COOL}",
         source="canonical/hardware-observer-operator alerts on these bits after 5 minutes. This waits 10, because "
         "a single sample counts for up to 5.",
@@ -38,7 +35,7 @@ MEMORY_TEMPERATURE = Alert(
     runbook=Runbook(
         meaning="The HBM is above its operating limit.",
         impact="The GPU slows itself down, and memory errors become likelier.",
-        diagnose=(_READINGS, _CHASSIS),
+        diagnose=(_READINGS, common.CHASSIS),
         remedy=_COOL,
         source="An A100 SXM4 80GB reports 95 °C as its memory's operating maximum (nvidia-smi output in "
         "influxdata/telegraf's test data). Other models' limits were not found.",
@@ -56,7 +53,7 @@ TEMPERATURE = Alert(
     runbook=Runbook(
         meaning="The GPU core is near the temperature at which it slows itself down.",
         impact="A few degrees more cut its clocks, which slows every job that it is part of. Further up it shuts down.",
-        diagnose=(_READINGS, _CHASSIS),
+        diagnose=(_READINGS, common.CHASSIS),
         remedy=_COOL,
         source="85 °C is the operating maximum that an A100 SXM4 80GB reports, the lowest of the models seen. These "
         "are single machines' readings, not data sheets; set your own under `alerts.GPUTemperatureHigh.models`.\n\n"

@@ -22,7 +22,7 @@ def _table(xids: tuple[xid.Xid, ...]) -> str:
     return "\n".join(("| XID | meaning | first step |", "|---|---|---|", *rows))
 
 
-def _listing(name: str) -> Callable[[Alert, Site], Alert]:
+def _with_site_codes(name: str) -> Callable[[Alert, Site], Alert]:
     """Gives an alert the words and the table of the codes that have this class at the site."""
 
     def adapt(alert: Alert, site: Site) -> Alert:
@@ -48,7 +48,7 @@ XID_APPLICATION = SiteAlert(
     summary="A program caused XID {xid} on GPU {device} of {node}.",
     description="XID {xid} ({xid:words}). The hardware is probably fine; tell the workload's owner.",
     words=_words("application", Site()),
-    adapt=_listing("application"),
+    adapt=_with_site_codes("application"),
     runbook=Runbook(
         meaning=f"The driver reported an error that programs usually cause. The alert holds for {WINDOW}.",
         impact="The program has probably crashed. Other work on the GPU goes on.",
@@ -67,7 +67,7 @@ XID_ERROR = SiteAlert(
     summary="GPU {device} of {node} reported XID {xid}.",
     description="XID {xid} ({xid:words}). Read the node's kernel log, and check the job that ran there.",
     words=_words("error", Site()),
-    adapt=_listing("error"),
+    adapt=_with_site_codes("error"),
     runbook=Runbook(
         meaning=f"The driver reported a hardware or driver error that is not known to be fatal. The alert "
         f"holds for {WINDOW} and then resolves, whether or not the GPU has recovered. A code that was there when the "
@@ -108,7 +108,7 @@ XID_FATAL = SiteAlert(
     summary="GPU {device} of {node} has failed with XID {xid}.",
     description="XID {xid} ({xid:words}). Jobs on this {model} are dead or hung: keep new ones off the node.",
     words=_words("fatal", Site()),
-    adapt=_listing("fatal"),
+    adapt=_with_site_codes("fatal"),
     explains=(
         *(XID_ERROR, XID_APPLICATION, RECOVERY_REQUESTED, availability.GPU_LOST, availability.ALL_GPUS_LOST),
         *(memory.UNCORRECTED_ECC, memory.REMAP_FAILURE, memory.RESET_PENDING, links.NVLINK_FAILING),

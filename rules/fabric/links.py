@@ -8,12 +8,12 @@ from dashgen.rules import common
 _STATE = "ibstat <device> <port>"
 _CABLE = "mlxlink -d <device> -m -c  # the module, its light levels and the bit error rate"
 _COUNTERS = "grep . /sys/class/infiniband/<device>/ports/<port>/counters/*"
-_DRAIN = f"Drain the node (`{common.DRAIN}`, or `scontrol update nodename=<name> state=drain reason=network`)"
+_DRAIN = common.drain_step("network")
 _RESEAT = (
     "Clean and reseat the cable at both ends, then replace it, then try another switch port. If the fault stays with "
     "the adapter, return it to the vendor."
 )
-_CLEAR = (
+_CLEAR_COUNTERS = (
     "Afterwards clear the counters with `perfquery -R -C <device> -P <port>`, or reboot: a full counter stands still "
     "and hides new errors."
 )
@@ -38,7 +38,7 @@ SYMBOL_ERRORS = Alert(
         "their counter.",
         impact="Packets are sent again, which slows every job that spans this node. The link may soon fail.",
         diagnose=(_CABLE, _COUNTERS),
-        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR}",
+        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR_COUNTERS}",
         source=f"{_NVSENTINEL} takes over 120 an hour as fatal, from InfiniBand's limit of one bad bit in 10^12.",
     ),
 )
@@ -55,7 +55,7 @@ INTEGRITY_ERRORS = Alert(
         meaning="Physical errors passed the port's own limit, or its receive buffer overran again and again.",
         impact="The link loses packets and may retrain, which stalls or ends jobs that span this node.",
         diagnose=(_CABLE, _COUNTERS),
-        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR}",
+        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR_COUNTERS}",
         source=f"{_NVSENTINEL} takes any rise of either counter as fatal.",
     ),
 )
@@ -74,7 +74,7 @@ FLAPPING = Alert(
         "the switch has the same effect. The alert ends within an hour of the last loss.",
         impact="Each loss can end every job that spans this node.",
         diagnose=("journalctl -k --since -2h | grep -iE 'mlx5|link (down|up)'", _CABLE, _COUNTERS),
-        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR}",
+        remedy=f"{_DRAIN}. {_RESEAT} {_CLEAR_COUNTERS}",
         source="NVIDIA's cluster bring-up guide flags 2 losses in 24 hours. The hour, which lets the alert end soon "
         "after a repair, is this project's choice.",
     ),

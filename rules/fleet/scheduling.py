@@ -47,7 +47,7 @@ def unseen(maker: str, catalog: Catalog, resource_names: str) -> Alert:
             ),
             remedy="Give the exporter's DaemonSet the node's tolerations and labels, and check that it is scraped. If "
             "it reports the node under another name, set the catalog's `node_label`.",
-            source=common.OURS,
+            source=common.NO_THRESHOLD,
         ),
     )
 

@@ -3,6 +3,7 @@
 from dashgen import Alert, Runbook, Threshold
 from dashgen.metrics.joins import slurm_gpus
 from dashgen.metrics.slurm import history
+from dashgen.rules import common
 from dashgen.rules.slurm.steps import UNNAMED
 
 SLURM_IDLE = Alert(
@@ -24,7 +25,7 @@ SLURM_IDLE = Alert(
         ),
         remedy="End a forgotten interactive session or a hung job. Have jobs ask for only the GPUs that they use, and "
         "run long preprocessing as a job without GPUs.",
-        source="The threshold and duration are this project's choice.",
+        source=common.OWN_THRESHOLD,
     ),
 )
 

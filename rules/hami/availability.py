@@ -55,7 +55,7 @@ EXPORTER_DOWN = Alert(
             "curl -sS http://<instance>/metrics | head",
         ),
         remedy="Bring the node back, or restart the pod.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 
@@ -104,7 +104,7 @@ DEVICE_LOST = Alert(
         diagnose=(*_PLUGIN_LOGS, _REGISTERED),
         remedy=f"{_DRIVER_FAILED} Return a device that is lost again to the vendor. Otherwise restart the node's "
         "hami-device-plugin pod. After removing a device on purpose, silence the alert.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 
@@ -122,7 +122,7 @@ USAGE_MISSING = Alert(
         diagnose=_PLUGIN_LOGS,
         remedy=f"{_DRIVER_FAILED} Otherwise restart the node's "
         "hami-device-plugin pod, and check that Prometheus has it as a target.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 

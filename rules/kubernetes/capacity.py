@@ -43,7 +43,7 @@ FRAGMENTED = Alert(
         diagnose=(*_PENDING, "kubectl describe nodes | grep -A 12 'Allocated resources'"),
         remedy="Delete or evict the small pods of the emptiest node. To keep it from recurring, score nodes with "
         "`MostAllocated`, or give large pods a priority that preempts.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 
@@ -63,6 +63,6 @@ STRANDED = Alert(
         impact="They are paid for, and no pod can have them.",
         diagnose=("kubectl get node <node>", "kubectl describe node <node>"),
         remedy="Finish the repair and run `kubectl uncordon <node>`, or remove the node from the cluster.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )

@@ -4,12 +4,12 @@ from dashgen import LOOKBACK, Alert, Runbook
 from dashgen.metrics.kubernetes import derived, history
 from dashgen.rules import common
 
-_LOOK = (
+_DIAGNOSE = (
     "kubectl describe node <node>  # compare Capacity with Allocatable",
     "kubectl get pods -A -o wide --field-selector spec.nodeName=<node> | grep -i plugin",
     "kubectl logs -n <namespace> <device plugin pod> --tail 100",
 )
-_WAIT = "No threshold. Fifteen minutes, which let a plugin restart or change its mode, are this project's choice."
+_SOURCE = "No threshold. Fifteen minutes, which let a plugin restart or change its mode, are this project's choice."
 _OFFERED, _REGISTERED = derived.ALLOCATABLE.sum("node"), derived.CAPACITY.sum("node")
 
 UNHEALTHY = Alert(
@@ -27,11 +27,11 @@ UNHEALTHY = Alert(
         meaning="The node's allocatable accelerators are fewer than its capacity, and it is not cordoned. The count is "
         "in the scheduler's units, so one shared or partitioned device can be several.",
         impact="Pods that need the whole node cannot be placed. A pod that already holds the device keeps it.",
-        diagnose=_LOOK,
+        diagnose=_DIAGNOSE,
         remedy=f"If the device is faulty, run `{common.DRAIN}` and follow the runbook of its own alert, which says "
         "when to return it to the vendor. NVIDIA's plugin withdraws a GPU on most XIDs and never takes it back, so "
         "after a harmless one restart the plugin's pod.",
-        source=_WAIT,
+        source=_SOURCE,
     ),
 )
 
@@ -51,10 +51,10 @@ NONE_OFFERED = Alert(
         f"registered or offered some within the last {LOOKBACK}. The capacity falls to 0 too, five minutes after "
         "the plugin stops.",
         impact="No new pod can use the node's accelerators. If the driver has failed, so have the running ones.",
-        diagnose=_LOOK,
+        diagnose=_DIAGNOSE,
         remedy=f"Restart the device plugin's pod. If the driver does not answer, run `{common.DRAIN}` and reboot the "
         "node. After moving a node to DRA or to passthrough on purpose, silence the alert.",
-        source=_WAIT,
+        source=_SOURCE,
     ),
 )
 
@@ -74,7 +74,7 @@ EXPORTER_DOWN = Alert(
             "kubectl logs -n <namespace> <pod> --previous",
         ),
         remedy="Restart it. If it runs out of memory, raise its limit or shard it.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 

@@ -9,10 +9,9 @@ from dashgen.rules import common
 from dashgen.rules.neuron import workloads
 from dashgen.units import COUNT
 
-_FIND_NODE = "kubectl get pods -A -o wide --field-selector status.podIP=<ip>  # if the alert names an address; no port"
-_ON_THE_NODE = (_FIND_NODE, "timeout 30 neuron-ls  # on the node", "journalctl -k --since -2h | grep -i neuron")
+_ON_THE_NODE = (common.FIND_NODE, "timeout 30 neuron-ls  # on the node", "journalctl -k --since -2h | grep -i neuron")
 _MONITOR = (
-    _FIND_NODE,
+    common.FIND_NODE,
     "kubectl logs -n <namespace> <monitor pod> --tail 100",
     "curl -sS http://<instance>/metrics | head",
 )

@@ -4,6 +4,7 @@ from dashgen import Alert, Query, Runbook, Threshold, held
 from dashgen.metrics.neuron import derived, runtime
 from dashgen.metrics.neuron.derived import MODEL, OWNER, RUNTIME
 from dashgen.metrics.neuron.devices import ANSWERING, EXECUTIONS, MACHINE, lasting
+from dashgen.rules import common
 
 _DATADOG = "The monitors in DataDog/integrations-core `aws_neuron/assets/monitors`"
 _PROCESSES = ("neuron-ls  # on the node: the processes on each device", "neuron-top")
@@ -72,7 +73,7 @@ FAILING = Alert(
         impact="Some requests or training steps fail.",
         diagnose=_LOGS,
         remedy=_OUTCOMES,
-        source="The threshold and duration are this project's choice.",
+        source=common.OWN_THRESHOLD,
     ),
 )
 

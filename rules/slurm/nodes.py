@@ -4,6 +4,7 @@ from dashgen import Alert, Query, Runbook, Threshold, held, recorded
 from dashgen.metrics.slurm import derived, either, history, nodes
 from dashgen.metrics.slurm.derived import IS_DOWN, IS_DRAINED, IS_IN_MAINTENANCE, NODE, SLURM
 from dashgen.metrics.slurm.history import in_state, lately
+from dashgen.rules import common
 from dashgen.rules.slurm.steps import UNNAMED
 
 _REASONS = "sinfo -R  # why, since when and by whom"
@@ -23,8 +24,8 @@ def _many(state: str, count: Query) -> Query:
     return recorded(f"slurm_cluster:{state}_share", share, about).latest() > Threshold(0.25, maximum=1)
 
 
-def _each(state: str, named: Query, count: Query, known: Query) -> Query:
-    """The nodes by name, or else the Slurm cluster, if it counts such nodes and none of its states is `known`."""
+def _named_or_counted(state: str, named: Query, count: Query, known: Query) -> Query:
+    """The `named` nodes, or else one series for a Slurm cluster that counts such nodes but has none in `known`."""
     by_name = held(f"slurm_node:{state}", named, history.STATES.max(SLURM), f"Nodes that the syncer shows as {state}.")
     counted = recorded(f"slurm_cluster:{state}", count, f"The count of nodes that are {state}.")
     return by_name.otherwise((counted.latest() > 0).unless(known.max(SLURM)))
@@ -38,7 +39,7 @@ _DOWN_COUNT = either.NODES_DOWN.per(SLURM)
 
 DOWN = Alert(
     "SlurmNodeDown",
-    _each("down", in_state(IS_DOWN), _DOWN_COUNT, _lately_in(IS_DOWN)),
+    _named_or_counted("down", in_state(IS_DOWN), _DOWN_COUNT, _lately_in(IS_DOWN)),
     severity="warning",
     for_="15m",
     summary="A Slurm node in {namespace} is down: {node}",
@@ -75,17 +76,19 @@ MANY_DOWN = Alert(
         diagnose=_DIAGNOSE_MANY,
         remedy="Stop or undo a rollout. If slurmd runs, check DNS, the network and authentication between slurmd "
         "and slurmctld. Delete nodes that were scaled away for good: `scontrol delete nodename=<names>`.",
-        source="The threshold and duration are this project's choice.",
+        source=common.OWN_THRESHOLD,
     ),
 )
 
 _WORKING = (lately(history.GPUS_ALLOCATED) > 0).otherwise(nodes.CPUS_ALLOCATED.per(*NODE) > 0)
 _LEFT_DRAINED = in_state(IS_DRAINED).unless(_WORKING).unless(in_state(f"{IS_DOWN}|{IS_IN_MAINTENANCE}"))
-_LEFT_COUNT = derived.LEFT_DRAINED_COUNT.otherwise(nodes.DRAINED.per(SLURM))
+_LEFT_DRAINED_COUNT = derived.LEFT_DRAINED_COUNT.otherwise(nodes.DRAINED.per(SLURM))
 
 DRAINED = Alert(
     "SlurmNodeDrained",
-    _each("drained", _LEFT_DRAINED, _LEFT_COUNT, _lately_in(IS_DOWN, IS_DRAINED, IS_IN_MAINTENANCE)),
+    _named_or_counted(
+        "drained", _LEFT_DRAINED, _LEFT_DRAINED_COUNT, _lately_in(IS_DOWN, IS_DRAINED, IS_IN_MAINTENANCE)
+    ),
     severity="warning",
     for_="25m",
     summary="A Slurm node in {namespace} stays drained: {node}",
@@ -117,6 +120,6 @@ MANY_DRAINED = Alert(
         diagnose=_DIAGNOSE_MANY,
         remedy="A failing prolog, epilog or health check drains every node that it runs on: fix it first, then run "
         f"{_RESUME}. For a stuck rollout, find the pod that does not become ready.",
-        source="The threshold and duration are this project's choice.",
+        source=common.OWN_THRESHOLD,
     ),
 )

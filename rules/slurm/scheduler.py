@@ -9,7 +9,7 @@ _SDIAG = "[sdiag manual](https://slurm.schedmd.com/sdiag.html)"
 _CONF = "[slurm.conf manual](https://slurm.schedmd.com/slurm.conf.html)"
 _PARAMETERS = "scontrol show config | grep SchedulerParameters"
 _BY_USER = "squeue -h -o %u | sort | uniq -c | sort -rn | head  # whose jobs fill the queue"
-_MOVE = "If you raise the limit, raise this alert's threshold with it."
+_RAISE_TOO = "If you raise the limit, raise this alert's threshold with it."
 _MEAN = "The value is a mean over 15 minutes."
 
 
@@ -81,7 +81,7 @@ JOB_LIMIT = Alert(
         meaning="slurmctld's job table is nearly full. Jobs that ended within `MinJobAge` take up room too.",
         impact="At the limit nobody can submit a job.",
         diagnose=("scontrol show config | grep MaxJobCount", _BY_USER),
-        remedy=f"Cap the largest submitters with `MaxSubmitJobs`, or raise `MaxJobCount`. {_MOVE}",
+        remedy=f"Cap the largest submitters with `MaxSubmitJobs`, or raise `MaxJobCount`. {_RAISE_TOO}",
         source=f"90% of the default `MaxJobCount` in the {_CONF}.",
     ),
 )
@@ -98,7 +98,7 @@ SLOW_PASS = Alert(
         meaning=f"Main passes use most of the time that they are allowed. {_MEAN}",
         impact="Jobs further down the queue start late, and slurmctld answers slowly during each pass.",
         diagnose=("sdiag  # Main schedule statistics", _PARAMETERS, _BY_USER),
-        remedy=f"Turn many small jobs into arrays, or tune `default_queue_depth` and `max_sched_time`. {_MOVE}",
+        remedy=f"Turn many small jobs into arrays, or tune `default_queue_depth` and `max_sched_time`. {_RAISE_TOO}",
         source=f"Three quarters of the default `max_sched_time` in the {_CONF}.",
     ),
 )
@@ -119,7 +119,7 @@ SLOW_BACKFILL = Alert(
         meaning=f"Backfill passes run out of time while jobs wait. {_MEAN}",
         impact=_UNEXAMINED,
         diagnose=_BACKFILL,
-        remedy=f"Set `bf_continue`, coarsen `bf_resolution`, shorten `bf_window` or raise `bf_max_time`. {_MOVE}",
+        remedy=f"Set `bf_continue`, coarsen `bf_resolution`, shorten `bf_window` or raise `bf_max_time`. {_RAISE_TOO}",
         source=f"Two thirds of the default `bf_max_time` in the {_CONF}, since sleeps count toward that limit but "
         "not toward the metric.",
     ),
@@ -139,7 +139,7 @@ BACKFILL_DEPTH = Alert(
         "that many still wait.",
         impact=_UNEXAMINED,
         diagnose=_BACKFILL,
-        remedy=f"Share out the pass with `bf_max_job_user`, or raise `bf_max_job_test`. {_MOVE}",
+        remedy=f"Share out the pass with `bf_max_job_user`, or raise `bf_max_job_test`. {_RAISE_TOO}",
         source=f"90% of the default `bf_max_job_test` in the {_CONF}.",
     ),
 )

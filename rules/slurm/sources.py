@@ -94,7 +94,7 @@ METRICS_MISSING = Alert(
         ),
         remedy="Bring slurmctld back, or restart the syncer. Raise the scrape timeout of a slow endpoint, and check "
         "that no relabelling drops metrics. After removing a Slurm cluster on purpose, silence the alert.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 
@@ -112,7 +112,7 @@ FROZEN = Alert(
         diagnose=("scontrol ping", _LOG),
         remedy="Bring slurmctld back, or restart the syncer. slurmctld keeps no old answers itself, so look for a "
         "caching proxy or a Pushgateway between it and Prometheus.",
-        source=common.OURS,
+        source=common.NO_THRESHOLD,
     ),
 )
 
