@@ -7,6 +7,7 @@ from itertools import cycle
 from dashgen import (
     Alert,
     Annotation,
+    Catalog,
     Column,
     Fleet,
     Graph,
@@ -19,11 +20,14 @@ from dashgen import (
     Stat,
     State,
     Table,
+    alerting,
     firing_alerts,
     signals,
 )
 
 BAD = (Level(1, "red"),)  # for counts that should be 0
+SUSPECT = (Level(1, "orange"),)  # for counts that are worth a look above 0
+DEVICE_STATES = {0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")}
 _VENDOR_COLORS = ("blue", "yellow", "purple", "super-light-blue", "dark-orange", "super-light-purple")
 _FAULTY = (
     "Devices that are lost, have a warning or critical alert, or show a fault in their own metrics. "
@@ -49,6 +53,25 @@ def faulty_count(fleet: Fleet) -> Stat:
     """One count for each vendor, so that one vendor's 0 does not stand for another whose rules are not loaded."""
     query, legend = (fleet.faulty("vendor"), "{vendor}") if len(fleet.catalogs) > 1 else (fleet.faulty(), "")
     return Stat("Faulty", _FAULTY, query, legend, color="green", levels=BAD, width=4 if legend else None)
+
+
+def count_stat(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
+    """Counts `found`. It shows 0 only if `among` has data, so that missing data never looks healthy."""
+    count = found.count().or_zero(among.count())
+    return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
+
+
+def device_states(catalog: Catalog, only_trouble: bool = False) -> list[Query]:
+    """Codes of DEVICE_STATES, of which the first that a device has applies. A lost device has one too.
+
+    The state is unknown while the device's exporter is silent, or its node has an alert that names no device.
+    """
+    inventory = catalog.inventory
+    assert inventory is not None
+    faulty = inventory.info.only(Fleet((catalog,)).faulty("node", "device", zeros=False), on=("node", "device"))
+    watched = inventory.seen.unless(alerting(catalog.name).having("device", "").max("node"))
+    trouble = [inventory.lost * 0 + 3, faulty * 2]
+    return trouble if only_trouble else [*trouble, watched * 0, inventory.info]
 
 
 def overview_headline(fleet: Fleet, *catalogs: str) -> tuple[Panel, ...]:

@@ -13,6 +13,7 @@ from dashgen import (
     value_as_hex,
 )
 from dashgen.metrics.ascend import chip, memory, port
+from dashgen.metrics.ascend.codes import FaultCode
 from dashgen.metrics.ascend.devices import ANSWERING, INVENTORY, KEY, SERIAL, lasting
 from dashgen.metrics.ascend.exporter import PORT_LABELS
 
@@ -56,6 +57,11 @@ CODES = recorded(
     ),
     "A series for each fault code.",
 )
+
+
+def codes_among(*chosen: FaultCode, negate: bool = False) -> Query:
+    return CODES.having("code", "|".join(code.hex for code in chosen), negate=negate)
+
 
 _UNCORRECTED = memory.UNCORRECTED.nonzero().per_device(SERIAL)
 

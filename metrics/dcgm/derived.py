@@ -101,6 +101,16 @@ def latest_nonzero(name: str, field: Selectable, about: str) -> Query:
     return recorded(f"dcgm_gpu:{name}", field.latest().nonzero().per_device(), about, carry=())
 
 
+def manager_not_ready(state: Query) -> Query:
+    """1 not started, 2 starting and 4 failed. Fabric Manager's other states are ready, or say that it cannot tell."""
+    return (state > 0).differs_from(3) < 5
+
+
+def fabric_unhealthy(state: Query) -> Query:
+    """2 unhealthy, and 3 reduced capacity."""
+    return state >= 2
+
+
 ECC_WINDOW = "25m"
 NEW_ECC_ERRORS = recorded(
     "dcgm_gpu:new_ecc_errors",

@@ -13,10 +13,6 @@ _ALERTED_ELSEWHERE = (codes.ROWS_RETIRED, codes.PORT_DOWN)
 _OTHERS = tuple(code for code in codes.CODES if not code.fatal and code not in _ALERTED_ELSEWHERE)
 
 
-def _any_of(*chosen: codes.FaultCode) -> str:
-    return "|".join(code.hex for code in chosen)
-
-
 def _table(chosen: tuple[codes.FaultCode, ...]) -> str:
     rows = (f"| {code.hex} | {code.meaning} | {code.action} |" for code in chosen)
     return "\n".join(("| code | meaning | action |", "|---|---|---|", *rows))
@@ -59,7 +55,7 @@ UNREADABLE = Alert(
 
 FAULT_CODE = Alert(
     "NPUFaultCode",
-    INVENTORY.described(history.CODES.having("code", _any_of(*codes.FATAL, *_ALERTED_ELSEWHERE), negate=True)),
+    INVENTORY.described(history.codes_among(*codes.FATAL, *_ALERTED_ELSEWHERE, negate=True)),
     severity="warning",
     for_="10m",
     summary="NPU {device} of {node} has fault code {code} ({code:words}).",
@@ -78,7 +74,7 @@ FAULT_CODE = Alert(
 
 FATAL_CODE = Alert(
     "NPUFaultCodeFatal",
-    INVENTORY.described(history.CODES.having("code", _any_of(*codes.FATAL))),
+    INVENTORY.described(history.codes_among(*codes.FATAL)),
     severity="critical",
     for_="0s",
     summary="NPU {device} of {node} has failed with code {code} ({code:words}).",

@@ -12,7 +12,7 @@ _RETIRED = recorded(
     "Pages retired after uncorrectable errors, if any.",
     carry=(),
 )
-_DRIVER_SAYS = history.CODES.having("code", codes.ROWS_RETIRED.hex).max(*KEY)
+_DRIVER_SAYS = history.codes_among(codes.ROWS_RETIRED).max(*KEY)
 _ROWS_OR_PAGES = "Huawei counts rows and the exporter pages; that they are the same is unconfirmed."
 
 UNCORRECTED_ECC = Alert(

@@ -47,14 +47,15 @@ PCIE_REPLAYS = held_rate(
     "dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE
 )
 
-# 1 not started, 2 starting and 4 failed. The other states are ready, or say that this GPU cannot tell.
 MANAGER_NOT_READY = _sign(
     "fabric_manager_not_ready",
-    (health.FABRIC_MANAGER.latest().per_device() > 0).differs_from(3) < 5,
+    derived.manager_not_ready(health.FABRIC_MANAGER.latest().per_device()),
     "GPUs that Fabric Manager has not set up.",
 )
 FABRIC_UNHEALTHY = _sign(
-    "fabric_unhealthy", health.FABRIC_HEALTH.latest().per_device() >= 2, "GPUs that report a fault of the fabric."
+    "fabric_unhealthy",
+    derived.fabric_unhealthy(health.FABRIC_HEALTH.latest().per_device()),
+    "GPUs that report a fault of the fabric.",
 )
 
 _EVENTS = health.CLOCK_EVENTS.or_else(health.CLOCK_EVENTS_IN_WINDOW, health.CLOCK_EVENTS_TOTAL)

@@ -13,14 +13,13 @@ from dashgen import (
     State,
     Table,
     Variable,
-    alerting,
     by_name,
     first_of,
     units,
 )
 from dashgen.dashboards import common
 from dashgen.dashboards.amd.parts import ERROR_COLUMNS, GPU, GPUS
-from dashgen.metrics.amd import derived, health, usage
+from dashgen.metrics.amd import CATALOG, derived, health, usage
 from dashgen.metrics.amd.devices import INVENTORY, JOBS, PRESENT
 from dashgen.metrics.amd.partitions import MODE, PARTITION, SERIAL, ours, whole
 from dashgen.rules.amd import thermal
@@ -31,18 +30,11 @@ _WINDOW = "$__rate_interval"
 _PARTITION = LabelColumn(PARTITION, "Partition", width=90)
 _HEALTH = {0: State("unhealthy", "red"), 1: State("passed", "text")}
 
-# It keeps a row for a lost GPU, whose own series have gone. By serial number too, since another may have its index.
-_WATCHED = INVENTORY.seen.unless(alerting("amd").having("device", "").max("node"))
-_FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
+# By serial number too, since another GPU may have the index of a lost one.
 _STATE = Column(
     "State",
-    first_of(
-        [
-            each.max("node", "device", SERIAL)
-            for each in (INVENTORY.lost * 0 + 3, _FAULTY * 2, _WATCHED * 0, INVENTORY.info)
-        ]
-    ),
-    states={0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")},
+    first_of([each.max("node", "device", SERIAL) for each in common.device_states(CATALOG)]),
+    states=common.DEVICE_STATES,
     width=90,
 )
 
@@ -179,9 +171,9 @@ _LINKS = (
             Column("Rate", whole(usage.PCIE_SPEED).per_device()),
             Column("Highest rate", whole(usage.PCIE_MAX_SPEED).per_device()),
             Column("Replays", whole(health.PCIE_REPLAYS).per_device()),
-            Column("Replays in 1 h", whole(health.PCIE_REPLAYS).growth("1h"), levels=(Level(1, "orange"),)),
+            Column("Replays in 1 h", whole(health.PCIE_REPLAYS).growth("1h"), levels=common.SUSPECT),
             Column("Recoveries", whole(health.PCIE_RECOVERIES).per_device()),
-            Column("Recoveries in 1 h", whole(health.PCIE_RECOVERIES).growth("1h"), levels=(Level(1, "orange"),)),
+            Column("Recoveries in 1 h", whole(health.PCIE_RECOVERIES).growth("1h"), levels=common.SUSPECT),
         ),
         width=24,
         height=10,

@@ -2,7 +2,7 @@
 
 from dashgen import Column, Dashboard, Graph, LabelColumn, Level, Line, Row, Table, Variable, first_of
 from dashgen.dashboards import common
-from dashgen.dashboards.amd.parts import ERROR_COLUMNS, GPU, GPUS
+from dashgen.dashboards.amd.parts import ERROR_COLUMNS, GPU, GPUS, UNCORRECTED
 from dashgen.metrics.amd import derived, usage
 from dashgen.metrics.amd.devices import PRESENT
 from dashgen.metrics.amd.partitions import MODE, whole
@@ -10,7 +10,7 @@ from dashgen.rules.amd import thermal
 
 _ANY_ERRORS = first_of([column.query > 0 for column in ERROR_COLUMNS])
 # Any uncorrected error ranks above any number of corrected ones.
-_WORST_ERRORS = ((ERROR_COLUMNS[0].query > 0) + 1e12).otherwise(_ANY_ERRORS)
+_WORST_ERRORS = ((UNCORRECTED.query > 0) + 1e12).otherwise(_ANY_ERRORS)
 
 _TROUBLE = (
     Table(

@@ -3,7 +3,7 @@
 from dashgen import Column, Dashboard, Graph, LabelColumn, Line, Row, Stat, Table, first_of
 from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
-from dashgen.dashboards.ascend.parts import MODEL, NPU, NPUS, tally, worst
+from dashgen.dashboards.ascend.parts import MODEL, NPU, NPUS, worst
 from dashgen.metrics.ascend import chip, codes, derived, history, memory
 from dashgen.metrics.ascend.devices import HEALTH, INVENTORY
 from dashgen.rules.ascend import thermal
@@ -13,31 +13,31 @@ _NODES = chip.CHIP_COUNT.per("node")
 _UNREADABLE = derived.live(chip.HEALTH.per_device().equals(-1))
 _TROUBLES = {**derived.FAULTS, "unreadable": _UNREADABLE, "lost": derived.LOST}
 _CODES = INVENTORY.described(history.CODES)
-_FATAL = INVENTORY.described(history.CODES.having("code", "|".join(code.hex for code in codes.FATAL)))
+_FATAL = INVENTORY.described(history.codes_among(*codes.FATAL))
 
 _HEADLINE = (
     common.faulty_count(NPUS),
-    tally(
+    common.count_stat(
         "Lost",
         "Chips that have gone within the last day from a node whose other chips report.",
         derived.LOST,
         INVENTORY.info,
         "red",
     ),
-    tally(
+    common.count_stat(
         "Unreadable",
         "Chips whose health the exporter cannot read. Before 26.1 they count as unhealthy.",
         _UNREADABLE,
         derived.DEVICES,
     ),
-    tally(
+    common.count_stat(
         "Exporters down",
         "Exporters of any model that do not answer, or that answer and list no chip.",
         HEALTH.dead.otherwise(HEALTH.empty),
         HEALTH.targets,
         "red",
     ),
-    tally(
+    common.count_stat(
         "Stale nodes",
         "Nodes of any model whose exporter answers with no current reading: a wrong clock, or a hung driver.",
         derived.STALE_NODES,

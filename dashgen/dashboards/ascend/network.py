@@ -1,8 +1,9 @@
 """The fleet's RoCE ports, optics and links between chips."""
 
 from dashgen import Alert, Column, Dashboard, Graph, Level, Line, Metric, Note, Query, Row, Stat, Table, first_of
+from dashgen.dashboards import common
 from dashgen.dashboards.ascend import parts
-from dashgen.dashboards.ascend.parts import MODEL, NPU, tally, worst
+from dashgen.dashboards.ascend.parts import MODEL, NPU, worst
 from dashgen.metrics.ascend import derived, history, interconnect, port
 from dashgen.metrics.ascend.devices import INVENTORY
 from dashgen.rules.ascend import links, optics
@@ -28,12 +29,12 @@ def _rate(counter: Metric, legend: str) -> Line:
 
 
 def _errors(title: str, query: Query) -> Column:
-    return Column(title, query.apply("round"), levels=parts.ANY)
+    return Column(title, query.apply("round"), levels=common.SUSPECT)
 
 
 def _ports(title: str, about: str, alert: Alert, among: Query, color: str = "orange", none: str = _NO_PORTS) -> Stat:
     """The ports that meet the alert's condition. Without the helper series there is no 0."""
-    return tally(title, about, alert.when, among.only(INVENTORY.info.max(*derived.CHIP)), color, none)
+    return common.count_stat(title, about, alert.when, among.only(INVENTORY.info.max(*derived.CHIP)), color, none)
 
 
 _HEADLINE = (

@@ -119,7 +119,7 @@ _HCCS = (
     chip_table(
         "HCCS by link",
         "Errors are over the time range. Flit rates read low when a 32-bit counter wraps; byte rates are samples.",
-        Column("CRC errors", interconnect.HCCS_ERRORS.growth(RANGE, "link"), levels=parts.ANY),
+        Column("CRC errors", interconnect.HCCS_ERRORS.growth(RANGE, "link"), levels=common.SUSPECT),
         Column("Flits in", interconnect.FLITS_IN.rate().per_device("link")),
         Column("Flits out", interconnect.FLITS_OUT.rate().per_device("link")),
         Column("Received", interconnect.HCCS_LINK_IN.per_device("link")),

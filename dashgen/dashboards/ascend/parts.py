@@ -13,7 +13,6 @@ from dashgen import (
     Metric,
     Query,
     Row,
-    Stat,
     State,
     Table,
     Variable,
@@ -34,7 +33,6 @@ CHIP_LEGEND = "{node} NPU {device}"
 RANGE = "$__range"
 LIGHT = replace(units.MILLIWATTS, grafana="suffix:mW")  # Grafana's own would mix mW and µW in one column
 _LOST = -2  # beside the states of the health metric
-ANY = (Level(1, "orange"),)
 PORT_TROUBLES = {
     "link down": links.LINK_DOWN,
     "probe fails": links.PROBE_FAILING,
@@ -55,12 +53,6 @@ def colored(metric: Metric, zero: str = "red") -> dict[int, State]:
     """
     colors = {-1: "orange", 0: zero, 1: "text"}
     return {value: State(text, colors[value]) for value, text in metric.states.items()}
-
-
-def tally(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
-    """Counts `found`. It shows 0 only if `among` has data, so that missing data never looks healthy."""
-    count = found.count().or_zero(among.count())
-    return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
 
 
 def worst(
@@ -115,8 +107,8 @@ def light_out(query: Query) -> Column:
     return Column("Sent", query.in_unit(LIGHT), color="red", levels=levels, decimals=2)
 
 
-UNCORRECTED = Column("Uncorrected", memory.UNCORRECTED.per_device(), levels=(Level(1, "red"),))
-UNCORRECTED_EVER = Column("Uncorrected, ever", memory.UNCORRECTED_EVER.per_device(), levels=ANY)
+UNCORRECTED = Column("Uncorrected", memory.UNCORRECTED.per_device(), levels=common.BAD)
+UNCORRECTED_EVER = Column("Uncorrected, ever", memory.UNCORRECTED_EVER.per_device(), levels=common.SUSPECT)
 CORRECTED = Column("Corrected", memory.CORRECTED.per_device())
 RETIRED_UNCORRECTED = Column(
     "Retired, uncorrected",
@@ -138,7 +130,7 @@ def chip_table(title: str, about: str, *columns: Column, labels: tuple[str | Lab
 
 
 def grown(title: str, counter: Metric, harmless: bool = False) -> Column:
-    return Column(title, counter.growth(RANGE), levels=() if harmless else ANY)
+    return Column(title, counter.growth(RANGE), levels=() if harmless else common.SUSPECT)
 
 
 def node_page(name: str, title: str, about: str, *rows: Row) -> Dashboard:

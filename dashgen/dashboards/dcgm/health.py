@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Query, Row, Stat, Table, units
+from dashgen import Column, Dashboard, Graph, Level, Line, Row, Stat, Table, units
 from dashgen.dashboards import common
 from dashgen.dashboards.dcgm import parts
 from dashgen.dashboards.dcgm.parts import FLAG, GPU, GPUS, MODEL, xid_states
@@ -11,14 +11,7 @@ from dashgen.metrics.dcgm.devices import INVENTORY
 from dashgen.rules.dcgm import availability, links, memory, thermal
 
 _WORST = 20
-_ANY = (Level(1, "orange"),)
-_JUDGED = GPUS.faulty()  # has a value only where the rules run
-
-
-def _count(title: str, about: str, found: Query, among: Query, color: str = "orange", none: str = "") -> Stat:
-    """Counts `found`. It shows 0 only if `among` has data, so that missing data never looks healthy."""
-    count = found.count().or_zero(among.count())
-    return Stat(title, about, count, color="green", levels=(Level(1, color),), no_value=none)
+_RULES_RUN = GPUS.faulty()  # has a value only where the rules run
 
 
 def _worst(title: str, about: str, *columns: Column, none: str = "", width: int = 12) -> Table:
@@ -27,19 +20,21 @@ def _worst(title: str, about: str, *columns: Column, none: str = "", width: int 
 
 _HEADLINE = (
     common.faulty_count(GPUS),
-    _count("Lost", "GPUs that have gone from a node whose other GPUs report.", INVENTORY.lost, _JUDGED, "red"),
-    _count(
+    common.count_stat(
+        "Lost", "GPUs that have gone from a node whose other GPUs report.", INVENTORY.lost, _RULES_RUN, "red"
+    ),
+    common.count_stat(
         "Exporters down",
         "Targets that should serve GPU metrics and do not answer.",
         availability.EXPORTER_DOWN.when,
-        _JUDGED,
+        _RULES_RUN,
         "red",
     ),
-    _count(
+    common.count_stat(
         "New XIDs",
         f"GPUs that reported a new XID of any kind in the last {xid_history.WINDOW}.",
         INVENTORY.info.only(xid_history.NEW),
-        _JUDGED,
+        _RULES_RUN,
     ),
     Stat(
         "Hottest",
@@ -48,7 +43,7 @@ _HEADLINE = (
         levels=common.hot_levels(thermal.TEMPERATURE),
         decimals=0,
     ),
-    _count(
+    common.count_stat(
         "Throttled",
         "GPUs slowed by heat or the power supply. Reaching the power cap does not count.",
         derived.THROTTLED,
@@ -108,7 +103,7 @@ _MEMORY = (
         Column(
             "Uncorrected",
             health.ROWS_REMAPPED_UNCORRECTED.per_device(),
-            levels=(*_ANY, Level(memory.REMAPPED_ROWS, "red")),
+            levels=(*common.SUSPECT, Level(memory.REMAPPED_ROWS, "red")),
         ),
         Column("Corrected", health.ROWS_REMAPPED_CORRECTED.per_device()),
         Column("Failed", health.REMAP_FAILED.per_device(), states=FLAG),
@@ -123,7 +118,7 @@ _MEMORY = (
     _worst(
         "Retired pages",
         "Over the life of GPUs from before Ampere. The table of retired pages is full at 63.",
-        Column("Uncorrected", health.PAGES_RETIRED_UNCORRECTED.per_device(), levels=_ANY),
+        Column("Uncorrected", health.PAGES_RETIRED_UNCORRECTED.per_device(), levels=common.SUSPECT),
         Column("Corrected", health.PAGES_RETIRED_CORRECTED.per_device()),
         Column("Pending", health.RETIREMENT_PENDING.per_device(), states=FLAG),
     ),
@@ -161,13 +156,13 @@ _LINKS = (
     _worst(
         "Fabric Manager not ready",
         "CUDA cannot start on these GPUs. It is normal for a few minutes after a boot.",
-        replace(parts.FABRIC_MANAGER, query=(parts.FABRIC_MANAGER.query > 0).differs_from(3) < 5),
+        replace(parts.FABRIC_MANAGER, query=derived.manager_not_ready(parts.FABRIC_MANAGER.query)),
         none=f"None, or {health.FABRIC_MANAGER.name} is not collected",
     ),
     _worst(
         "Fabric unhealthy",
         "GPUs whose NVLink fabric is unhealthy or has lost capacity. Many nodes of a rack point to a switch tray.",
-        replace(parts.FABRIC_HEALTH, query=parts.FABRIC_HEALTH.query >= 2),
+        replace(parts.FABRIC_HEALTH, query=derived.fabric_unhealthy(parts.FABRIC_HEALTH.query)),
         none=f"None, or {health.FABRIC_HEALTH.name} is not collected",
     ),
 )

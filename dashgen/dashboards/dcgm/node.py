@@ -164,7 +164,7 @@ _INVENTORY = (
             Column(
                 "Uncorrected rows",
                 health.ROWS_REMAPPED_UNCORRECTED.per_device(),
-                levels=(Level(1, "orange"),),
+                levels=common.SUSPECT,
             ),
             Column("Remap failed", health.REMAP_FAILED.per_device(), states=FLAG),
             Column("Remap pending", health.REMAP_PENDING.per_device(), states=FLAG),

@@ -1,6 +1,6 @@
 """What the GPU dashboards share."""
 
-from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, Site, State, Variable, alerting, first_of, units
+from dashgen import Column, Fleet, LabelColumn, Level, Metric, Query, Site, State, Variable, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.dcgm import CATALOG, derived, health, usage, xid, xid_history
 from dashgen.metrics.dcgm.devices import INVENTORY
@@ -24,19 +24,14 @@ def xid_states(site: Site) -> dict[int, State]:
 FATAL_XID = LabelColumn("xid", "Fatal XID", states=xid_states, width=250)
 IDENTITY = (LabelColumn("serial", "UUID", width=350), LabelColumn("pci_bus_id", "PCI address", width=150))
 
-FAULTY = INVENTORY.info.only(GPUS.faulty("node", "device", zeros=False), on=("node", "device"))
-_WATCHED = INVENTORY.seen.unless(alerting("dcgm").having("device", "").max("node"))
-_STATES = {0: State("no fault", "green"), 1: State("unknown"), 2: State("faulty", "red"), 3: State("lost", "red")}
-_TROUBLE = (INVENTORY.lost * 0 + 3, FAULTY * 2)
-
 
 def identified(query: Query) -> Query:
-    """With the label `serial`, however the exporter spells the UUID."""
+    """With the UUID in the label `serial`. The exporter fills just one of `UUID` and `uuid`, so they are joined."""
     return query.label_from("serial", derived.GPU, {"(.*):(.*)": "$1$2"})
 
 
-def _state(*choices: Query) -> Column:
-    return Column("State", identified(first_of(choices)).as_unit(units.NONE), states=_STATES, width=90)
+def _state(choices: list[Query]) -> Column:
+    return Column("State", identified(first_of(choices)).as_unit(units.NONE), states=common.DEVICE_STATES, width=90)
 
 
 def _in_words(title: str, metric: Metric, colors: dict[int, str], width: int | None = None) -> Column:
@@ -45,8 +40,8 @@ def _in_words(title: str, metric: Metric, colors: dict[int, str], width: int | N
 
 
 # These keep a row for a lost GPU, whose own series have gone.
-STATE = _state(*_TROUBLE, _WATCHED * 0, INVENTORY.info)
-STATE_IF_FAULTY = _state(*_TROUBLE)
+STATE = _state(common.device_states(CATALOG))
+STATE_IF_FAULTY = _state(common.device_states(CATALOG, only_trouble=True))
 HAS_FATAL_XID = Column("Has a fatal XID", INVENTORY.described(xid_history.FATAL), hidden=True)
 ADVICE = _in_words("Driver's advice", health.RECOVERY_ACTION, dict.fromkeys((1, 2, 3, 4), "red"), 130)
 FABRIC_MANAGER = _in_words("Fabric Manager", health.FABRIC_MANAGER, {1: "red", 2: "orange", 3: "green", 4: "red"}, 130)

@@ -12,7 +12,7 @@ _POD = ("namespace", "pod")
 
 _IDLE_BELOW = IDLE.bounds[0].threshold  # the alert's own, so that its override counts here
 
-# Working out the holders of every GPU takes longer than a page may. Only the pods' energy does.
+# From helper series, since working out the holders of every GPU takes too long. Only the pods' energy reads raw ones.
 _HOLDERS, _BUSY = derived.RECORDED_HOLDERS, derived.RECORDED_UTILIZATION
 _HELD = derived.RECORDED_SHARE.as_unit(units.COUNT)
 _POWER = derived.RECORDED_SHARE * usage.POWER.per_device()

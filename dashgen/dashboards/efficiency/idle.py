@@ -1,6 +1,7 @@
 """GPUs that Slurm has allocated and that stand idle, and what they cost."""
 
-from dashgen import Column, Graph, Level, Line, Note, Panel, Row, Site, SitePanel, Stat, Table, units
+from dashgen import Column, Graph, Line, Note, Panel, Row, Site, SitePanel, Stat, Table, units
+from dashgen.dashboards import common
 from dashgen.dashboards.slurm.parts import JOB_ID, NAMESPACE, SLURM_NODE
 from dashgen.dashboards.usage import totals
 from dashgen.metrics.joins import slurm_gpus
@@ -40,7 +41,7 @@ _HEADLINE = (
         f"At this moment, so jobs that start or save a checkpoint count too. {_IDLE_MEANS}",
         _IDLE,
         color="green",
-        levels=(Level(1, "orange"),),
+        levels=common.SUSPECT,
         no_value=_NO_MATCH,
         width=5,
     ),

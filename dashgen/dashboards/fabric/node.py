@@ -41,7 +41,7 @@ _PORTS = Table(
         Column("State", _here(port.STATE.per_device()), states=port.STATE.states),
         Column("Link", _here(port.PHYSICAL_STATE.per_device()), states=port.PHYSICAL_STATE.states),
         Column("Rate", _here(derived.in_bits(derived.ACTIVE_RATE))),
-        parts.RATES[1],
+        parts.BEST_RATE,
         Column("Sending", _here(derived.traffic(port.SENT))),
         Column("Receiving", _here(derived.traffic(port.RECEIVED))),
     ),
@@ -101,7 +101,7 @@ _CONGESTION = (
 _ADAPTERS = Table(
     "Adapters",
     "What a support ticket asks for. EFA reports none of it.",
-    (parts.PORT_COLUMNS[0], *parts.KIND_COLUMNS),
+    (parts.ADAPTER, *parts.KIND_COLUMNS),
     (Column("Listed", _here(port.ADAPTER.per("instance", "device", *parts.KIND)), hidden=True),),
     width=24,
     height=11,

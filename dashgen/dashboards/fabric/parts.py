@@ -5,7 +5,8 @@ from dashgen.dashboards import common
 from dashgen.metrics.fabric import derived, history, port
 from dashgen.metrics.fabric.hosts import PORT
 
-PORT_COLUMNS = (LabelColumn("device", "Adapter", width=130), LabelColumn("port", width=60))
+ADAPTER = LabelColumn("device", "Adapter", width=130)
+PORT_COLUMNS = (ADAPTER, LabelColumn("port", width=60))
 KIND = ("hca_type", "board_id", "firmware_version")
 KIND_COLUMNS = tuple(map(LabelColumn, KIND, ("Type", "Board", "Firmware")))
 ERRORS = {
@@ -16,25 +17,25 @@ ERRORS = {
     "Discards": port.DISCARDS,
 }
 
+_UNUSED, _NO_FAULT, _UNKNOWN, _ERRORS, _SLOW, _DOWN, _LOST = range(7)  # the worst ranks highest
 STATES = {
-    0: State("unused", "text"),
-    1: State("no fault", "green"),
-    2: State("unknown", "text"),
-    3: State("errors", "orange"),
-    4: State("slow", "orange"),
-    5: State("down", "red"),
-    6: State("lost", "red"),
+    _UNUSED: State("unused", "text"),
+    _NO_FAULT: State("no fault", "green"),
+    _UNKNOWN: State("unknown", "text"),
+    _ERRORS: State("errors", "orange"),
+    _SLOW: State("slow", "orange"),
+    _DOWN: State("down", "red"),
+    _LOST: State("lost", "red"),
 }
 _RATE = history.RATE.max(*PORT)
-_BEST = (
-    history.BEST_RATE.only(history.RATE).max(*PORT).otherwise(history.BEST_RATE.max(*PORT))
-)  # of the present adapter
+# The best rate of the present adapter, where the port has had several.
+_BEST = history.BEST_RATE.only(history.RATE).max(*PORT).otherwise(history.BEST_RATE.max(*PORT))
 _ALERTED = _BEST.only(alerting("fabric", also=("port",)), on=PORT)
 _TROUBLE = {
-    6: history.DOWN.unless(_RATE).only(_RATE, on=("node",)),
-    5: history.DOWN,
-    4: history.SLOW,
-    3: _ALERTED,
+    _LOST: history.DOWN.unless(_RATE).only(_RATE, on=("node",)),
+    _DOWN: history.DOWN,
+    _SLOW: history.SLOW,
+    _ERRORS: _ALERTED,
 }
 
 
@@ -45,8 +46,9 @@ def _state(choices: dict[int, Query]) -> Column:
 
 # These keep a row for a port whose own series have gone.
 VERDICT_IF_FAULTY = _state(_TROUBLE)
-VERDICT = _state({**_TROUBLE, 1: _RATE > 0, 0: _BEST.equals(0), 2: _BEST > 0})
-RATES = (Column("Rate", _RATE > 0, width=100), Column("Best rate", _BEST > 0, width=100))
+VERDICT = _state({**_TROUBLE, _NO_FAULT: _RATE > 0, _UNUSED: _BEST.equals(0), _UNKNOWN: _BEST > 0})
+RATE = Column("Rate", _RATE > 0, width=100)
+BEST_RATE = Column("Best rate", _BEST > 0, width=100)
 
 
 def port_counts(active_ports: Query, degraded_ports: Query) -> tuple[Panel, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dashgen import Catalog, Query, Row, Table
-from dashgen.dashboards.fabric.parts import PORT_COLUMNS, RATES, VERDICT
+from dashgen.dashboards.fabric.parts import BEST_RATE, PORT_COLUMNS, RATE, VERDICT
 
 
 def ports_row(catalog: Catalog) -> Row:
@@ -13,7 +13,7 @@ def ports_row(catalog: Catalog) -> Row:
         + ("its Kubernetes name, or by " if catalog.node_names is not None else "")
         + "the same name as this page.",
         ("node", *PORT_COLUMNS),
-        tuple(replace(column, query=_of_the_node(column.query, catalog)) for column in (VERDICT, *RATES)),
+        tuple(replace(column, query=_of_the_node(column.query, catalog)) for column in (VERDICT, RATE, BEST_RATE)),
         link="fabric-node",
         no_value="No ports under this name",
         width=24,

@@ -36,7 +36,7 @@ _HEADLINE = (
 )
 
 
-def _against_use(title: str, about: str, *by: str, width: int) -> Table:
+def _against_use(title: str, about: str, *by: str) -> Table:
     # The first column chooses the rows, so the longest query can do without the filter.
     unused = derived.memory_unused(*by).ignoring_variables("namespace")
     return Table(
@@ -53,7 +53,7 @@ def _against_use(title: str, about: str, *by: str, width: int) -> Table:
         ),
         limit=25,
         no_value=parts.NO_PODS,
-        width=width,
+        width=24,
         height=9,
     )
 
@@ -136,7 +136,7 @@ _TRENDS = (
 )
 
 _PROMISES = (
-    _against_use("By namespace", "The namespaces with the largest promises.", "namespace", width=24),
+    _against_use("By namespace", "The namespaces with the largest promises.", "namespace"),
     Table(
         "Pods with unused memory",
         "Promised on monitored GPUs and not in use. Lower these pods' requests first.",
@@ -146,7 +146,7 @@ _PROMISES = (
         no_value="The scheduler reports no pod on a monitored GPU",
         width=24,
     ),
-    _against_use("Largest pods", "The pods with the largest promises.", *POD, width=24),
+    _against_use("Largest pods", "The pods with the largest promises.", *POD),
 )
 
 DASHBOARD = Dashboard(

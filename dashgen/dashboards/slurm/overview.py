@@ -1,6 +1,6 @@
 """Slurm at a glance: capacity, what is out of service, and the queue."""
 
-from dashgen import Column, Dashboard, Graph, Level, Line, Row, Stat, Table
+from dashgen import Column, Dashboard, Graph, Line, Row, Stat, Table
 from dashgen.dashboards import common
 from dashgen.dashboards.slurm.parts import NAMESPACE, SLURM_NODE, SLURM_PICKER, allocated_share, total, total_line
 from dashgen.metrics.slurm import derived, either, jobs, nodes
@@ -38,7 +38,7 @@ _HEADLINE = (
         "Nodes closed to new jobs. A rollout drains nodes for a short while.",
         derived.DRAINED_COUNT.sum(),
         color="green",
-        levels=(Level(1, "orange"),),
+        levels=common.SUSPECT,
     ),
 )
 
