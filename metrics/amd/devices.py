@@ -10,7 +10,7 @@ from dashgen.metrics.amd.partitions import (
     SERIAL,
     later_partitions,
     on_their_gpu,
-    ours,
+    only_amd,
     undivided,
     whole,
 )
@@ -21,6 +21,7 @@ PRESENT = whole(_SIZE)
 
 # Repartitioning renumbers the GPUs, so those that can be divided are followed by their serial number. Others need
 # their index too: a virtual machine shows no serial number, and an MI250's two dies may share one.
+# So `identity` is SERIAL/INDEX, unless the later pattern finds a divisible GPU with a serial number that is not blank.
 _IDENTIFIED = PRESENT.per(*GPU, carry=(SERIAL, MODE), merge="group").label_from(
     "identity", (MODE, SERIAL, "device"), {".*:(.*):(.*)": "$1/$2", f"(?:spx|{DIVIDED}):(.*[1-9].*):.*": "$1"}
 )
@@ -36,7 +37,7 @@ _BY_THEIR_GPU = recorded(
 )
 _HOLDERS = (PRESENT.per_holder() * 0 + 1).otherwise(_BY_THEIR_GPU)
 
-HEALTH = ExporterHealth("amd_exporter", ours(_SIZE).per(*TARGET_KEY, carry=("node",), merge="group"))
+HEALTH = ExporterHealth("amd_exporter", only_amd(_SIZE).per(*TARGET_KEY, carry=("node",), merge="group"))
 INVENTORY = DeviceInventory(
     "amd_gpu",
     _IDENTIFIED.max(*GPU, carry=(SERIAL, "identity")),
@@ -47,11 +48,11 @@ INVENTORY = DeviceInventory(
 )
 assert INVENTORY.holders is not None
 _HELD = INVENTORY.holders
-_LATER = on_their_gpu(later_partitions(_SIZE).per("node", SERIAL, PARTITION, merge="group")).count(*GPU)
+_LATER_PARTITIONS = on_their_gpu(later_partitions(_SIZE).per("node", SERIAL, PARTITION, merge="group")).count(*GPU)
 # Most pods hold whole GPUs, which need no series.
 _FRACTIONS = recorded(
     "amd_gpu:holder_fraction",
-    _HELD / _HELD.count(*GPU, PARTITION) / (_LATER + 1).otherwise(_HELD.max(*GPU)) < 1,
+    _HELD / _HELD.count(*GPU, PARTITION) / (_LATER_PARTITIONS + 1).otherwise(_HELD.max(*GPU)) < 1,
     "The part of a divided or shared GPU that each pod holds.",
     carry=(),
 ).in_step_with(_HELD)
@@ -72,4 +73,3 @@ JOBS = (
         )
     )
 )
-JOB_UTILIZATION = undivided(usage.UTILIZATION).excluding(job_id="").per(*GPU, "job_id", carry=_JOB)

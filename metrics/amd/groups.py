@@ -8,12 +8,12 @@ from dashgen.units import Unit
 
 _PREFIX, _PREFIX_SINCE = "amd_", "1.3"
 
-# By the start of the part number.
+# Each regex finds the other series, which lacks the metric, by the start of its part number.
 MI200 = Hardware("MI200 series", "^102-G3")
 MI300 = Hardware("MI300 series", "^102-D6")
 
 
-def spelt(name: str, since: str = "", until: str = "") -> tuple[Spelling, ...]:
+def spellings(name: str, since: str = "", until: str = "") -> tuple[Spelling, ...]:
     """A name as the GPU operator serves it, and with the prefix that the Helm chart and the packages add."""
     prefixed = Spelling(_PREFIX + name, since=max(since, _PREFIX_SINCE), until=until)
     return Spelling(name, since=since, until=until), prefixed
@@ -40,7 +40,7 @@ class PrefixedMetrics:
     def _named(
         self, name: str, since: str = "", until: str = "", also: tuple[Spelling, ...] = (), **details: Any
     ) -> Metrics:
-        return self._metrics.but(since=since, until=until, renamed=(spelt(name, since, until)[1], *also), **details)
+        return self._metrics.but(since=since, until=until, renamed=(spellings(name, since, until)[1], *also), **details)
 
 
 _source = Metrics(EXPORTER, source="ROCm/device-metrics-exporter docs/configuration/metricslist.md")

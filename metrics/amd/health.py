@@ -1,7 +1,7 @@
 """Errors and throttling."""
 
 from dashgen import Family, Metric
-from dashgen.metrics.amd.groups import MI300, core, detail, spelt
+from dashgen.metrics.amd.groups import MI300, core, detail, spellings
 from dashgen.units import COUNT
 
 HEALTHY = core.enum(
@@ -39,7 +39,7 @@ PCIE_RECOVERIES = _mi300.counter("pcie_recovery_count", COUNT, "Times that the P
 def _ticks(name: str, help: str, name_from_1_4: str = "") -> Metric:
     if not name_from_1_4:
         return _mi300.counter(f"gpu_violation_{name}", COUNT, help, since="1.3")
-    later = spelt(f"gpu_violation_{name_from_1_4}", "1.4")
+    later = spellings(f"gpu_violation_{name_from_1_4}", "1.4")
     return _mi300.counter(f"gpu_violation_{name}", COUNT, help, since="1.3", until="1.4", also=later)
 
 

@@ -9,27 +9,27 @@ DIVIDED = "dpx|tpx|qpx|cpx"
 FIRST, LATER = "0|NA|4294967295|", "[1-9]"  # a virtual machine has NA or 4294967295, and exporter 1.1 no label
 
 
-def ours(metric: Selectable) -> Selectable:
+def only_amd(metric: Selectable) -> Selectable:
     """Without the prefix, only these two labels tell the series from another exporter's of the same name."""
     return metric.excluding(node="", device="")
 
 
 def whole(metric: Selectable) -> Selectable:
     """One series for each GPU. Up to 1.3.1 the other partitions read 0 where they have no reading."""
-    return ours(metric).matching(**{PARTITION: FIRST})
+    return only_amd(metric).matching(**{PARTITION: FIRST})
 
 
 def undivided(metric: Selectable) -> Selectable:
     """Only GPUs in one piece, whose readings belong to their one holder."""
-    return ours(metric).excluding(**{MODE: DIVIDED})
+    return only_amd(metric).excluding(**{MODE: DIVIDED})
 
 
 def later_partitions(metric: Selectable) -> Selectable:
     return metric.matching(**{PARTITION: LATER})
 
 
-_FIRSTS = usage.MEMORY_TOTAL.where(**{PARTITION: "0"}).matching(**{MODE: DIVIDED})
-_GPU_OF_SERIAL = _FIRSTS.per("node", SERIAL, carry=("device",), merge="group").top(1, "node", SERIAL)
+_FIRST_PARTITIONS = usage.MEMORY_TOTAL.where(**{PARTITION: "0"}).matching(**{MODE: DIVIDED})
+_GPU_OF_SERIAL = _FIRST_PARTITIONS.per("node", SERIAL, carry=("device",), merge="group").top(1, "node", SERIAL)
 
 
 def on_their_gpu(partitions: Query) -> Query:

@@ -1,7 +1,7 @@
 """The exporter's other names. No panel reads them, but lint knows them and extensions can use them."""
 
 from dashgen import Family, Metric
-from dashgen.metrics.amd.groups import MI200, MI300, detail, spelt
+from dashgen.metrics.amd.groups import MI200, MI300, detail, spellings
 from dashgen.units import (
     CELSIUS,
     COUNT,
@@ -24,7 +24,7 @@ def _xgmi(name: str, name_from_1_4: str, what: str, neighbours: str = "0 1") -> 
         NONE,
         f"{what} towards a neighbour. No value but 0 has been seen.",
         until="1.4",
-        also=spelt(f"gpu_xgmi_nbr_{{}}_{name_from_1_4}", "1.4"),
+        also=spellings(f"gpu_xgmi_nbr_{{}}_{name_from_1_4}", "1.4"),
         family=_family("neighbour", neighbours),
     )
 
@@ -78,14 +78,14 @@ UNLOADED = _die.counter(
     COUNT,
     "Ticks with the clock lowered for lack of work, which is no fault.",
     since="1.4.2",
-    also=spelt("gpu_violation_gfx_low_utilization_accumulated", "1.5", "1.5.1"),
+    also=spellings("gpu_violation_gfx_low_utilization_accumulated", "1.5", "1.5.1"),
 )
 UNLOADED_NOW = _die.gauge(
     "gpu_violation_low_utilization_percentage",
     PERCENT,
     "The share of a 100 ms sample with the clock lowered for lack of work.",
     since="1.4.2",
-    also=spelt("gpu_violation_gfx_low_utilization_percentage", "1.5", "1.5.1"),
+    also=spellings("gpu_violation_gfx_low_utilization_percentage", "1.5", "1.5.1"),
 )
 
 MEDIA_ACTIVITY = _retired.gauge(

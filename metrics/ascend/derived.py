@@ -50,7 +50,7 @@ def with_code(wanted: Iterable[codes.FaultCode]) -> Query:
     return in_decimal.having("code", "|".join(str(code.value) for code in wanted)).max(*CHIP)
 
 
-# 1 for a chip with a fatal code, and 0 for one with any other.
+# 1 for a chip with a fatal code, and 0 for one with any other. Only extensions read it.
 CODE_RANK = with_code(codes.FATAL).apply("clamp_max", 1).otherwise(_SLOTS.max(*CHIP) * 0)
 
 FAULTS = {
@@ -62,7 +62,7 @@ FAULTS = {
 LINKS_DOWN = history.LINKS_DOWN.max(*CHIP, *PORT_LABELS)
 _UP_SINCE_BOOT = port.LINK_UPS.per_device() > 0
 _LINK_UP = port.LINK.per_device().equals(1)
-PROBES_FAILING = port.PROBE.per_device().equals(0).only(_LINK_UP)
+PROBES_FAILING = port.PROBE.per_device().equals(0).only(_LINK_UP)  # only extensions read it
 
 
 def traffic(rate: Metric) -> Query:
@@ -93,12 +93,12 @@ PORT_ERRORS = (
 RETRANSMITTED_SHARE = port.RETRANSMITTED.rate().per_device() / (port.PACKETS_OUT.rate().per_device() > 0)
 
 # A pod has left once the chip has a newer sample under other pod labels.
-_LEFT = (sample_time(chip.HEALTH, *POD) < sample_time(chip.HEALTH)).ignoring_variables(*POD)
+_POD_HAS_LEFT = (sample_time(chip.HEALTH, *POD) < sample_time(chip.HEALTH)).ignoring_variables(*POD)
 
 
 def held(metric: Metric, *more: str) -> Query:
     """For each chip and the pod that holds it now."""
-    return live(metric.excluding(pod="").per_device(*POD, *more).unless(_LEFT))
+    return live(metric.excluding(pod="").per_device(*POD, *more).unless(_POD_HAS_LEFT))
 
 
 def virtual(metric: Metric) -> Query:

@@ -41,9 +41,10 @@ _FRACTIONS = recorded(
 ).in_step_with(RECORDED_HOLDERS)
 RECORDED_SHARE = _FRACTIONS.otherwise(RECORDED_HOLDERS).as_unit(RATIO)
 
-XID_WINDOW = xid_history.WINDOW
 LATEST_XID = xid_history.codes(health.XID)
 NEW_XIDS = INVENTORY.described(xid_history.NEW * 0 + 1).as_unit(COUNT)
+# Only extensions read these.
+XID_WINDOW = xid_history.WINDOW
 CHANGED_XIDS = RETURNED_XIDS = NEW_XIDS.only(LATEST_XID)  # the new codes that no later one has replaced
 
 
@@ -93,6 +94,7 @@ def nvlink_retries_by_uuid(window: str) -> Query:
 
 
 def nvlink_retries(window: str) -> Query:
+    """The same with each GPU's node, index and model, for extensions."""
     return INVENTORY.described(nvlink_retries_by_uuid(window))
 
 

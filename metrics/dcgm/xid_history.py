@@ -6,7 +6,7 @@ from dashgen.metrics.dcgm.devices import GPU, INVENTORY
 from dashgen.units import NONE
 
 WINDOW = "30m"  # how long an XID counts as new
-_FIRST_SIGHT_SECONDS = 120  # a code that shows this soon after its GPU was there before it
+_FIRST_SIGHT_SECONDS = 120  # a code that shows this soon after its GPU is first seen is an old one
 
 
 def codes(gauge: Selectable) -> Query:

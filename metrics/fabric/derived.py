@@ -26,8 +26,8 @@ ACTIVE_PORTS = on_nodes(IS_ACTIVE.only(ADAPTERS))
 WORKING = COLLECTOR.nonzero().per("instance")
 
 _BEST = on_nodes(ACTIVE_RATE.only(ADAPTERS)).over_time("max", DEGRADED_WITHIN, "5m")
-_NOW = 0 - on_nodes(ACTIVE_RATE)
+_MINUS_NOW = 0 - on_nodes(ACTIVE_RATE)
 # A sum, unlike a difference, keeps the ports that have no rate now, and reads the past just once.
-_SHORTFALL = _BEST.otherwise(_NOW.with_label("term", "now")).sum(*PORT)
+_SHORTFALL = _BEST.otherwise(_MINUS_NOW.with_label("term", "now")).sum(*PORT)
 BELOW_BEST = _SHORTFALL > 0  # lately active, and now inactive, missing or slower
 DEGRADED_PORTS = BELOW_BEST.only(NAMES.only(WORKING), on=("node",))

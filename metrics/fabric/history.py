@@ -77,7 +77,7 @@ COUNTS = {
 }
 
 
-def _lately(count: HelperSeries) -> Query:
+def _risen_lately(count: HelperSeries) -> Query:
     """How far a counter has risen. increase() would count what a reboot leaves in it, and lose a restart's share."""
     return (count.latest() - count.over_time("min", ERROR_WINDOW, "5m")).max(*PORT).as_unit(COUNT)
 
@@ -87,7 +87,7 @@ def risen(count: HelperSeries, window: str) -> Query:
     return (count.past("last", window) - count.past("min", window)).max(*PORT).as_unit(COUNT)
 
 
-LINK_LOSSES, SYMBOL_ERRORS, INTEGRITY_ERRORS = map(_lately, COUNTS.values())
+LINK_LOSSES, SYMBOL_ERRORS, INTEGRITY_ERRORS = map(_risen_lately, COUNTS.values())
 
 LISTED = port.STATE.per(*TARGET_KEY, merge="group")
 # node_exporter also runs on hosts without ports, so a selector cannot say which targets are ours.

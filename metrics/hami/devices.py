@@ -24,7 +24,7 @@ from dashgen.units import NONE
 
 # Longer than a gap in the data with failed scrapes around it, and shorter than the 15 minutes that the alerts wait.
 LATELY = "12m"
-_BEHIND_SECONDS = 180  # more than the two endpoints' scrapes can be apart
+_LAG_SECONDS = 180  # more than the two endpoints' scrapes can be apart
 
 SCHEDULERS = ExporterHealth(
     "hami_scheduler", scheduler.MEMORY_LIMIT.per(*TARGET_KEY, merge="group"), trust_selector=False
@@ -110,8 +110,8 @@ UNREGISTERED = recorded("hami_node:unregistered", _unregistered(), "GPUs of node
 
 
 def _unmeasured() -> Query:
-    behind = LAST_MEASURED < _LISTED - _BEHIND_SECONDS
-    working = LAST_MEASURED.max("instance") - _BEHIND_SECONDS
+    behind = LAST_MEASURED < _LISTED - _LAG_SECONDS
+    working = LAST_MEASURED.max("instance") - _LAG_SECONDS
     # A monitor that has never served cannot be traced to its node, so it may be any silent node's.
     stuck = MONITORS.targets.equals(0).only(MONITORS.targets.past("last", "15m", offset="7m"))
     silent = behind.unless(MONITORS.dead.otherwise(MONITORS.empty), on=("instance",)).unless(stuck, on=())

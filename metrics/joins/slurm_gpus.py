@@ -33,6 +33,7 @@ AMD = SlurmGpus(
 )
 VENDORS = (DCGM, AMD)
 
+# NVIDIA's alone, for extensions.
 UTILIZATION = DCGM.utilization
 SHARE_OF_JOB_PEERS = DCGM.share_of_peers
 FAULTY_UNDRAINED = NEWLY_FAULTY_UNDRAINED = DCGM.faulty_undrained
@@ -85,13 +86,13 @@ USABLE = recorded(
     "Unallocated GPUs on nodes that are known to be on offer, and have no faulty GPU.",
 )
 # slurmctld does not say which partitions a node is in, so a faulty node is taken to be in each.
-_IDLE_NODES = history.IDLE_NODES_GPUS
-_SPOILT = lately(history.GPUS).only(_FAULTY_NODES).only(_ALLOCATED.equals(0)).sum(SLURM)
+_ON_IDLE_NODES = history.IDLE_NODES_GPUS
+_ON_IDLE_FAULTY_NODES = lately(history.GPUS).only(_FAULTY_NODES).only(_ALLOCATED.equals(0)).sum(SLURM)
 USABLE_BY_PARTITION = recorded(
     "slurm_partition:gpus_usable",
     (lately(history.STATES).max(*NODE, "partition") * 0 + USABLE)
     .sum(*PARTITION)
-    .otherwise((_IDLE_NODES - _SPOILT).otherwise(_IDLE_NODES).apply("clamp_min", 0)),
+    .otherwise((_ON_IDLE_NODES - _ON_IDLE_FAULTY_NODES).otherwise(_ON_IDLE_NODES).apply("clamp_min", 0)),
     "The usable GPUs of each partition; from slurmctld, the fewest that it can have.",
 )
 WAITING = history.WAITING > 0

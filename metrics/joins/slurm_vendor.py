@@ -13,7 +13,9 @@ _BUSY_JOB = 0.5  # the median utilization above which a job's GPUs are compared
 
 
 class SlurmGpus:
-    """`busy` is the utilization of each GPU or part, with `id` in its key and perhaps a `user` where the exporter
+    """Each GPU's Slurm node (`places`), its `utilization`, its job (`in_jobs`), and whether it is `faulty`.
+
+    `busy` is the utilization of each GPU or part, with `id` in its key and perhaps a `user` where the exporter
     names the job. `faults` has a series for each faulty GPU, also while the exporter is silent.
     """
 
@@ -21,11 +23,11 @@ class SlurmGpus:
         assert inventory.holders is not None
         self.catalog, self._inventory = catalog, inventory
         self._gpu, self._name = inventory.key, f"slurm_{catalog}"
-        self._about = tuple(label for label in ("node", "device", "model") if label not in self._gpu)
+        self._descriptive = tuple(label for label in ("node", "device", "model") if label not in self._gpu)
         self._part = tuple(label for label in busy.key if label != "id")
 
         self.places = places = self._places(inventory.holders)
-        placed = (busy.leaving(*self._about) * places).as_unit(busy.unit)
+        placed = (busy.leaving(*self._descriptive) * places).as_unit(busy.unit)
         self._by_job = recorded(
             f"{self._name}:utilization",
             placed.max(*busy.key, *POD, carry=placed.carry),
@@ -40,7 +42,7 @@ class SlurmGpus:
         self.faulty = self._faulty(places, faults)
 
     def _places(self, holders: HelperSeries) -> HelperSeries:
-        inventory, gpu, carry = self._inventory, self._gpu, (*POD, *self._about)
+        inventory, gpu, carry = self._inventory, self._gpu, (*POD, *self._descriptive)
         about = "The Slurm node that has each host's name."
         hosts = recorded(f"{self._name}:hosts", slurm_nodes_of(inventory.info.max("node")), about)
         in_pods = inventory.described(lately(holders).only(SLURMD_PODS).top(1, *gpu)).max(*gpu, carry=carry)
@@ -56,7 +58,7 @@ class SlurmGpus:
         return recorded(f"{self._name}:whole_node_job", whole.otherwise(others) * 0, about)
 
     def _in_jobs(self) -> HelperSeries:
-        key, carry = (*self._part, *POD, "id"), (*self._about, *OWNER)
+        key, carry = (*self._part, *POD, "id"), (*self._descriptive, *OWNER)
         users = history.JOB_USERS.latest().top(1, *JOB)
         # A prolog's mapping file can outlive its job, and slurmctld lists no jobs to check it against.
         labelled = self._by_job.having("id", "", negate=True)
@@ -83,10 +85,10 @@ class SlurmGpus:
 
     def _faulty(self, placed: HelperSeries, faults: Query) -> HelperSeries:
         inventory, gpu = self._inventory, self._gpu
-        unwell = faults.max(*gpu).otherwise(inventory.info.unless(inventory.seen, on=gpu).max(*gpu))
+        faulty_or_silent = faults.max(*gpu).otherwise(inventory.info.unless(inventory.seen, on=gpu).max(*gpu))
 
         def step(own: HelperSeries) -> Query:
-            return placed.otherwise(own.past("last", RULER_OUTAGE)).only(unwell).top(1, *gpu)
+            return placed.otherwise(own.past("last", RULER_OUTAGE)).only(faulty_or_silent).top(1, *gpu)
 
         about = "The Slurm node of each GPU that is faulty or silent, kept because a lost GPU names no pod."
         places = remembered(f"{self._name}:last_place", placed, step, about)
@@ -96,7 +98,7 @@ class SlurmGpus:
             f"{self._name}:faulty",
             lost.unless(complete.named("Slurm no longer counts the lost GPU."))
             .otherwise(places.only(faults, on=gpu).unless(inventory.lost, on=gpu))
-            .max(*gpu, *POD, carry=self._about),
+            .max(*gpu, *POD, carry=self._descriptive),
             "The faulty and lost GPUs of Slurm nodes.",
         )
 

@@ -28,7 +28,7 @@ CORE_MEMORY = runtime.CORE_MEMORY.per(*CORE, "runtime_tag", "kind", carry=MODEL)
 # As CORE_MEMORY in a much shorter query, for sums that need no word for each kind.
 CORE_BYTES = by_name("kind", runtime.CORE_MEMORY, more=("neuroncore", "runtime_tag"))
 HELD_CORES = CORE_BYTES.sum(*CORE, "runtime_tag") > 0
-RUNTIMES = runtime.MEMORY.per(*RUNTIME)
+RUNTIMES = runtime.MEMORY.per(*RUNTIME)  # only extensions read it
 RUNTIME_DEVICE_MEMORY = runtime.MEMORY.where(memory_location="neuron_device").per(*RUNTIME, carry=MODEL)
 RUNTIME_HOST_MEMORY = runtime.MEMORY.where(memory_location="host").per(*RUNTIME)
 RUNTIME_CPU = runtime.CPU.per(*RUNTIME, "usage_type", carry=MODEL).sum(*RUNTIME, carry=MODEL)

@@ -46,37 +46,41 @@ LEFT_DRAINED_COUNT = _COUNTS["drained"].per(SLURM) - _IN_MAINTENANCE.per(SLURM) 
 
 # slurmctld only counts states. A node is known not to be in one if the count is 0, or if it has a job and
 # nodes in that state have none.
-_CLOSING = (_COUNTS["draining"], _FAILING, _IN_MAINTENANCE)
-_EMPTYING = (_COUNTS["drained"], _DOWN_COUNT, _COUNTS["future"], ctld.nodes.NOT_RESPONDING)
-UNSTATED_NODES = ctld.nodes.CPUS_ALLOCATED.per(*NODE)  # the value is 0 for a node with no job
+_CLOSED_WITH_JOBS = (_COUNTS["draining"], _FAILING, _IN_MAINTENANCE)
+_CLOSED_AND_EMPTY = (_COUNTS["drained"], _DOWN_COUNT, _COUNTS["future"], ctld.nodes.NOT_RESPONDING)
+NODES_WITHOUT_STATE = ctld.nodes.CPUS_ALLOCATED.per(*NODE)  # their allocated CPUs, so 0 with no job
 
 
 def _any(first: Metric, *others: Metric) -> Query:
     return first.or_else(*others).nonzero().per(SLURM)
 
 
-def _among(unstated: Query, any_node: Query, empty_nodes: Query) -> Query:
-    most_cpus = (any_node + inf).otherwise(empty_nodes * 0)
-    return unstated <= most_cpus.named("The most CPUs that jobs can hold on a node in one of these states.")
+def _maybe_in_states(allocated_cpus: Query, with_jobs: Query, only_empty: Query) -> Query:
+    """Any node may be in a state that allows jobs, and only one with no CPU allocated in a state that allows none."""
+    most_cpus = (with_jobs + inf).otherwise(only_empty * 0)
+    return allocated_cpus <= most_cpus.named("The most CPUs that jobs can hold on a node in one of these states.")
 
 
-def maybe_closed(unstated: Query) -> Query:
-    return _among(unstated, _any(*_CLOSING), _any(*_EMPTYING))
+def maybe_closed(allocated_cpus: Query) -> Query:
+    """Of NODES_WITHOUT_STATE, or a helper series of it, those that slurmctld's counts do not prove open."""
+    return _maybe_in_states(allocated_cpus, _any(*_CLOSED_WITH_JOBS), _any(*_CLOSED_AND_EMPTY))
 
 
-def maybe_withheld(unstated: Query) -> Query:
-    """It may be closed, reserved, or kept by backfill."""
-    return _among(unstated, _any(*_CLOSING, _RESERVED), _any(*_EMPTYING, ctld.nodes.PLANNED))
+def maybe_withheld(allocated_cpus: Query) -> Query:
+    """Likewise those that may be closed, reserved, or kept by backfill."""
+    return _maybe_in_states(
+        allocated_cpus, _any(*_CLOSED_WITH_JOBS, _RESERVED), _any(*_CLOSED_AND_EMPTY, ctld.nodes.PLANNED)
+    )
 
 
 # The Slurm clusters with a node that is withheld, and nothing to say which.
-IN_DOUBT = _any(*_CLOSING, *_EMPTYING, _RESERVED, ctld.nodes.PLANNED).unless(SYNCED)
+SOME_UNNAMED_WITHHELD = _any(*_CLOSED_WITH_JOBS, *_CLOSED_AND_EMPTY, _RESERVED, ctld.nodes.PLANNED).unless(SYNCED)
 
 GPUS = either.GPUS.per(*NODE)
 GPUS_ALLOCATED = either.GPUS_ALLOCATED.per(*NODE)
 # Whether the syncer's own count of idle GPUs includes those of drained nodes is not known.
 GPUS_UNALLOCATED = GPUS - GPUS_ALLOCATED
-GPUS_ON_OFFER = GPUS_UNALLOCATED.unless(WITHHELD).unless(maybe_withheld(UNSTATED_NODES).unless(SYNCED))
+GPUS_ON_OFFER = GPUS_UNALLOCATED.unless(WITHHELD).unless(maybe_withheld(NODES_WITHOUT_STATE).unless(SYNCED))
 
 JOB_GPUS = jobs.GPUS.per(*JOB, "node", carry=("user", "account"))
 PENDING = either.JOBS_PENDING.per(SLURM)

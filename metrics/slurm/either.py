@@ -6,6 +6,7 @@ from dashgen.metrics.slurm import slurmctld as ctld
 
 
 def _same_name(count: Metric) -> Selectable:
+    """A name that both sources serve, from targets that have the marker of either."""
     return count.or_else(count.served_with(ctld.nodes.NOT_RESPONDING))
 
 

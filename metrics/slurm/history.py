@@ -48,9 +48,9 @@ STATES = recorded(
     nodes.STATE.per(*NODE, "partition", "state"),
     "Each node's partitions and states, by the syncer.",
 )
-_UNSTATED = recorded(
+_WITHOUT_STATE = recorded(
     "slurm_node:unstated",
-    derived.UNSTATED_NODES.unless(LATELY_SYNCED),
+    derived.NODES_WITHOUT_STATE.unless(LATELY_SYNCED),
     "The CPUs that jobs hold on each node that only slurmctld reports. It counts states, and gives no node's own.",
 )
 
@@ -60,8 +60,8 @@ def in_state(regex: str) -> Query:
 
 
 def _flag(name: str, regex: str, maybe: Callable[[Query], Query], state: str) -> HelperSeries:
-    unstated = lately(_UNSTATED)
-    guessed = (maybe(unstated) * 0 + 1).or_zero(unstated.only(ctld.nodes.NOT_RESPONDING.per(SLURM)))
+    allocated_cpus = lately(_WITHOUT_STATE)
+    guessed = (maybe(allocated_cpus) * 0 + 1).or_zero(allocated_cpus.only(ctld.nodes.NOT_RESPONDING.per(SLURM)))
     about = f"1 for each node that is {state}, or by slurmctld's counts may be, and 0 for the others."
     return recorded(f"slurm_node:{name}", in_state(regex).or_zero(STATES.max(*NODE)).otherwise(guessed), about)
 

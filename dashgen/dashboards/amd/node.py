@@ -21,7 +21,7 @@ from dashgen.dashboards import common
 from dashgen.dashboards.amd.parts import ERROR_COLUMNS, GPU, GPUS
 from dashgen.metrics.amd import CATALOG, derived, health, usage
 from dashgen.metrics.amd.devices import INVENTORY, JOBS, PRESENT
-from dashgen.metrics.amd.partitions import MODE, PARTITION, SERIAL, ours, whole
+from dashgen.metrics.amd.partitions import MODE, PARTITION, SERIAL, only_amd, whole
 from dashgen.rules.amd import thermal
 
 _LEGEND = "GPU {device}"
@@ -100,7 +100,7 @@ _WORKLOADS = (
             Column(
                 "Memory used",
                 usage.MEMORY_USED.per_holder(carry=(MODE,)).otherwise(
-                    ours(usage.MEMORY_USED).per_part(carry=(MODE,)).unless(usage.MEMORY_USED.per_holder())
+                    only_amd(usage.MEMORY_USED).per_part(carry=(MODE,)).unless(usage.MEMORY_USED.per_holder())
                 ),
                 width=120,
             ),
@@ -120,7 +120,7 @@ _WORKLOADS = (
     Graph(
         "Load of the compute dies",
         "The mean over each index's dies at the moment of reading, so it jumps. It may read 0 on later partitions.",
-        (Line(ours(usage.DIE_BUSY).per_device("xcc_index").avg("node", "device"), "index {device}"),),
+        (Line(only_amd(usage.DIE_BUSY).per_device("xcc_index").avg("node", "device"), "index {device}"),),
         width=16,
     ),
     Table(
@@ -199,7 +199,7 @@ _ERRORS = (
         "Latest error record",
         "However old it is. Look the AFID up in AMD document 70122.",
         (GPU, "severity"),
-        (Column("AFID", ours(health.ERROR_RECORD).per_device("severity", "afid_index")),),
+        (Column("AFID", only_amd(health.ERROR_RECORD).per_device("severity", "afid_index")),),
         no_value="No record, or an exporter before 1.4.2",
         width=6,
         height=10,

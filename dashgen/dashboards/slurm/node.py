@@ -22,9 +22,9 @@ from dashgen.metrics.slurm.derived import JOB, NODE
 
 _CPUS = allocated_share(either.CPUS_ALLOCATED, either.CPUS, *NODE)
 _MEMORY = allocated_share(either.MEMORY_ALLOCATED, either.MEMORY, *NODE)
-_UNKNOWN = derived.maybe_closed(derived.UNSTATED_NODES) * 0 + 1
+_UNKNOWN = derived.maybe_closed(derived.NODES_WITHOUT_STATE) * 0 + 1
 _CONDITION = (derived.DOWN * 4).otherwise(
-    derived.DRAINED * 3, derived.CLOSED * 2, nodes.STATE.per(*NODE) * 0, _UNKNOWN, derived.UNSTATED_NODES * 0
+    derived.DRAINED * 3, derived.CLOSED * 2, nodes.STATE.per(*NODE) * 0, _UNKNOWN, derived.NODES_WITHOUT_STATE * 0
 )
 _CONDITIONS = {
     0: State("in service", "green"),

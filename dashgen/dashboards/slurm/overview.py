@@ -9,7 +9,12 @@ from dashgen.metrics.slurm.derived import NODE, PARTITION
 
 # A part of the free GPUs would pass for all of them, so there is no figure while some node may not be on offer.
 _UNALLOCATED = derived.GPUS_UNALLOCATED
-_ON_OFFER = _UNALLOCATED.unless(derived.WITHHELD).sum().or_zero(derived.GPUS.sum()).unless(derived.IN_DOUBT.count())
+_ON_OFFER = (
+    _UNALLOCATED.unless(derived.WITHHELD)
+    .sum()
+    .or_zero(derived.GPUS.sum())
+    .unless(derived.SOME_UNNAMED_WITHHELD.count())
+)
 _CLOSED = _UNALLOCATED.only(derived.CLOSED).sum().or_zero(nodes.GPUS.per(*NODE).sum())
 _NO_STATES = "slurmctld gives no node's state"
 
