@@ -7,12 +7,12 @@ import pytest
 from dashgen.cli import main
 from dashgen.demo.inject import describe, parse_fault
 from dashgen.demo.rehearsal import labelled_for
+from dashgen.demo.sim.declaration import SimulatedExporter
 from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, FaultKind
 from dashgen.demo.sim.fleet import NodeTarget, SeriesBlock
 from dashgen.demo.sim.showcase import showcase
 from dashgen.demo.sim.sized import sized
-from dashgen.demo.sim.unit import SimulatedExporter
 from dashgen.dsl.errors import UsageError
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
 
@@ -26,10 +26,15 @@ class AcmeExporter(NodeTarget):
     version: str = "1.0"
 
     def blocks(self, times, faults):
-        for span in self.machine.spans(times, faults):
+        for stint in self.machine.stints(times, faults):
             for chip in range(self.machine.devices):
-                readings = {"acme_load": span.use(chip).scaled(0, 100), "acme_melted": bool(span.fault(chip, "melted"))}
-                yield SeriesBlock({"host": self.node, "chip": str(chip), "version": self.version}, span.times, readings)
+                readings = {
+                    "acme_load": stint.use(chip).scaled(0, 100),
+                    "acme_melted": bool(stint.fault(chip, "melted")),
+                }
+                yield SeriesBlock(
+                    {"host": self.node, "chip": str(chip), "version": self.version}, stint.times, readings
+                )
 
 
 def add_acme(build, name, devices, version):
@@ -57,10 +62,10 @@ class PortExporter(NodeTarget):
         return 2
 
     def blocks(self, times, faults):
-        for span in self.machine.spans(times, faults):
+        for stint in self.machine.stints(times, faults):
             for port in range(2):
-                plugged = not span.fault(port, "unplugged")
-                yield SeriesBlock({"host": self.node, "port": str(port)}, span.times, {"port_up": plugged})
+                plugged = not stint.fault(port, "unplugged")
+                yield SeriesBlock({"host": self.node, "port": str(port)}, stint.times, {"port_up": plugged})
 
 
 def add_ports(build):

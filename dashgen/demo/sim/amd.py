@@ -71,27 +71,27 @@ class AmdExporter(NodeTarget):
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         host = {"hostname": self.node} | ({"cluster_name": "amdgpu-k8s-metrics-exporter"} if self.configured else {})
-        for span in self.machine.spans(times, faults):
-            gpus = [gpu for gpu in range(self.machine.devices) if not span.fault(gpu, "lost-device", "empty-exporter")]
+        for stint in self.machine.stints(times, faults):
+            gpus = [gpu for gpu in range(self.machine.devices) if not stint.fault(gpu, "lost-device", "empty-exporter")]
             if gpus:
-                yield self._block(host, span, {"gpu_nodes_total": len(gpus) * self.machine.shares})
+                yield self._block(host, stint, {"gpu_nodes_total": len(gpus) * self.machine.shares})
             for gpu in gpus:
-                whole = self._whole(span, gpu)
-                for part, use in enumerate(span.shares(gpu)):
+                whole = self._whole(stint, gpu)
+                for part, use in enumerate(stint.shares(gpu)):
                     labels = host | self._identity(gpu, part) | self._workload(use.jobs)
-                    readings = (dict.fromkeys(whole) if part else whole) | self._partition(span, gpu, part, use)
-                    yield self._block(labels, span, readings)
-                    for more, listed in self._lists(span, gpu, part, use):
-                        yield self._block(labels | more, span, listed)
+                    readings = (dict.fromkeys(whole) if part else whole) | self._partition(stint, gpu, part, use)
+                    yield self._block(labels, stint, readings)
+                    for more, listed in self._lists(stint, gpu, part, use):
+                        yield self._block(labels | more, stint, listed)
 
-    def _block(self, labels: dict[str, str], span: Stint, reported: Reported) -> SeriesBlock:
+    def _block(self, labels: dict[str, str], stint: Stint, reported: Reported) -> SeriesBlock:
         prefix = "amd_" if self.configured else ""
         readings: Readings = {
             prefix + name: 0 if values is None else values
             for name, values in reported.items()
             if values is not None or self._old
         }
-        return SeriesBlock(labels, span.times, readings)
+        return SeriesBlock(labels, stint.times, readings)
 
     def _identity(self, gpu: int, part: int) -> dict[str, str]:
         divisible = self.model.compute_dies
@@ -119,10 +119,10 @@ class AmdExporter(NodeTarget):
                 labels |= {"namespace": job.team, "pod": self.machine.pod(job), "container": "main"}
         return labels
 
-    def _whole(self, span: Stint, gpu: int) -> Reported:
+    def _whole(self, stint: Stint, gpu: int) -> Reported:
         """What partition 0 alone reports."""
-        use, model, hot = span.use(gpu), self.model, span.fault(gpu, "overheating")
-        uptime = [time - self.machine.boot for time in span.times]
+        use, model, hot = stint.use(gpu), self.model, stint.fault(gpu, "overheating")
+        uptime = [time - self.machine.boot for time in stint.times]
         powered = not self.guest and (model.compute_dies or gpu % 2 == 0)
         swing = model.full_watts - model.idle_watts
         energy = add([seconds * model.idle_watts * 1e6 for seconds in uptime], use.counted(swing * 1e6))
@@ -145,39 +145,39 @@ class AmdExporter(NodeTarget):
             "gpu_violation_current_accumulated_counter": [seconds * TICKS for seconds in uptime],
             "gpu_violation_ppt_residency_accumulated": use.counted(0.3 * TICKS),
         }
-        throttled = [sum(f.elapsed(time) for f in span.begun(gpu, "thermal-throttling")) for time in span.times]
+        throttled = [sum(f.elapsed(time) for f in stint.begun(gpu, "thermal-throttling")) for time in stint.times]
         for name, old_name, share in THERMAL_CAUSES:
             ticks = [seconds * share * TICKS // 1 for seconds in throttled]
             mi300[f"gpu_violation_{old_name if self._old else name}_accumulated"] = ticks
         return every_model | (mi300 if model.compute_dies else dict.fromkeys(mi300))
 
-    def _partition(self, span: Stint, gpu: int, part: int, use: DeviceUsage) -> Reported:
+    def _partition(self, stint: Stint, gpu: int, part: int, use: DeviceUsage) -> Reported:
         """What every partition reports. From 1.5, the memory of partition 0 is that of the whole GPU."""
         for_all = not (part or self._old)
         size = self.model.memory // (1 if for_all else self.machine.shares)
-        used = max(IDLE_MEMORY, int(size * (span.use(gpu) if for_all else use).memory))
+        used = max(IDLE_MEMORY, int(size * (stint.use(gpu) if for_all else use).memory))
         readings: Reported = {
             "gpu_total_vram": size,
             "gpu_used_vram": used,
             "gpu_free_vram": size - used,
-            "gpu_health": 1 if part or not span.fault(gpu, "uncorrected-ecc", "fatal-record") else 0,
+            "gpu_health": 1 if part or not stint.fault(gpu, "uncorrected-ecc", "fatal-record") else 0,
         }
         errors = {
-            "uncorrect": span.events(gpu, "uncorrected-ecc", 120),
-            "correct": span.events(gpu, "corrected-ecc", 6),
-            **({} if self._old else {"deferred": span.events(gpu, "deferred-ecc", 120)}),
+            "uncorrect": stint.events(gpu, "uncorrected-ecc", 120),
+            "correct": stint.events(gpu, "corrected-ecc", 6),
+            **({} if self._old else {"deferred": stint.events(gpu, "deferred-ecc", 120)}),
         }
         for kind, count in errors.items():
             readings |= dict.fromkeys((f"gpu_ecc_{kind}_total", f"gpu_ecc_{kind}_umc"), 0 if part else count)
         return readings
 
-    def _lists(self, span: Stint, gpu: int, part: int, use: DeviceUsage) -> Iterator[tuple[dict[str, str], Reported]]:
+    def _lists(self, stint: Stint, gpu: int, part: int, use: DeviceUsage) -> Iterator[tuple[dict[str, str], Reported]]:
         for die in range(self.model.compute_dies // self.machine.shares):
             yield {"xcc_index": str(die)}, {"gpu_gfx_busy_instantaneous": use.scaled(0, 100)}
         if part:
             return
-        whole = span.use(gpu)
-        compute = whole.scaled(132, 1300 if span.fault(gpu, "thermal-throttling") else 2100)
+        whole = stint.use(gpu)
+        compute = whole.scaled(132, 1300 if stint.fault(gpu, "thermal-throttling") else 2100)
         clocks: dict[str, Values] = {"system": compute, "memory": 900}
         for index, (kind, megahertz) in enumerate(clocks.items()):
             name = f"GPU_CLOCK_TYPE_{kind.upper()}" if self._old else kind
@@ -185,5 +185,5 @@ class AmdExporter(NodeTarget):
         for link in range(8):
             moved = whole.counted(4e6 if link else 0)
             yield {"link_index": str(link)}, {"gpu_xgmi_link_rx": moved, "gpu_xgmi_link_tx": moved}
-        if span.fault(gpu, "fatal-record") and not self._old:
+        if stint.fault(gpu, "fatal-record") and not self._old:
             yield {"severity": "fatal", "afid_index": "0"}, {"gpu_afid_errors": 30}

@@ -4,8 +4,8 @@ from typing import Any
 
 from dashgen.demo.sim.amd import MI250, MI300X, VERSIONS, AmdExporter
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.machine import Machine
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_amd(build: Builder, machine: Machine, job: str = "default-metrics-exporter", **options: Any) -> None:

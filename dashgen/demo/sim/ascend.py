@@ -49,21 +49,21 @@ class AscendExporter(NodeTarget):
         yield SeriesBlock(build, times, {"npu_exporter_version_info": 1})
         if since(self.version, "26.1"):
             yield SeriesBlock(build | {"driverVersion": "25.5.0"}, times, {"node_base_info": 1})
-        for span in self.machine.spans(times, faults):
-            yield SeriesBlock({}, span.times, self._counts(span))
-        for span in self.machine.spans(_refreshed(times, 5), faults):
-            for chip in self._chips(span):
+        for stint in self.machine.stints(times, faults):
+            yield SeriesBlock({}, stint.times, self._counts(stint))
+        for stint in self.machine.stints(_refreshed(times, 5), faults):
+            for chip in self._chips(stint):
                 yield from self._base(chip)
-        for span in self.machine.spans(_refreshed(times, 60 if since(self.version, "26.1") else 5), faults):
-            for chip in self._chips(span):
+        for stint in self.machine.stints(_refreshed(times, 60 if since(self.version, "26.1") else 5), faults):
+            for chip in self._chips(stint):
                 yield from self._slow(chip)
 
-    def _chips(self, span: Stint) -> list[AscendChip]:
-        present = (index for index in range(self.machine.devices) if not span.fault(index, "lost-device"))
-        return [AscendChip(self.model, span, index, self.version) for index in present]
+    def _chips(self, stint: Stint) -> list[AscendChip]:
+        present = (index for index in range(self.machine.devices) if not stint.fault(index, "lost-device"))
+        return [AscendChip(self.model, stint, index, self.version) for index in present]
 
-    def _counts(self, span: Stint) -> Readings:
-        chips = self._chips(span)
+    def _counts(self, stint: Stint) -> Readings:
+        chips = self._chips(stint)
         counts: Readings = {"machine_npu_nums": sum(len(self._holders(chip)) for chip in chips)}
         if since(self.version, "26.1"):
             counts["machine_card_nums"] = len({chip.index // self.model.chips_per_card for chip in chips})
@@ -78,7 +78,7 @@ class AscendExporter(NodeTarget):
 
     def _holders(self, chip: AscendChip) -> list[dict[str, str]]:
         """One set of pod labels for each copy of the chip's metrics."""
-        jobs = chip.span.jobs(chip.index)
+        jobs = chip.stint.jobs(chip.index)
         if len(jobs) > 1 and self.version == "master":
             return [dict.fromkeys(HOLDER_LABELS, "not_displayed_for_multi_pod")]
         shown = jobs[:1] if since(self.version, "7.0") else jobs
@@ -133,7 +133,7 @@ class AscendExporter(NodeTarget):
             for kind, factor in PCIE_FACTORS.items() if self.model.family == "910B" else ():
                 yield _block(chip, identity | holder | {"pcie_bw_type": kind}, chip.pcie(factor))
         shares = self.machine.shares
-        for number, use in enumerate(chip.span.shares(chip.index) if shares > 1 else ()):
+        for number, use in enumerate(chip.stint.shares(chip.index) if shares > 1 else ()):
             for job in use.jobs:
                 labels = {"id": identity["id"], "model_name": self.model.name, "is_virtual": "true"}
                 labels |= {"v_dev_id": str(100 + 16 * chip.index + number), "aicore_count": str(8 // shares)}
@@ -152,7 +152,7 @@ def _refreshed(times: Sequence[float], period: int) -> list[float]:
 
 
 def _block(chip: AscendChip, labels: dict[str, str], readings: Readings) -> SeriesBlock:
-    return SeriesBlock(labels, chip.span.times, readings, timestamped=True)
+    return SeriesBlock(labels, chip.stint.times, readings, timestamped=True)
 
 
 def _renamed(labels: dict[str, str], old: str, new: str) -> dict[str, str]:

@@ -5,8 +5,8 @@ from typing import Any
 from dashgen.demo.sim import npu
 from dashgen.demo.sim.ascend import AscendExporter
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter, by_cluster
 from dashgen.demo.sim.machine import Machine
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_ascend(build: Builder, machine: Machine, job: str = "npu-exporter", **options: Any) -> None:
@@ -49,7 +49,7 @@ def _west(build: Builder) -> None:
 
 ASCEND = SimulatedExporter(
     AscendExporter,
-    showcase=lambda build: (_east if build.cluster == "east" else _west)(build),
+    showcase=by_cluster(_east, _west),
     weight=2,
     add_nodes=_add_nodes,
     versions=npu.VERSIONS,

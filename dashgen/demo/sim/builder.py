@@ -32,6 +32,10 @@ class Builder:
         """Those of the current cluster, whichever exporter made them."""
         return [machine for cluster, machine in self._machines if cluster == self.cluster]
 
+    @property
+    def cluster_labels(self) -> dict[str, str]:
+        return {self.cluster_label: self.cluster} if self.cluster else {}
+
     def machine(self, name: str, devices: int = 8, **options: Any) -> Machine:
         options = {"job_size": devices, **options}
         machine = Machine(name, self.next_machine_number, self.end - UPTIME, devices, self.seed, **options)
@@ -48,8 +52,7 @@ class Builder:
             "pod": pod_name(app, number),
             "container": app,
         }
-        labels |= {self.cluster_label: self.cluster} if self.cluster else {}
-        return SimulatedScrape(labels, self.honor_labels, number, host_address=bool(host))
+        return SimulatedScrape(labels | self.cluster_labels, self.honor_labels, number, host_address=bool(host))
 
     def fault(self, minutes_ago: float, kind: str, exporter: str, node: str, device: int | None = 0) -> None:
         self.faults.append(Fault(kind, exporter, node, self.end - minutes_ago * 60, device=device))

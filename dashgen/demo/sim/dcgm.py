@@ -91,10 +91,10 @@ class DcgmExporter(NodeTarget):
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
         identities = [self._identity(index) for index in range(self.machine.devices)]
-        for span in self.machine.spans(times, faults):
+        for stint in self.machine.stints(times, faults):
             for index, identity in enumerate(identities):
-                if not span.fault(index, "lost-device"):
-                    yield from self._gpu(Gpu(self.model, span, index, self.version, self.fields == "all"), identity)
+                if not stint.fault(index, "lost-device"):
+                    yield from self._gpu(Gpu(self.model, stint, index, self.version, self.fields == "all"), identity)
         if self.fields == "all" and self.version == "4.9" and self.model.generation == Generation.BLACKWELL:
             yield SeriesBlock({"hostname": self.node}, times, {"DCGM_EXP_SYSTEM_HEALTH_STATUS": 0})
 
@@ -137,7 +137,7 @@ class DcgmExporter(NodeTarget):
         return labels | ({"hpc_job": str(job.id)} if job and self.hpc_jobs else {})
 
     def _gpu(self, gpu: Gpu, identity: dict[str, str]) -> Iterator[SeriesBlock]:
-        board, shares = gpu.board(), gpu.span.shares(gpu.index)
+        board, shares = gpu.board(), gpu.stint.shares(gpu.index)
         if gpu.everything and self.version != "4.9":
             board["DEV_MIG_MODE"] = self.mig
         if self.mig:
@@ -160,13 +160,13 @@ class DcgmExporter(NodeTarget):
                 yield from self._entity(gpu, labels, readings | split)
 
     def _block(self, gpu: Gpu, labels: Labels, readings: Readings) -> SeriesBlock:
-        return SeriesBlock(labels, gpu.span.times, spelled(readings, self.version, self.fields))
+        return SeriesBlock(labels, gpu.stint.times, spelled(readings, self.version, self.fields))
 
     def _entity(self, gpu: Gpu, labels: dict[str, str], readings: Readings) -> Iterator[SeriesBlock]:
         yield self._block(gpu, labels, readings)
         if self.model.guest:
             return
-        codes = [XIDS[fault.kind] for fault in self._xids(gpu) if fault.active(gpu.span.times[0])]
+        codes = [XIDS[fault.kind] for fault in self._xids(gpu) if fault.active(gpu.stint.times[0])]
         code = codes[-1] if codes else 0
         if code or not since(self.version, "4.5"):
             named = {"err_code": str(code), "err_msg": XID_MESSAGES[code]} if since(self.version, "3.3") else {}
@@ -180,51 +180,51 @@ class DcgmExporter(NodeTarget):
 
     def _xids(self, gpu: Gpu) -> list[Fault]:
         """The faults whose XID this process knows of. A restart forgets all but ECC errors, which keep coming."""
-        now = gpu.span.times[0]
-        restarts = self.begun(EXPORTER_RESTART, now, gpu.span.faults)
+        now = gpu.stint.times[0]
+        restarts = self.begun(EXPORTER_RESTART, now, gpu.stint.faults)
         started = max((restart.start for restart in restarts), default=self.machine.boot)
         return [
             fault
-            for fault in gpu.span.begun(gpu.index, *XIDS)
+            for fault in gpu.stint.begun(gpu.index, *XIDS)
             if fault.start >= started or (fault.kind == UNCORRECTED_ECC.name and fault.end > started)
         ]
 
     def _windows(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         faults = self._xids(gpu)
-        for codes, group in groupby(gpu.span.times, lambda t: [XIDS[f.kind] for f in faults if t < f.start + WINDOW]):
+        for codes, group in groupby(gpu.stint.times, lambda t: [XIDS[f.kind] for f in faults if t < f.start + WINDOW]):
             times = list(group)
             if not codes:
                 yield SeriesBlock(labels, times, {"DCGM_EXP_XID_ERRORS_COUNT": 0})
             for code in sorted(set(codes)):
                 yield SeriesBlock(labels | {"xid": str(code)}, times, {"DCGM_EXP_XID_ERRORS_COUNT": codes.count(code)})
         if not gpu.clock_events:
-            yield SeriesBlock(labels, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": 0})
+            yield SeriesBlock(labels, gpu.stint.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": 0})
         for event in gpu.clock_events:
             yield SeriesBlock(
-                labels | {"clock_event": event}, gpu.span.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": WINDOW / POLL}
+                labels | {"clock_event": event}, gpu.stint.times, {"DCGM_EXP_CLOCK_EVENTS_COUNT": WINDOW / POLL}
             )
 
     def _health(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
         for watch in (*WATCHES, "ALL") if since(self.version, "4.8.3") else WATCHES:
             warns = watch == "THERMAL" and gpu.has("thermal-throttling")
             status = 20 if gpu.has(*FAILED_WATCHES.get(watch, ())) else 10 * warns
-            yield SeriesBlock(labels | {"health_watch": watch}, gpu.span.times, {"DCGM_EXP_GPU_HEALTH_STATUS": status})
+            yield SeriesBlock(labels | {"health_watch": watch}, gpu.stint.times, {"DCGM_EXP_GPU_HEALTH_STATUS": status})
         for peer in range(self.machine.devices if self.model.nvlinks else 0):
             if peer != gpu.index:
                 pair = {"peer_gpu": str(peer), "link_status": "OK"}
-                yield SeriesBlock(labels | pair, gpu.span.times, {"DCGM_EXP_P2P_STATUS": 0})
+                yield SeriesBlock(labels | pair, gpu.stint.times, {"DCGM_EXP_P2P_STATUS": 0})
 
     def _totals(self, gpu: Gpu, labels: dict[str, str]) -> Iterator[SeriesBlock]:
-        span = gpu.span
+        stint = gpu.stint
         for kind, code in XIDS.items():
             if count := sum(fault.kind == kind for fault in self._xids(gpu)):
-                yield SeriesBlock(labels | {"xid": str(code)}, span.times, {"DCGM_EXP_XID_ERRORS_TOTAL": count})
+                yield SeriesBlock(labels | {"xid": str(code)}, stint.times, {"DCGM_EXP_XID_ERRORS_TOTAL": count})
         onsets = dict.fromkeys(
-            ("hw_slowdown", "sw_thermal", "hw_thermal"), len(span.begun(gpu.index, "thermal-throttling"))
+            ("hw_slowdown", "sw_thermal", "hw_thermal"), len(stint.begun(gpu.index, "thermal-throttling"))
         )
         for event, count in (onsets | {"gpu_idle": 1}).items():
             if count:
-                yield SeriesBlock(labels | {"clock_event": event}, span.times, {"DCGM_EXP_CLOCK_EVENTS_TOTAL": count})
+                yield SeriesBlock(labels | {"clock_event": event}, stint.times, {"DCGM_EXP_CLOCK_EVENTS_TOTAL": count})
 
 
 def _first_job(use: DeviceUsage) -> Job | None:

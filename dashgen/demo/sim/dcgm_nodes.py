@@ -6,9 +6,9 @@ from dashgen.demo.sim import gpu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.dcgm import DcgmExporter
 from dashgen.demo.sim.dcgm_names import FIELD_SETS, VERSIONS, since
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter, by_cluster
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.machine import Machine
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_dcgm(build: Builder, machine: Machine, job: str = "dcgm-exporter", **options: Any) -> None:
@@ -76,7 +76,7 @@ def _west(build: Builder) -> None:
 
 DCGM = SimulatedExporter(
     DcgmExporter,
-    showcase=lambda build: (_east if build.cluster == "east" else _west)(build),
+    showcase=by_cluster(_east, _west),
     weight=3,
     add_nodes=_add_nodes,
     observe_nodes=_observe_nodes,

@@ -58,27 +58,27 @@ class NodeExporter(NodeTarget):
         return EFA not in self.adapters or kind in ("lost-adapter", "collector-failure")
 
     def blocks(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator[SeriesBlock]:
-        for span in self.machine.spans(times, faults):
-            works = not span.fault(0, "collector-failure")
-            yield SeriesBlock({"nodename": self.node, "sysname": "Linux"}, span.times, {"node_uname_info": 1})
-            yield SeriesBlock({"collector": "infiniband"}, span.times, {"node_scrape_collector_success": works})
+        for stint in self.machine.stints(times, faults):
+            works = not stint.fault(0, "collector-failure")
+            yield SeriesBlock({"nodename": self.node, "sysname": "Linux"}, stint.times, {"node_uname_info": 1})
+            yield SeriesBlock({"collector": "infiniband"}, stint.times, {"node_scrape_collector_success": works})
             for index, adapter in enumerate((*self.adapters, *self.others)):
-                if works and not span.fault(index, "lost-adapter"):
+                if works and not stint.fault(index, "lost-adapter"):
                     device = {"device": f"rdmap{16 * (index + 1)}s27" if adapter is EFA else f"mlx5_{index}"}
                     kind = {
                         "hca_type": adapter.hca_type,
                         "board_id": adapter.board,
                         "firmware_version": adapter.firmware,
                     }
-                    yield SeriesBlock(device | kind, span.times, {"node_infiniband_info": 1})
+                    yield SeriesBlock(device | kind, stint.times, {"node_infiniband_info": 1})
                     port = {
-                        f"node_infiniband_{name}": values for name, values in self._port(span, index, adapter).items()
+                        f"node_infiniband_{name}": values for name, values in self._port(stint, index, adapter).items()
                     }
-                    yield SeriesBlock(device | {"port": "1"}, span.times, port)
+                    yield SeriesBlock(device | {"port": "1"}, stint.times, port)
 
-    def _port(self, span: Stint, index: int, adapter: Adapter) -> Readings:
-        linked = adapter.cabled and not span.fault(index, "port-down")
-        gigabits = adapter.gigabits / (2 if span.fault(index, "port-slow") else 1) if linked else PLACEHOLDER_GIGABITS
+    def _port(self, stint: Stint, index: int, adapter: Adapter) -> Readings:
+        linked = adapter.cabled and not stint.fault(index, "port-down")
+        gigabits = adapter.gigabits / (2 if stint.fault(index, "port-slow") else 1) if linked else PLACEHOLDER_GIGABITS
         link: Readings = {
             "state_id": ACTIVE if linked else DOWN,
             "physical_state_id": LINK_UP if linked else POLLING,
@@ -91,18 +91,18 @@ class NodeExporter(NodeTarget):
             return [seconds * per_busy_second // 1 for seconds in busy]
 
         def errors(kind: str, every: float, bits: int, size: float = 1, more: int = 0) -> Values:
-            events = span.events(index, kind, every, size)
-            counts = events if isinstance(events, list) else [events] * len(span.times)
+            events = stint.events(index, kind, every, size)
+            counts = events if isinstance(events, list) else [events] * len(stint.times)
             return [min(count + more, 2**bits - 1) for count in counts]
 
-        busy = self._busy_seconds(span, index)
+        busy = self._busy_seconds(stint, index)
         traffic = counted(0.4 * adapter.gigabits * BYTES_IN_A_GIGABIT)
         return link | {
             "port_data_transmitted_bytes_total": traffic,
             "port_data_received_bytes_total": traffic,
             "port_transmit_wait_total": counted(0 if adapter.roce else 200),
             "rp_cnp_packets_handled_total": counted(40 if adapter.roce else 0),
-            "link_downed_total": errors("port-flapping", 120, 8, more=len(span.begun(index, "port-down"))),
+            "link_downed_total": errors("port-flapping", 120, 8, more=len(stint.begun(index, "port-down"))),
             "port_discards_transmitted_total": errors("port-flapping", 120, 16, 40),
             "local_ack_timeout_errors_total": errors("port-flapping", 120, 32, 8),
             "symbol_error_total": errors("symbol-errors", 1, 16, 50),
@@ -112,15 +112,15 @@ class NodeExporter(NodeTarget):
             "excessive_buffer_overrun_errors_total": 0,
         }
 
-    def _busy_seconds(self, span: Stint, index: int) -> list[float]:
+    def _busy_seconds(self, stint: Stint, index: int) -> list[float]:
         """The work of the port's accelerator, less what was done while the port was down."""
         if index >= len(self.adapters):
-            return [0.0] * len(span.times)
+            return [0.0] * len(stint.times)
         device = index % self.machine.devices
-        outages = span.begun(index, "port-down")
+        outages = stint.begun(index, "port-down")
         if not outages:
-            return span.use(device).work
-        over = [fault for fault in outages if not fault.active(span.times[0])]
-        missed = sum(span.work_at(device, fault.end) - span.work_at(device, fault.start) for fault in over)
+            return stint.use(device).work
+        over = [fault for fault in outages if not fault.active(stint.times[0])]
+        missed = sum(stint.work_at(device, fault.end) - stint.work_at(device, fault.start) for fault in over)
         stopped = [fault.start for fault in outages if fault not in over]
-        return [span.work_at(device, min([time, *stopped])) - missed for time in span.times]
+        return [stint.work_at(device, min([time, *stopped])) - missed for time in stint.times]

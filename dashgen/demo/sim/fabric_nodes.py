@@ -4,10 +4,11 @@ from typing import Any
 
 from dashgen.demo.sim import fabric
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.fabric import NodeExporter
+from dashgen.demo.sim.fleet import ip_address
 from dashgen.demo.sim.machine import Machine
 from dashgen.demo.sim.neuron import InstanceType
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 _FULL_NODE = 8  # devices; smaller nodes train alone, and have no fabric
 
@@ -16,7 +17,7 @@ def add_fabric(build: Builder, machine: Machine, **options: Any) -> None:
     """As under kube-prometheus-stack: scraped at the host's address, with no `node` label."""
     if isinstance(machine.hardware, InstanceType):
         options = {"adapters": (fabric.EFA,) * 2, **options}
-    address = f"10.0.{machine.number // 250}.{machine.number % 250 + 1}"
+    address = ip_address(0, machine.number)
     scrape = build.pod("node-exporter", "node-exporter", "monitoring", 9100, address)
     build.targets.append(NodeExporter(scrape, machine, **options))
 

@@ -57,8 +57,12 @@ def time_steps(start: float, stop: float, step: float) -> list[float]:
     return [start + count * step for count in range(math.ceil((stop - start) / step))]
 
 
+def ip_address(network: int, number: int) -> str:
+    return f"10.{network}.{number // 250}.{number % 250 + 1}"
+
+
 def pod_address(number: int, restarts: int = 0) -> str:
-    return f"10.{(42 + restarts) % 256}.{number // 250}.{number % 250 + 1}"
+    return ip_address((42 + restarts) % 256, number)
 
 
 def pod_name(app: str, number: int, restarts: int = 0) -> str:
@@ -150,6 +154,17 @@ class NodeTarget(SimulatedTarget):
     @property
     def machines(self) -> Sequence[Machine]:
         return (self.machine,)
+
+
+@dataclass(frozen=True)
+class ClusterTarget(SimulatedTarget):
+    """An exporter that reports on many machines, and so has a name of its own."""
+
+    name: str
+
+    @property
+    def node(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True)

@@ -59,17 +59,17 @@ def gpu_uuid(machine: Machine, *part: int) -> str:
 @dataclass(frozen=True)
 class Gpu:
     model: GpuModel
-    span: Stint
+    stint: Stint
     index: int
     version: str = "4.5"
     everything: bool = False  # optional fields too
 
     @cached_property
     def use(self) -> DeviceUsage:
-        return self.span.use(self.index)
+        return self.stint.use(self.index)
 
     def has(self, *kinds: str) -> bool:
-        return self.span.fault(self.index, *kinds) is not None
+        return self.stint.fault(self.index, *kinds) is not None
 
     @property
     def clock_events(self) -> list[str]:
@@ -83,7 +83,7 @@ class Gpu:
             return self.use.scaled(self.model.slowdown + 1, self.model.slowdown + 3)
         if self.has("thermal-throttling"):
             return self.use.scaled(self.model.slowdown, self.model.slowdown + 1)
-        airflow = (self.span.machine.number * 5 + self.index * 3) % 9
+        airflow = (self.stint.machine.number * 5 + self.index * 3) % 9
         return self.use.scaled(29 + airflow, 68 + airflow)
 
     @property
@@ -103,8 +103,8 @@ class Gpu:
         }
         if model.guest:
             return readings
-        boot, idle, extra = self.span.machine.boot, model.idle_watts, model.watts * 0.94 - model.idle_watts
-        joules = (idle * (time - boot) + extra * work for time, work in zip(self.span.times, use.work, strict=True))
+        boot, idle, extra = self.stint.machine.boot, model.idle_watts, model.watts * 0.94 - model.idle_watts
+        joules = (idle * (time - boot) + extra * work for time, work in zip(self.stint.times, use.work, strict=True))
         readings["DEV_GPU_TEMP"] = self.temperature
         readings["DEV_POWER_USAGE"] = self.power
         readings["DEV_TOTAL_ENERGY_CONSUMPTION"] = [value * 1000 // 1 for value in joules]
@@ -129,7 +129,7 @@ class Gpu:
         readings["PROF_PCIE_TX_BYTES"] = use.scaled(8e4, 6e8)
         readings["PROF_PCIE_RX_BYTES"] = use.scaled(2e5, 2.4e9)
         if self.model.generation >= Generation.AMPERE:
-            remaps = self.span.begun(self.index, "row-remap-pending", "row-remap-failure")
+            remaps = self.stint.begun(self.index, "row-remap-pending", "row-remap-failure")
             readings["DEV_UNCORRECTABLE_REMAPPED_ROWS"] = len(remaps)
             readings["DEV_CORRECTABLE_REMAPPED_ROWS"] = 0
             readings["DEV_ROW_REMAP_FAILURE"] = self.has("row-remap-failure")
@@ -170,7 +170,7 @@ class Gpu:
             "DEV_PCIE_MAX_LINK_GEN": model.pcie_generation,
             "DEV_PCIE_LINK_WIDTH": 16,
             "DEV_PCIE_MAX_LINK_WIDTH": 16,
-            "DEV_COUNT": sum(not self.span.fault(each, "lost-device") for each in range(self.span.machine.devices)),
+            "DEV_COUNT": sum(not self.stint.fault(each, "lost-device") for each in range(self.stint.machine.devices)),
         }
         if model.nvlinks:
             readings["DEV_MEM_MAX_OP_TEMP"] = 95
@@ -188,8 +188,8 @@ class Gpu:
         return RESET_GPU if self.has("row-remap-pending", "reset-required") else 0
 
     def _throttling(self) -> Readings:
-        times, boot = self.span.times, self.span.machine.boot
-        hot = self.span.events(self.index, "thermal-throttling", 1, 0.9 * NANOSECONDS)
+        times, boot = self.stint.times, self.stint.machine.boot
+        hot = self.stint.events(self.index, "thermal-throttling", 1, 0.9 * NANOSECONDS)
         capped = self.use.counted(0.02 * NANOSECONDS)
         unused = [(time - boot - work) * NANOSECONDS // 1 for time, work in zip(times, self.use.work, strict=True)]
         readings: Readings = {
@@ -211,7 +211,7 @@ class Gpu:
         return readings
 
     def _memory_errors(self) -> Readings:
-        uncorrected = self.span.events(self.index, "uncorrected-ecc", 120)
+        uncorrected = self.stint.events(self.index, "uncorrected-ecc", 120)
         readings: Readings = {
             "DEV_ECC_SBE_VOL_TOTAL": 0,
             "DEV_ECC_SBE_AGG_TOTAL": self.index % 3,
@@ -228,8 +228,8 @@ class Gpu:
         links, generation = self.model.nvlinks, self.model.generation
         if not links:
             return {}
-        retrained = self.span.events(self.index, "flapping-link", 20)
-        corrupt = self.span.events(self.index, "flapping-link", 1, 150)
+        retrained = self.stint.events(self.index, "flapping-link", 20)
+        corrupt = self.stint.events(self.index, "flapping-link", 1, 150)
         errors: dict[str, Values] = {}
         if generation < Generation.HOPPER:
             errors = {"CRC_FLIT_ERROR_COUNT_TOTAL": corrupt, "CRC_DATA_ERROR_COUNT_TOTAL": corrupt}
@@ -237,7 +237,7 @@ class Gpu:
         elif since(self.version, "4.5") and generation == Generation.HOPPER:
             errors = {"ERROR_DL_CRC": corrupt, "ERROR_DL_REPLAY": retrained, "ERROR_DL_RECOVERY": retrained}
         elif since(self.version, "4.5"):
-            failed = self.span.events(self.index, "nvlink-recovery-failure", 60)
+            failed = self.stint.events(self.index, "nvlink-recovery-failure", 60)
             errors = {"COUNT_LINK_RECOVERY_SUCCESSFUL_EVENTS": retrained, "COUNT_LINK_RECOVERY_FAILED_EVENTS": failed}
             errors["COUNT_LINK_RECOVERY_EVENTS"] = add(retrained, failed)
         readings: Readings = {f"DEV_NVLINK_{name}": values for name, values in errors.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, LOST_DEVICE, Fault, FaultJob, FaultKind
-from dashgen.demo.sim.fleet import NodeTarget, Readings, SeriesBlock, SimulatedTarget
+from dashgen.demo.sim.fleet import ClusterTarget, NodeTarget, Readings, SeriesBlock
 from dashgen.demo.sim.gpu import L40S, Gpu, GpuModel, gpu_uuid
 from dashgen.demo.sim.hami_names import Release
 from dashgen.demo.sim.jobs import Job
@@ -35,8 +35,8 @@ class SharedNode:
     def core_cap(self) -> int:
         return 90 // self.machine.shares
 
-    def present(self, span: Stint) -> list[int]:
-        return [device for device in range(self.machine.devices) if not span.fault(device, "lost-device")]
+    def present(self, stint: Stint) -> list[int]:
+        return [device for device in range(self.machine.devices) if not stint.fault(device, "lost-device")]
 
     def instance(self, device: int, share: int) -> dict[str, str]:
         return {
@@ -48,16 +48,11 @@ class SharedNode:
 
 
 @dataclass(frozen=True)
-class HamiScheduler(SimulatedTarget):
+class HamiScheduler(ClusterTarget):
     exporter: ClassVar[str] = "hami"
     own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
-    name: str
     nodes: tuple[SharedNode, ...]
     release: Release
-
-    @property
-    def node(self) -> str:
-        return self.name
 
     @property
     def machines(self) -> Sequence[Machine]:
@@ -68,21 +63,21 @@ class HamiScheduler(SimulatedTarget):
         teams = self.nodes[0].machine.teams
         used = {(team, quota): [0.0] * len(times) for team in teams for quota in ("gpumem", "gpucores")}
         for node in self.nodes:
-            for span in node.machine.spans(times, faults):
-                first = bisect_left(times, span.times[0])
-                for device in node.present(span):
-                    for labels, readings in self._device(node, span, device):
-                        yield from self.release.blocks(labels, span.times, readings)
-                    for job in span.jobs(device):
-                        for index in range(first, first + len(span.times)):
+            for stint in node.machine.stints(times, faults):
+                first = bisect_left(times, stint.times[0])
+                for device in node.present(stint):
+                    for labels, readings in self._device(node, stint, device):
+                        yield from self.release.blocks(labels, stint.times, readings)
+                    for job in stint.jobs(device):
+                        for index in range(first, first + len(stint.times)):
                             used[job.team, "gpumem"][index] += node.memory_cap
                             used[job.team, "gpucores"][index] += node.core_cap
         yield from self._quotas(times, used, unlimited=teams[-1])
         if self.release.version == "master":
             yield from self._own_health(times)
 
-    def _device(self, node: SharedNode, span: Stint, device: int) -> Iterator[tuple[dict[str, str], Readings]]:
-        jobs, modern = span.jobs(device), self.release.since("2.10")
+    def _device(self, node: SharedNode, stint: Stint, device: int) -> Iterator[tuple[dict[str, str], Readings]]:
+        jobs, modern = stint.jobs(device), self.release.since("2.10")
         where = {"node": node.machine.name, "device_uuid": gpu_uuid(node.machine, device)}
         untyped = where | {"device_index": str(device)}
         typed = untyped | {"device_type": node.model.name}
@@ -99,7 +94,7 @@ class HamiScheduler(SimulatedTarget):
             pod = where | {"namespace": job.team, "pod": node.machine.pod(job), "container_index": "0"}
             promised: Readings = {"hami_vgpu_memory_allocated_bytes": node.memory_cap * MIB}
             yield pod, promised | {"hami_vgpu_core_allocated_ratio": node.core_cap}
-        for share, use in enumerate(span.shares(device) if node.mig else ()):
+        for share, use in enumerate(stint.shares(device) if node.mig else ()):
             if not modern:
                 instance = {"mig_name": f"{node.model.mig_profile}-{share}"}
                 yield untyped | instance, {"hami_node_gpu_mig_instance_info": len(use.jobs)}
@@ -144,14 +139,14 @@ class HamiMonitor(NodeTarget):
         yield self.release.build_info(times)
         if self.release.version == "master":
             yield from self.release.blocks({"node": self.node}, times, {"hami_vgpumonitor_collect_success": 1})
-        for span in self.machine.spans(times, faults):
-            for device in self.shared.present(span):
-                series = list(self._host(Gpu(self.shared.model, span, device)))
-                for share, use in enumerate(span.shares(device)):
+        for stint in self.machine.stints(times, faults):
+            for device in self.shared.present(stint):
+                series = list(self._host(Gpu(self.shared.model, stint, device)))
+                for share, use in enumerate(stint.shares(device)):
                     for job in use.jobs:
-                        series += self._container(span, device, share, use, job)
+                        series += self._container(stint, device, share, use, job)
                 for labels, readings in series:
-                    yield from self.release.blocks(labels, span.times, readings)
+                    yield from self.release.blocks(labels, stint.times, readings)
 
     def _host(self, gpu: Gpu) -> Iterator[tuple[dict[str, str], Readings]]:
         labels = {
@@ -173,7 +168,7 @@ class HamiMonitor(NodeTarget):
                 "hami_host_gpu_power_usage_watts": gpu.power,
             }
             yield labels, dict(sensors)
-            uncorrected = gpu.span.events(gpu.index, "uncorrected-ecc", 120)
+            uncorrected = gpu.stint.events(gpu.index, "uncorrected-ecc", 120)
             yield labels | {"error_type": "corrected"}, {"hami_host_gpu_ecc_errors_total": 0}
             yield labels | {"error_type": "uncorrected"}, {"hami_host_gpu_ecc_errors_total": uncorrected}
 
@@ -181,12 +176,12 @@ class HamiMonitor(NodeTarget):
         return round(self.shared.memory_cap * job.memory) * MIB
 
     def _container(
-        self, span: Stint, device: int, share: int, use: DeviceUsage, job: Job
+        self, stint: Stint, device: int, share: int, use: DeviceUsage, job: Job
     ) -> Iterator[tuple[dict[str, str], Readings]]:
         labels = {"namespace": job.team, "pod": self.machine.pod(job), "container": "main", "vdevice_index": "0"}
         labels["device_uuid"] = gpu_uuid(self.machine, device)
         used = self._used(job)
-        quiet = 0 if job.level else [(time - job.start) // 1 for time in span.times]
+        quiet = 0 if job.level else [(time - job.start) // 1 for time in stint.times]
         readings: Readings = {
             "hami_vgpu_memory_used_bytes": used,
             "hami_vgpu_memory_limit_bytes": self.shared.memory_cap * MIB,

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dashgen.demo.sim import gpu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.dcgm_nodes import add_dcgm
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.hami import HamiMonitor, HamiScheduler, SharedNode
 from dashgen.demo.sim.hami_names import VERSIONS, Release
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_hami(build: Builder, name: str, nodes: Sequence[SharedNode], release: Release) -> None:

@@ -1,9 +1,9 @@
 """One kube-state-metrics for each cluster, which reports on the other exporters' nodes."""
 
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.fleet import NodeTarget
 from dashgen.demo.sim.kubernetes import KubeStateMetrics
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_kubernetes(build: Builder, name: str) -> None:
@@ -18,7 +18,7 @@ def add_kubernetes(build: Builder, name: str) -> None:
     build.targets.append(KubeStateMetrics(scrape, name, machines, daemons))
 
 
-def _observe(allotment: Allotment) -> None:
+def _observe_nodes(allotment: Allotment) -> None:
     if allotment.build.machines:
         add_kubernetes(allotment.build, f"{allotment.prefix}kube-state-metrics")
 
@@ -32,4 +32,4 @@ def _showcase(build: Builder) -> None:
         build.fault(50, "cordoned-node", "kubernetes", "h100-03")
 
 
-KUBERNETES = SimulatedExporter(KubeStateMetrics, showcase=_showcase, observe_nodes=_observe)
+KUBERNETES = SimulatedExporter(KubeStateMetrics, showcase=_showcase, observe_nodes=_observe_nodes)

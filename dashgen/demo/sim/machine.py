@@ -25,7 +25,7 @@ class Machine:
     job_size: int = 8  # devices that one job takes
     shares: int = 1  # jobs that fit on one device: MIG instances, time slices or vNPUs
     busy: float = 0.85  # 0: always idle; 1: one job follows another with no gap
-    shares_jobs_with: int | None = None  # the number of a machine whose jobs also span this one
+    shares_jobs_with: int | None = None  # the number of a machine whose jobs also stint this one
     teams: tuple[str, ...] = TEAMS
     slurmd: str = ""  # the pod that holds every device, on a Slurm node
     bare_metal: bool = False  # a Slurm node with no pods: `slurmd` is its host's name, and a prolog names the jobs
@@ -47,7 +47,7 @@ class Machine:
     def pod(self, job: Job) -> str:
         return f"{job.name}-{job.id:x}-{self.number}"
 
-    def spans(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator["Stint"]:
+    def stints(self, times: Sequence[float], faults: Sequence[Fault]) -> Iterator["Stint"]:
         """Cut `times` wherever a job or a fault begins or ends."""
         own = [fault for fault in faults if fault.node == self.name]
         seats = [[self._seat(device, share, own) for share in range(self.shares)] for device in range(self.devices)]
@@ -76,7 +76,7 @@ class Machine:
 
 @dataclass(frozen=True)
 class DeviceUsage:
-    """How hard a device, or one share of it, works over a span."""
+    """How hard a device, or one share of it, works over a stint."""
 
     jobs: tuple[Job, ...]
     load: list[float]  # 0 to 1

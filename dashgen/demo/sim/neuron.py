@@ -72,32 +72,32 @@ class NeuronMonitor(NodeTarget):
             "region": "us-west-2",
             "subnet_id": "subnet-00000001",
         }
-        for span in self.machine.spans(times, faults):
-            present = [device for device in range(self.machine.devices) if not span.fault(device, "lost-device")]
+        for stint in self.machine.stints(times, faults):
+            present = [device for device in range(self.machine.devices) if not stint.fault(device, "lost-device")]
             runtimes: dict[int, dict[int, Job]] = {}
             for device in present:
-                for job in span.jobs(device):
+                for job in stint.jobs(device):
                     runtimes.setdefault(job.id, {})[device] = job
-            for labels, readings in self._host(span, present, len(runtimes)):
-                yield SeriesBlock(ec2 | labels, span.times, readings)
+            for labels, readings in self._host(stint, present, len(runtimes)):
+                yield SeriesBlock(ec2 | labels, stint.times, readings)
             for held in runtimes.values():
                 job = next(iter(held.values()))
                 owner = {"runtime_tag": str(job.id)}
                 if self.kubernetes_labels:
                     owner |= {"namespace": job.team, "pod_name": self.machine.pod(job), "container_name": "['main']"}
-                for labels, readings in (*self._cores(span, present, held), *self._runtime(span, held, job)):
-                    yield SeriesBlock(ec2 | owner | labels, span.times, readings)
+                for labels, readings in (*self._cores(stint, present, held), *self._runtime(stint, held, job)):
+                    yield SeriesBlock(ec2 | owner | labels, stint.times, readings)
 
     def _runtime_memory(self) -> int:
         return self.instance_type.memory * GIB // (2 * self.machine.devices + 2)
 
-    def _host(self, span: Stint, present: list[int], runtimes: int) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _host(self, stint: Stint, present: list[int], runtimes: int) -> Iterator[tuple[dict[str, str], Readings]]:
         kind = self.instance_type
         used = kind.memory * GIB // 16 + runtimes * self._runtime_memory()
         system: Readings = {
             "instance_info": 1,
             "system_memory_total_bytes": kind.memory * GIB,
-            "system_memory_used_bytes": [used + 4096 * (time % 997) for time in span.times],  # it never rests
+            "system_memory_used_bytes": [used + 4096 * (time % 997) for time in stint.times],  # it never rests
             "system_swap_total_bytes": 0,
             "system_swap_used_bytes": 0,
             "system_vcpu_count": kind.vcpus,
@@ -110,10 +110,10 @@ class NeuronMonitor(NodeTarget):
         }
         yield hardware, {"neuron_hardware_info": 1}
         for usage, peak in {"user": 0.42, "system": 0.07}.items():
-            yield {"usage_type": usage}, {"system_vcpu_usage_ratio": span.use(0).scaled(0.01, peak, 4)}
+            yield {"usage_type": usage}, {"system_vcpu_usage_ratio": stint.use(0).scaled(0.01, peak, 4)}
         for device in present:
             for event in ECC_EVENTS:
-                count = span.events(device, "uncorrected-ecc", 120) if event == "mem_ecc_uncorrected" else 0
+                count = stint.events(device, "uncorrected-ecc", 120) if event == "mem_ecc_uncorrected" else 0
                 labels = {"neuron_device_index": str(device), "event_type": event}
                 yield labels, {"hardware_ecc_events_total": count, "hardware_ecc_events_created": self.machine.boot}
 
@@ -122,12 +122,12 @@ class NeuronMonitor(NodeTarget):
         return {f"neuroncore_memory_usage_{use}": round(used * share) for use, share in MEMORY_SHARES.items()}
 
     def _cores(
-        self, span: Stint, present: list[int], held: dict[int, Job]
+        self, stint: Stint, present: list[int], held: dict[int, Job]
     ) -> Iterator[tuple[dict[str, str], Readings]]:
         """Every runtime lists every core, with 0 for those that it does not hold."""
         cores = self.instance_type.cores
         for device in present:
-            busy: Values = span.use(device).scaled(0, 1, 4) if device in held else 0
+            busy: Values = stint.use(device).scaled(0, 1, 4) if device in held else 0
             memory: Readings = {f"neuroncore_memory_usage_{use}": 0 for use in MEMORY_SHARES}
             if device in held:
                 memory.update(self._core_memory(held[device]))
@@ -135,16 +135,16 @@ class NeuronMonitor(NodeTarget):
                 yield {"neuroncore": str(core)}, {"neuroncore_utilization_ratio": busy}
                 yield {"neuroncore": str(core), "memory_location": "None"}, memory
 
-    def _runtime(self, span: Stint, held: dict[int, Job], job: Job) -> Iterator[tuple[dict[str, str], Readings]]:
+    def _runtime(self, stint: Stint, held: dict[int, Job], job: Job) -> Iterator[tuple[dict[str, str], Readings]]:
         device = next(iter(held))
-        use, prefix = span.use(device), "inference" if self.legacy_names else "execution"
+        use, prefix = stint.use(device), "inference" if self.legacy_names else "execution"
         on_devices = sum(self._core_memory(job).values()) * self.instance_type.cores * len(held)
         for location, size in {"host": self._runtime_memory(), "neuron_device": on_devices}.items():
             yield {"memory_location": location}, {"neuron_runtime_memory_used_bytes": size}
         for usage, peak in {"user": 0.2, "system": 0.03}.items():
             yield {"usage_type": usage}, {"neuron_runtime_vcpu_usage_ratio": use.scaled(0, peak, 4)}
-        failing = 0.1 if span.fault(device, "execution-errors") else 0.0
-        work = job.work(span.times)
+        failing = 0.1 if stint.fault(device, "execution-errors") else 0.0
+        work = job.work(stint.times)
         failed = [seconds * EXECUTIONS * failing // 1 for seconds in work]
         counts = {"completed": [w * EXECUTIONS * (1 - failing) // 1 for w in work], "completed_with_err": failed}
         for status in STATUSES:

@@ -4,9 +4,9 @@ from typing import Any
 
 from dashgen.demo.sim import neuron
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.machine import Machine
 from dashgen.demo.sim.neuron import InstanceType, NeuronMonitor
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def add_neuron(

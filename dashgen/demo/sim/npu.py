@@ -48,16 +48,16 @@ A310P = NpuModel("310P", "310P3-Ascend-V1", 42, 140, 1080, ddr=44280, chips_per_
 @dataclass(frozen=True)
 class AscendChip:
     model: NpuModel
-    span: Stint
+    stint: Stint
     index: int
     version: str
 
     @cached_property
     def use(self) -> DeviceUsage:
-        return self.span.use(self.index)
+        return self.stint.use(self.index)
 
     def has(self, *kinds: str) -> bool:
-        return self.span.fault(self.index, *kinds) is not None
+        return self.stint.fault(self.index, *kinds) is not None
 
     @property
     def healthy(self) -> bool:
@@ -75,7 +75,7 @@ class AscendChip:
     def _temperature(self, above: int = 0) -> list[float]:
         if self.has("overheating"):
             return self.use.scaled(97 + above, 100 + above)
-        airflow = above + (self.span.machine.number + self.index * 3) % 7
+        airflow = above + (self.stint.machine.number + self.index * 3) % 7
         return self.use.scaled(36 + airflow, 68 + airflow)
 
     def _power(self) -> list[float]:
@@ -83,7 +83,7 @@ class AscendChip:
         if model.family != "310P":
             return self.use.scaled(model.idle_watts, model.watts, 1)
         first = self.index - self.index % 2
-        card = [self.span.use(chip) for chip in range(first, min(first + 2, self.span.machine.devices))]
+        card = [self.stint.use(chip) for chip in range(first, min(first + 2, self.stint.machine.devices))]
         chips = [use.scaled(model.idle_watts / 2, model.watts / 2) for use in card]
         return [sum(each) for each in zip(*chips, strict=True)]
 
@@ -129,7 +129,7 @@ class AscendChip:
         return {f"npu_chip_info_pcie_{name}_bw": self.use.scaled(0, peak * factor, 3) for name, peak in peaks.items()}
 
     def _hbm(self) -> Readings:
-        uncorrected = self.span.events(self.index, "uncorrected-ecc", 120)
+        uncorrected = self.stint.events(self.index, "uncorrected-ecc", 120)
         readings: Readings = {
             "total_memory": self.memory,
             "used_memory": self.memory_used,
@@ -149,8 +149,8 @@ class AscendChip:
 
     def _network(self) -> Readings:
         use, up = self.use, not self.has("link-down")
-        flaps = self.span.events(self.index, "flapping-link", 10)
-        corrupt = self.span.events(self.index, "flapping-link", 1, 4)
+        flaps = self.stint.events(self.index, "flapping-link", 10)
+        corrupt = self.stint.events(self.index, "flapping-link", 1, 4)
         readings: Readings = {
             "info_network_status": up,
             "info_link_status": up,
@@ -181,12 +181,12 @@ class AscendChip:
     def _packets(self) -> list[float]:
         """Packets follow the chip's work, except for the work done while its port was down."""
         work = self.use.work
-        for outage in self.span.begun(self.index, "link-down"):
-            before = self.span.work_at(self.index, outage.start)
-            if outage.active(self.span.times[0]):
+        for outage in self.stint.begun(self.index, "link-down"):
+            before = self.stint.work_at(self.index, outage.start)
+            if outage.active(self.stint.times[0]):
                 work = [value - (total - before) for value, total in zip(work, self.use.work, strict=True)]
             else:
-                missed = self.span.work_at(self.index, outage.end) - before
+                missed = self.stint.work_at(self.index, outage.end) - before
                 work = [value - missed for value in work]
         return [value * PORT_MEGABYTES * 1e6 // PACKET_BYTES for value in work]
 

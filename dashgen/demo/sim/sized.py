@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 from dashgen.demo.sim.builder import Builder
+from dashgen.demo.sim.declaration import DEVICES_PER_NODE, Allotment
 from dashgen.demo.sim.exporters import EXPORTERS
 from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.demo.sim.showcase import last_minute
-from dashgen.demo.sim.unit import DEVICES_PER_NODE, Allotment
 
 
 def sized(

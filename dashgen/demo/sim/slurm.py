@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import ClassVar
 
 from dashgen.demo.sim.faults import IDLE_ALLOCATION, Fault, FaultKind
-from dashgen.demo.sim.fleet import Readings, SeriesBlock, SimulatedTarget
+from dashgen.demo.sim.fleet import ClusterTarget, Readings, SeriesBlock
 from dashgen.demo.sim.jobs import Job
 from dashgen.demo.sim.machine import Machine, Stint
 
@@ -82,17 +82,12 @@ class Totals:
 
 
 @dataclass(frozen=True)
-class SlurmSyncer(SimulatedTarget):
+class SlurmSyncer(ClusterTarget):
     """Every node is in the partition of its node set and in `all`. Jobs run in the former."""
 
     exporter: ClassVar[str] = "slurm"
     own_faults: ClassVar[tuple[FaultKind, ...]] = FAULTS
-    name: str
     workers: tuple[Machine, ...]
-
-    @property
-    def node(self) -> str:
-        return self.name
 
     @property
     def machines(self) -> Sequence[Machine]:
@@ -110,15 +105,15 @@ class SlurmSyncer(SimulatedTarget):
             totals.column(name)
         listed: dict[tuple[int, str], _Listing] = {}
         for machine in self.workers:
-            for span in machine.spans(times, faults):
-                yield from _node(span, totals)
-                for job, gpus in _allocations(span).items():
-                    yield _allocation(span, job, gpus)
-                    _list(listed, job, "RUNNING", machine, span.times)
+            for stint in machine.stints(times, faults):
+                yield from _node(stint, totals)
+                for job, gpus in _allocations(stint).items():
+                    yield _allocation(stint, job, gpus)
+                    _list(listed, job, "RUNNING", machine, stint.times)
             _list_finished(listed, machine, times, faults)
-        for span in self._queue.spans(times, ()):
-            for job in _allocations(span):
-                _list(listed, job, "PENDING", self.workers[0], span.times)
+        for stint in self._queue.stints(times, ()):
+            for job in _allocations(stint):
+                _list(listed, job, "PENDING", self.workers[0], stint.times)
         for listing in listed.values():
             yield from listing.blocks(totals)
         yield from totals.blocks()
@@ -171,33 +166,33 @@ def _owner(job: Job) -> dict[str, str]:
     return {"account": job.team, "user": f"{job.team}-{job.id % 2 + 1}"}
 
 
-def _allocations(span: Stint) -> dict[Job, int]:
+def _allocations(stint: Stint) -> dict[Job, int]:
     """GPUs by job. A straggler's job differs between devices only in its load."""
     jobs: dict[int, list[Job]] = defaultdict(list)
-    for device in range(span.machine.devices):
-        for job in span.jobs(device):
+    for device in range(stint.machine.devices):
+        for job in stint.jobs(device):
             jobs[job.id].append(job)
     return {same[0]: len(same) for same in jobs.values()}
 
 
-def _allocation(span: Stint, job: Job, gpus: int) -> SeriesBlock:
-    labels = {"id": str(job.id), "node": span.machine.slurmd, **_owner(job)}
+def _allocation(stint: Stint, job: Job, gpus: int) -> SeriesBlock:
+    labels = {"id": str(job.id), "node": stint.machine.slurmd, **_owner(job)}
     return SeriesBlock(
-        labels, span.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_PER_GPU}
+        labels, stint.times, {"slurm_job_gpus_allocated": gpus, "slurm_job_cpus_allocated": gpus * CPUS_PER_GPU}
     )
 
 
-def _node(span: Stint, totals: Totals) -> Iterator[SeriesBlock]:
-    machine, times = span.machine, span.times
-    total, used = machine.devices, sum(_allocations(span).values())
+def _node(stint: Stint, totals: Totals) -> Iterator[SeriesBlock]:
+    machine, times = stint.machine, stint.times
+    total, used = machine.devices, sum(_allocations(stint).values())
     states = {"idle": "idle"} if not used else {"allocated": "alloc"} if used == total else {"mixed": "mix"}
-    if span.fault(0, "node-down"):
+    if stint.fault(0, "node-down"):
         states = {"down": "down", "not_responding": "not_responding"}
     resources = {"gpu_total": total, "gpu_alloc": used, "gpu_idle": total - used}
     resources |= {name.replace("gpu", "cpu"): gpus * CPUS_PER_GPU for name, gpus in resources.items()}
     resources |= {"mem_total": total * MIB_PER_GPU, "mem_alloc": used * MIB_PER_GPU}
     readings: Readings = {f"slurm_node_{name}": amount for name, amount in resources.items()}
-    if drain := span.fault(0, "node-drained"):
+    if drain := stint.fault(0, "node-drained"):
         states["drain"] = "drain"
         readings["slurm_node_drain_time"] = drain.start // 1
     yield SeriesBlock({"node": machine.slurmd}, times, readings)
@@ -250,7 +245,7 @@ def _list_finished(
     listed: dict[tuple[int, str], _Listing], machine: Machine, times: Sequence[float], faults: Sequence[Fault]
 ) -> None:
     later = {time - MIN_JOB_AGE: time for time in times}
-    for span in machine.spans(list(later), faults):
-        for job in _allocations(span):
-            over = [later[time] for time in span.times if later[time] >= job.end]
+    for stint in machine.stints(list(later), faults):
+        for job in _allocations(stint):
+            over = [later[time] for time in stint.times if later[time] >= job.end]
             _list(listed, job, ENDINGS[job.id % len(ENDINGS)][0], machine, over)

@@ -6,9 +6,9 @@ from typing import Any
 from dashgen.demo.sim import gpu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.dcgm_nodes import add_dcgm
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter, by_cluster
 from dashgen.demo.sim.machine import SLURM_NAMESPACE, Machine
 from dashgen.demo.sim.slurm import SlurmSyncer
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def slurm_worker(build: Builder, name: str, partition: str, devices: int = 8, **options: Any) -> Machine:
@@ -57,7 +57,7 @@ def _west(build: Builder) -> None:
 
 SLURM = SimulatedExporter(
     SlurmSyncer,
-    showcase=lambda build: (_east if build.cluster == "east" else _west)(build),
+    showcase=by_cluster(_east, _west),
     weight=2,
     add_nodes=_add_nodes,
 )

@@ -10,7 +10,7 @@ from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import Readings, SeriesBlock, Values, scale
 from dashgen.demo.sim.slurm import DAY, SlurmSyncer, Totals, partition_of
 
-# By the syncer's name, without its prefix.
+# slurmctld's name for each of the syncer's, both without their prefix.
 _NODE = {
     **{"gpu_total": "gpus", "gpu_alloc": "gpus_alloc", "mem_total": "memory_bytes", "mem_alloc": "memory_alloc_bytes"},
     **{"cpu_total": "cpus", "cpu_alloc": "cpus_alloc", "cpu_idle": "cpus_idle"},
@@ -20,7 +20,10 @@ _PARTITION = {
     **{"mem_total": "nodes_mem_tot", "mem_alloc": "nodes_mem_alloc"},
 }
 _NODES = {name: name for name in ("idle", "alloc", "down", "fail", "maint", "resv")} | {
-    **{"mix": "mixed", "drain": "drained", "comp": "completing", "not_responding": "noresp"}
+    "mix": "mixed",
+    "drain": "drained",
+    "comp": "completing",
+    "not_responding": "noresp",
 }
 _JOBS = {"canceled": "cancelled", "node_fail": "node_failed"} | {
     name: name
@@ -64,8 +67,8 @@ _JOB_STATES = (
     *("bootfail", "deadline", "expediting", "fed_requeued", "finished", "hold", "outofmemory", "powerup_node"),
     *("requeued", "resizing", "revoked", "signaling", "stageout", "started"),
 )
-_HELD = ("gpus_alloc", "cpus_alloc", "memory_alloc")
-_JOB_COUNTS = ("jobs", *(f"jobs_{name}" for name in (*_JOBS.values(), *_JOB_STATES, *_HELD)))
+_ALLOCATED = ("gpus_alloc", "cpus_alloc", "memory_alloc")
+_JOB_COUNTS = ("jobs", *(f"jobs_{name}" for name in (*_JOBS.values(), *_JOB_STATES, *_ALLOCATED)))
 _PARTITION_COUNTS = (
     *_JOB_COUNTS,
     *(f"jobs_{end}_job_nodes{held}" for end in ("min", "max") for held in ("", "_nohold")),
@@ -73,9 +76,9 @@ _PARTITION_COUNTS = (
     *(f"nodes_{state}" for state in ("idle", "mixed", "alloc", "down", "no_resp", "drain", "drained", "fail", "maint")),
     *(f"nodes_{state}" for state in ("resv", "cg", "powering_down", "reboot_requested", "mem_free", *_NODE_STATES)),
 )
-_NEVER = (
+_ALWAYS_ZERO = (
     *(f"nodes_{state}" for state in (*_NODE_STATES, "reboot_req")),
-    *("jobs", *(f"jobs_{name}" for name in (*_JOB_STATES, *_HELD, "nodes_alloc"))),
+    *("jobs", *(f"jobs_{name}" for name in (*_JOB_STATES, *_ALLOCATED, "nodes_alloc"))),
     *(f"sched_exit_{limit}" for limit in ("timeout", "max_depth", "max_job_start", "rpc_cnt", "lic")),
     *(f"bf_exit_{limit}" for limit in ("timeout", "max_job_test", "max_job_start", "table_limit", "state_changed")),
     *("agent_cnt", "agent_queue_size", "agent_thread_cnt", "backfilled_het_jobs", "last_proc_req_start"),
@@ -143,7 +146,7 @@ class Slurmctld(SlurmSyncer):
             return [time % DAY // seconds_apart for time in times]
 
         return {
-            **{f"slurm_{name}": 0 for name in _NEVER},
+            **{f"slurm_{name}": 0 for name in _ALWAYS_ZERO},
             **dict.fromkeys(("slurm_schedule_cycle_cnt", "slurm_sched_exit_end"), passes(20)),
             "slurm_bf_exit_end": passes(30),
             "slurm_nodes": len(self.workers),

@@ -6,10 +6,10 @@ from typing import Any
 from dashgen.demo.sim import gpu
 from dashgen.demo.sim.builder import Builder
 from dashgen.demo.sim.dcgm_nodes import add_dcgm
+from dashgen.demo.sim.declaration import Allotment, SimulatedExporter
 from dashgen.demo.sim.fleet import SimulatedScrape
 from dashgen.demo.sim.machine import Machine
 from dashgen.demo.sim.slurmctld import Slurmctld
-from dashgen.demo.sim.unit import Allotment, SimulatedExporter
 
 
 def bare_metal_worker(build: Builder, name: str, devices: int = 8, **options: Any) -> Machine:
@@ -17,8 +17,7 @@ def bare_metal_worker(build: Builder, name: str, devices: int = 8, **options: An
 
 
 def add_slurmctld(build: Builder, name: str, workers: Sequence[Machine]) -> None:
-    labels = {"job": "slurmctld", "instance": f"{name}:6817"}
-    labels |= {build.cluster_label: build.cluster} if build.cluster else {}
+    labels = {"job": "slurmctld", "instance": f"{name}:6817"} | build.cluster_labels
     build.targets.append(Slurmctld(SimulatedScrape(labels, build.honor_labels), name, tuple(workers)))
 
 

@@ -28,6 +28,11 @@ class Allotment:
             yield f"{self.prefix}{stem}-{number + 1:02}", count, min(count, 4 if number % 4 == 1 else DEVICES_PER_NODE)
 
 
+def by_cluster(east: Callable[[Builder], None], west: Callable[[Builder], None]) -> Callable[[Builder], None]:
+    """A `showcase` from a function for each of its clusters."""
+    return lambda build: (east if build.cluster == "east" else west)(build)
+
+
 @dataclass(frozen=True)
 class SimulatedExporter:
     target_type: type[SimulatedTarget]  # gives the name, the series and the faults
