@@ -25,7 +25,7 @@ class Machine:
     job_size: int = 8  # devices that one job takes
     shares: int = 1  # jobs that fit on one device: MIG instances, time slices or vNPUs
     busy: float = 0.85  # 0: always idle; 1: one job follows another with no gap
-    shares_jobs_with: int | None = None  # the number of a machine whose jobs also stint this one
+    shares_jobs_with: int | None = None  # the number of a machine whose jobs also span this one
     teams: tuple[str, ...] = TEAMS
     slurmd: str = ""  # the pod that holds every device, on a Slurm node
     bare_metal: bool = False  # a Slurm node with no pods: `slurmd` is its host's name, and a prolog names the jobs
