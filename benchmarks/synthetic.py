@@ -28,7 +28,7 @@ alerts = tuple(
     for i in range(alert_count)
 )
 panels = tuple(
-    Graph(f"Panel {i}", "Made up.", (Line(metrics[i % metric_count].per_device() > i / 1e6, "{node} {device}"),))
+    Graph(f"Panel {i}", "Made up.", (Line(metrics[i % metric_count].per_device() > i / 1e8, "{node} {device}"),))
     for i in range(panel_count)
 )
 dashboards = tuple(
