@@ -57,15 +57,15 @@ from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
-from dashgen.dsl.totals import SILENCE, Accumulated, accumulated, bridged, node_figures
-from dashgen.dsl.withheld import alerting
+from dashgen.dsl.totals import BRIDGED_GAP, Accumulated, accumulated, recorded_by_node, with_gaps_bridged
+from dashgen.dsl.withheld import firing_or_withheld
 from dashgen.dsl.workloads import with_workload
 
 __all__ = [
+    "BRIDGED_GAP",
     "HOLD",
     "LOOKBACK",
     "RULER_OUTAGE",
-    "SILENCE",
     "TARGET_KEY",
     "Accumulated",
     "Advice",
@@ -115,13 +115,12 @@ __all__ = [
     "Unconfigured",
     "Variable",
     "accumulated",
-    "alerting",
-    "bridged",
     "by_name",
     "current_time",
     "dead_targets",
     "faulty_devices",
     "firing_alerts",
+    "firing_or_withheld",
     "first_of",
     "first_seen",
     "flagged_devices",
@@ -136,17 +135,18 @@ __all__ = [
     "metrics_in",
     "new_events",
     "newer_than",
-    "node_figures",
     "of_catalogs",
     "older_than",
     "raw",
     "recorded",
+    "recorded_by_node",
     "remembered",
     "sample_time",
     "signals",
     "units",
     "up",
     "value_as_hex",
+    "with_gaps_bridged",
     "with_subtotals",
     "with_team",
     "with_workload",

@@ -16,7 +16,7 @@ _PLUMBING = ("derive", "lower", "print", "render", "aggregate", "selector")
 def signatures() -> str:
     exported = {name: getattr(dashgen, name) for name in dashgen.__all__}
     classes = {name: each for name, each in exported.items() if inspect.isclass(each)}
-    made_for_you = ("Query", "Selectable", "Metric", "HelperSeries")
+    made_for_you = ("Query", "Selectable", "Metric", "HelperSeries", "Accumulated")
     sections = {
         "Declarations": [_entry(name, each) for name, each in classes.items() if name not in made_for_you],
         "Functions": _functions(dashgen),
@@ -24,6 +24,7 @@ def signatures() -> str:
         "Methods of a metric": _functions(dashgen.Selectable),
         "Methods of a query": _functions(dashgen.Query),
         "Further methods of a helper series": _functions(dashgen.HelperSeries),
+        "Methods of what `accumulated` returns": _functions(dashgen.Accumulated),
         "Methods of `DeviceInventory`": _functions(dashgen.DeviceInventory),
         "Methods of `Fleet`": _functions(dashgen.Fleet),
         "Standard alerts, in `dashgen.rules.common`": _functions(common),

@@ -2,8 +2,8 @@
 
 from dashgen import dcgm_outputs
 from dashgen.dashboards import amd, ascend, dcgm, efficiency, fabric, hami, kubernetes, neuron, slurm, usage
-from dashgen.dashboards.job import job_dashboard
-from dashgen.dashboards.reliability import reliability_dashboard
+from dashgen.dashboards.job.page import job_dashboard
+from dashgen.dashboards.reliability.page import reliability_dashboard
 from dashgen.metrics.kubernetes.for_settings import cordoned as cordoned
 from dashgen.metrics.kubernetes.for_settings import namespace_teams as namespace_teams
 

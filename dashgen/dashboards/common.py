@@ -20,8 +20,8 @@ from dashgen import (
     Stat,
     State,
     Table,
-    alerting,
     firing_alerts,
+    firing_or_withheld,
     signals,
 )
 
@@ -69,7 +69,7 @@ def device_states(catalog: Catalog, only_trouble: bool = False) -> list[Query]:
     inventory = catalog.inventory
     assert inventory is not None
     faulty = inventory.info.only(Fleet((catalog,)).faulty("node", "device", zeros=False), on=("node", "device"))
-    watched = inventory.seen.unless(alerting(catalog.name).having("device", "").max("node"))
+    watched = inventory.seen.unless(firing_or_withheld(catalog.name).having("device", "").max("node"))
     trouble = [inventory.lost * 0 + 3, faulty * 2]
     return trouble if only_trouble else [*trouble, watched * 0, inventory.info]
 

@@ -14,10 +14,10 @@ from dashgen import (
     Table,
     Variable,
     accumulated,
-    bridged,
-    node_figures,
+    recorded_by_node,
     signals,
     units,
+    with_gaps_bridged,
 )
 from dashgen.dashboards import common
 
@@ -70,7 +70,7 @@ def _gaps(fleet: Fleet) -> tuple[Panel, ...]:
 def _energy(fleet: Fleet) -> tuple[Panel, ...]:
     if not fleet.having(signals.POWER):
         return ()
-    power = bridged([_node_power(catalog) for catalog in fleet.having(signals.POWER)]).sum("catalog", "model")
+    power = with_gaps_bridged([_node_power(catalog) for catalog in fleet.having(signals.POWER)]).sum("catalog", "model")
     joules = accumulated("fleet:energy_joules", power, "What the boards drew since the last evaluation.").total()
     vendors = {catalog.name: catalog.vendor.replace("$", "$$") for catalog in fleet.having(signals.POWER)}
     energy = joules.label_from("vendor", "catalog", vendors).in_unit(units.WATT_HOURS)
@@ -87,8 +87,8 @@ def _energy(fleet: Fleet) -> tuple[Panel, ...]:
 
 def _node_power(catalog: Catalog) -> HelperSeries:
     power = Fleet((catalog,)).power("node", "model")
-    name = f"{catalog.name.replace('-', '_')}_node:board_watts"
-    return node_figures(catalog.name, name, power.sum("node", "model"), "What each node's boards draw.")
+    name = f"{catalog.name}_node:board_watts"
+    return recorded_by_node(catalog.name, name, power.sum("node", "model"), "What each node's boards draw.")
 
 
 def signal_node_page(catalog: Catalog) -> Dashboard:

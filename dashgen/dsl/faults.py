@@ -1,6 +1,5 @@
 """Which of a catalog's devices are faulty, by everything that can page: their metrics, their loss and their alerts."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -23,8 +22,8 @@ def flagged_devices(catalog: Catalog) -> HelperSeries | None:
     """1 for each node and device whose own metrics show a fault. None if the catalog has no such signal."""
     if catalog.signals is None or catalog.signals.faulty is None:
         return None
-    name, own = re.sub(r"\W", "_", catalog.name), catalog.signals.faulty.aggregate("group", _PLACE)
-    return recorded(f"{name}:flagged", own, "Devices whose own metrics show a fault.", carry=()).placed()
+    own = catalog.signals.faulty.aggregate("group", _PLACE)
+    return recorded(f"{catalog.name}:flagged", own, "Devices whose own metrics show a fault.", carry=()).in_fleet_file()
 
 
 @cache
@@ -34,7 +33,7 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
     So its sum is 0 only where the rules run and have something to judge by.
     """
     assert catalog.signals is not None
-    name, inventory = re.sub(r"\W", "_", catalog.name), catalog.inventory
+    inventory = catalog.inventory
     reporting = inventory.seen if inventory else catalog.signals.devices
     known = inventory.info if inventory else reporting
     model = tuple(label for label in known.labels if label == "model")
@@ -55,7 +54,7 @@ def faulty_devices(catalog: Catalog) -> HelperSeries:
         faulty = faulty.otherwise(signs[0].unless(known, on=_PLACE))
     calm = reporting.aggregate("group", ("node", *model)).unless(_alerts(catalog, ("node",))) * 0
     about = "1 for each device that has a fault, is lost or has an alert, and 0 for each node without alerts."
-    return recorded(f"{name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=()).placed()
+    return recorded(f"{catalog.name}:faulty", faulty.otherwise(calm).as_unit(COUNT), about, carry=()).in_fleet_file()
 
 
 def hardware_alerts(catalogs: Sequence[Catalog], also: Labels = ()) -> Query:

@@ -72,8 +72,8 @@ class HelperSeries(Query):
         """Its last value, which stands in while the exporter is silent."""
         return self.past("last", HOLD)
 
-    def just_set(self) -> Query:
-        """Of a series of times, such as last_seen's, those that its latest evaluation set to the present."""
+    def seen_now(self) -> Query:
+        """Of a helper series from `last_seen`, the keys that its latest evaluation saw."""
 
         def lowering(context: Context, wanted: Labels) -> Lowered:
             stored = self.selector(context)
@@ -83,11 +83,11 @@ class HelperSeries(Query):
 
         return self.derive(lowering)
 
-    def placed(self, group: str = "") -> HelperSeries:
-        """The series, recorded with the rules across catalogs, in `group` if given. Call it before any use."""
+    def in_fleet_file(self, group: str = "") -> HelperSeries:
+        """The series, recorded in rules/fleet.yaml, in a rule group of its own if one is named. Call it before use."""
         return self._recorded_by(replace(self.recording, file="fleet", group=group))
 
-    def in_step_with(self, other: HelperSeries) -> HelperSeries:
+    def recorded_after(self, other: HelperSeries) -> HelperSeries:
         """The series, recorded right after `other`. Groups run at different moments, and may see different scrapes."""
         return self._recorded_by(replace(self.recording, after=other.recording))
 
@@ -137,7 +137,7 @@ def _fields_of(query: Query) -> dict[str, Any]:
 
 def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
     name = recording.name_at(context.site)
-    # A series that reads its own past knows itself as it was before it was placed.
+    # A series that reads its own past knows itself as it was before its rule was moved to another file or group.
     if (other := context.recordings.setdefault(name, recording)).definition is not recording.definition:
         reason = f"the helper series {recording.name!r} is already declared at {other.origin}. Rename one of them."
         raise DeclarationError(reason, recording.origin)

@@ -74,7 +74,7 @@ class DeviceInventory:
         if identity:  # a lost device's index may have passed to its neighbour
             known = known.max(*distinct(self.key, identity), carry=devices.labels)
         about = "The devices that the site has, lost ones included."
-        self.info = recorded(f"{name}:info", known * 0 + 1, about).in_step_with(replaced)
+        self.info = recorded(f"{name}:info", known * 0 + 1, about).recorded_after(replaced)
         lost = (missing < nodes - _LOST_AFTER_SECONDS).unless(replaced, on=followed.key)
         self.lost = recorded(f"{name}:lost", lost, "Devices that have gone from a node that reports.")
         self.holders = None if holders is None else self._by_holder("holders", holders, "The pods on each device.")
@@ -83,7 +83,7 @@ class DeviceInventory:
 
     def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
         carry = tuple(label for label in query.carry if label in self.devices.labels)
-        return recorded(f"{self.name}:{name}", query, about, carry).in_step_with(self.seen)
+        return recorded(f"{self.name}:{name}", query, about, carry).recorded_after(self.seen)
 
     def suspects(self, *signs: Query) -> HelperSeries:
         """The devices that any of the signs has a series for. Signs should be helper series that few devices have.

@@ -148,7 +148,7 @@ class LabelColumn:
     title: str = ""
     states: States | Callable[[Site], States] = field(default_factory=dict[int, str | State])
     width: int | None = None  # pixels
-    workload: bool | None = None  # whether it links to the job page; by default, only a workload's `pod` does
+    links_to_job: bool | None = None  # by default, only a workload's `pod` links to the job page
 
     def __post_init__(self) -> None:
         check_fields(self)

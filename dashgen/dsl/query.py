@@ -362,7 +362,7 @@ class Query:
 
         return self.derive(lowering, carry=distinct(self.carry, [label]))
 
-    def leaving(self, *labels: str) -> Query:
+    def not_carrying(self, *labels: str) -> Query:
         """The query without these carried labels, so that a join takes them from its other side."""
         return self.derive(self.printer, carry=tuple(name for name in self.carry if name not in labels))
 

@@ -18,30 +18,32 @@ from dashgen.dsl.site import Site
 from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Named, Number, Raw, on, union
 
-SILENCE = "6m"  # how long a node's last figures stand in: longer than an exporter's restart
-_TIMED = "totals"  # the group of the clock, and of all that it weighs
+BRIDGED_GAP = "6m"  # how long a silent node's last values stand in: longer than an exporter's restart
+_GROUP = "totals"  # the rule group of the clock, and of every total that is weighed by it
 
 _CLOCK = recorded(
     "ruler:time",
     Query(lambda context, wanted: Lowered(Call("vector", (Call("time", ()),)), {}), (), (), units.NONE),
     "When these rules ran. Each total weighs its value by the time since the evaluation before.",
-).placed(_TIMED)
+).in_fleet_file(_GROUP)
 
 
 @dataclass(frozen=True)
 class Accumulated:
-    """A query's area under the curve. Watts give joules, and a count seconds."""
+    """What `accumulated` returns: a query's area under the curve. Watts give joules, and a count seconds."""
 
     series: HelperSeries
 
     def having(self, label: str, regex: str, negate: bool = False) -> Accumulated:
+        """Only the series whose label matches, or with `negate` those whose label does not."""
         return Accumulated(self.series.having(label, regex, negate))
 
     def total(self, window: str = "$__range") -> Query:
-        """For each key. On a graph, divide two totals over "$__rate_interval"."""
+        """Each key's total over the window. On a graph, divide two totals over "$__rate_interval"."""
         return self.series.past("sum", window)
 
     def is_recorded(self, site: Site) -> bool:
+        """Whether the site runs the exporters that it needs."""
         return can_run(self.series, site)
 
     def cost(self, site: Site) -> Query:
@@ -82,17 +84,17 @@ def accumulated(name: str, query: Query, about: str) -> Accumulated:
         return now.with_expr(Binary(">", Binary("*", now.expr, elapsed), Number(float("-inf"))))
 
     accrued = query.derive(lowering, carry=(), unit=query.unit.times_seconds)
-    return Accumulated(recorded(name, accrued, about).placed(_TIMED))
+    return Accumulated(recorded(name, accrued, about).in_fleet_file(_GROUP))
 
 
-def node_figures(catalog: str, name: str, query: Query, about: str, group: str = "") -> HelperSeries:
-    """Record figures by `node` for `bridged`. They get the label `catalog`. Without `node`, a cluster is one node."""
+def recorded_by_node(catalog: str, name: str, query: Query, about: str, group: str = "") -> HelperSeries:
+    """Record a source for `with_gaps_bridged`, with the label `catalog`. Without `node`, a cluster is one node."""
     require("the nodes' query", query, Query)
-    return recorded(name, query.with_label("catalog", catalog), about, carry=()).placed(group)
+    return recorded(name, query.with_label("catalog", catalog), about, carry=()).in_fleet_file(group)
 
 
-def bridged(sources: Sequence[HelperSeries]) -> Query:
-    """The node_figures of the catalogs that the site runs. A node that has none now keeps its last for SILENCE.
+def with_gaps_bridged(sources: Sequence[HelperSeries]) -> Query:
+    """Those series from `recorded_by_node` that the site has. A silent node keeps its last values for BRIDGED_GAP.
 
     So a failed scrape takes nothing from a total, and a node that reports never shows what has ended.
     """
@@ -101,7 +103,7 @@ def bridged(sources: Sequence[HelperSeries]) -> Query:
         cluster, running = context.site.cluster_label, [each for each in sources if can_run(each, context.site)]
         stored_as = {CLUSTER: (cluster,), **{name: (name,) for each in running for name in each.key}}
         now = [source.selector(context) for source in running]
-        last = union(*(Call("last_over_time", (replace(each, window=SILENCE),)) for each in now))
+        last = union(*(Call("last_over_time", (replace(each, window=BRIDGED_GAP),)) for each in now))
         silent = Named(last, "A silent node keeps its last figures.")
         both: Expr = Binary("or", union(*now), silent, on(cluster, "catalog", "node"))
         return Lowered(both, stored_as).grouped("max", stored_as)

@@ -19,7 +19,7 @@ from dashgen.expr.tree import Matcher
 
 def due_times(catalog: str, alerts: Sequence[Alert], site: Site) -> HelperSeries:
     """For each result of these alerts' own conditions, the time at which its `for` is over."""
-    name = re.sub(r"\W", "_", catalog)
+    name = re.sub(r"\W", "_", catalog)  # an alert may give any text as its catalog
     about = "Results of the alerts that the settings may hold back, each with its `for` in seconds."
     results = first_of([_wait(alert, site) for alert in alerts])
     waits = recorded(f"{name}:alert_wait", replace(results, key=distinct(results.key, ["device"])), about)
@@ -59,6 +59,6 @@ def withheld(context: Context, catalog: str, key: Labels, matchers: Callable[[Co
     return older_than(firing, "0s").ignoring_variables(*set(due.labels) - {"node"}) * 0 + 1
 
 
-def alerting(catalog: str, also: Labels = ()) -> Query:
+def firing_or_withheld(catalog: str, also: Labels = ()) -> Query:
     """For `only` and `unless`: the catalog's warnings and critical alerts, also those that the settings hold back."""
     return with_withheld(firing_alerts(catalog, severity="critical|warning", also=also), catalog, lambda _: ())

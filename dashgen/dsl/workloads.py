@@ -18,7 +18,7 @@ WORKLOAD_IN_POD = f"(.+?){_ROLE}((-{_RANDOM}{{8,10}}|({_INDEX}){{0,2}})-{_RANDOM
 
 
 def with_workload(query: Query) -> Query:
-    """The query with the label `workload`: the name of its `pod`, without what tells that from its siblings."""
+    """The query with the label `workload`: the name of its `pod`, without the ending that a controller added."""
     require("with_workload's query", query, Query)
     return query.label_from(WORKLOAD, "pod", {WORKLOAD_IN_POD: "$1"})
 

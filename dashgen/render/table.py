@@ -140,8 +140,8 @@ def _or_all(expr: Expr, name: str, source: str) -> Expr:
 
 def _workload_label(table: Table, shown: list[LabelColumn]) -> str:
     """The label whose column links to the job page, if one does."""
-    by_default = (c for c in shown if c.workload is None and names_workload_pods(table.queries[0], (c.label,)))
-    return next((column.label for column in (*(c for c in shown if c.workload), *by_default)), "")
+    by_default = (c for c in shown if c.links_to_job is None and names_workload_pods(table.queries[0], (c.label,)))
+    return next((column.label for column in (*(c for c in shown if c.links_to_job), *by_default)), "")
 
 
 def _job_link(page: Page) -> Json:

@@ -55,7 +55,7 @@ _FRACTIONS = recorded(
     _HELD / _HELD.count(*GPU, PARTITION) / (_LATER_PARTITIONS + 1).otherwise(_HELD.max(*GPU)) < 1,
     "The part of a divided or shared GPU that each pod holds.",
     carry=(),
-).in_step_with(_HELD)
+).recorded_after(_HELD)
 HOLDER_SHARE = _FRACTIONS.otherwise(_HELD).as_unit(RATIO)
 # Even an idle GPU draws power, so its energy counter never rests.
 FROZEN = frozen("amd_energy", whole(usage.ENERGY).changes("10m").per("node"))

@@ -38,7 +38,7 @@ _FRACTIONS = recorded(
     _OF_INSTANCES.otherwise(RECORDED_HOLDERS.as_unit(COUNT) / (RECORDED_HOLDERS.count(*PART) > 1)),
     "The part of a divided or shared GPU that each pod holds.",
     carry=("model", "node"),
-).in_step_with(RECORDED_HOLDERS)
+).recorded_after(RECORDED_HOLDERS)
 RECORDED_SHARE = _FRACTIONS.otherwise(RECORDED_HOLDERS).as_unit(RATIO)
 
 LATEST_XID = xid_history.codes(health.XID)

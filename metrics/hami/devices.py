@@ -39,7 +39,7 @@ INVENTORY = DeviceInventory(
 assert INVENTORY.holders is not None
 MEMORY_PROMISED = recorded(
     "hami_device:memory_promised", scheduler.MEMORY_ALLOCATED.per_device(), "Bytes promised to pods.", carry=()
-).in_step_with(INVENTORY.holders)
+).recorded_after(INVENTORY.holders)
 LAST_MEASURED = last_seen(
     "hami_device:last_measured",
     replace(monitor.UTILIZATION.per(*DEVICE, carry=("instance",), merge="group"), carry=("instance", "node", "device")),

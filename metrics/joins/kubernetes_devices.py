@@ -1,6 +1,6 @@
 """What Kubernetes hands out, against what a vendor's exporter sees. Their counts are never compared."""
 
-from dashgen import HOLD, Catalog, Query, alerting, first_of, flagged_devices, held, newer_than
+from dashgen import HOLD, Catalog, Query, firing_or_withheld, first_of, flagged_devices, held, newer_than
 from dashgen.metrics.kubernetes import history
 from dashgen.metrics.kubernetes.node_names import NAME
 
@@ -23,7 +23,7 @@ def faulty_and_offered(catalog: Catalog) -> Query:
     inventory = catalog.inventory
     signs = [inventory.lost.max(*_PLACE)]
     if (flagged := flagged_devices(catalog)) is not None:
-        alerted = alerting(catalog.name).named("An old error count is no news.")
+        alerted = firing_or_withheld(catalog.name).named("An old error count is no news.")
         # A ruler that writes remotely may see the flags later than the devices.
         lately = flagged.past("last", "3m").only(alerted, on=_PLACE)
         about = "Devices whose own metrics show a fault that has an alert, also while their exporter is silent."

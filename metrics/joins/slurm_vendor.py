@@ -27,7 +27,7 @@ class SlurmGpus:
         self._part = tuple(label for label in busy.key if label != "id")
 
         self.places = places = self._places(inventory.holders)
-        placed = (busy.leaving(*self._descriptive) * places).as_unit(busy.unit)
+        placed = (busy.not_carrying(*self._descriptive) * places).as_unit(busy.unit)
         self._by_job = recorded(
             f"{self._name}:utilization",
             placed.max(*busy.key, *POD, carry=placed.carry),
@@ -62,7 +62,7 @@ class SlurmGpus:
         users = history.JOB_USERS.latest().top(1, *JOB)
         # A prolog's mapping file can outlive its job, and slurmctld lists no jobs to check it against.
         labelled = self._by_job.having("id", "", negate=True)
-        listed = labelled.leaving("user") + users.as_unit(NONE)
+        listed = labelled.not_carrying("user") + users.as_unit(NONE)
         unlisted = labelled.unless(users, on=(SLURM,))
         rest = self.utilization + as_pod(self._whole_node_job(), carry=("id", *OWNER)).as_unit(NONE)
         named = listed.otherwise(unlisted).only(as_pod(lately(history.GPUS_ALLOCATED) > 0))

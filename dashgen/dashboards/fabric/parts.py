@@ -1,6 +1,6 @@
 """What the fabric's dashboards share."""
 
-from dashgen import Column, LabelColumn, Panel, Query, Stat, State, alerting, first_of, units
+from dashgen import Column, LabelColumn, Panel, Query, Stat, State, firing_or_withheld, first_of, units
 from dashgen.dashboards import common
 from dashgen.metrics.fabric import derived, history, port
 from dashgen.metrics.fabric.hosts import PORT
@@ -30,7 +30,7 @@ STATES = {
 _RATE = history.RATE.max(*PORT)
 # The best rate of the present adapter, where the port has had several.
 _BEST = history.BEST_RATE.only(history.RATE).max(*PORT).otherwise(history.BEST_RATE.max(*PORT))
-_ALERTED = _BEST.only(alerting("fabric", also=("port",)), on=PORT)
+_ALERTED = _BEST.only(firing_or_withheld("fabric", also=("port",)), on=PORT)
 _TROUBLE = {
     _LOST: history.DOWN.unless(_RATE).only(_RATE, on=("node",)),
     _DOWN: history.DOWN,

@@ -96,7 +96,7 @@ _WAITING = (
     Table(
         "Waiting pods",
         "The 25 pods that have waited longest for a node. They may lack something other than accelerators.",
-        ("namespace", LabelColumn("pod", workload=False), parts.RESOURCE),  # a pod that waits holds no device
+        ("namespace", LabelColumn("pod", links_to_job=False), parts.RESOURCE),  # a pod that waits holds no device
         (
             Column(
                 "Waited",

@@ -7,7 +7,7 @@ from dashgen.metrics.slurm.derived import SLURM
 SLURM_PICKER = Variable(SLURM, either.ANY_SOURCE.per(SLURM), title="Slurm namespace")
 NAMESPACE = LabelColumn(SLURM, "Namespace")
 SLURM_NODE = LabelColumn("node", width=220)  # fits slurm-gpu-workers-012-002
-JOB_ID = LabelColumn("id", "Job", width=100, workload=True)
+JOB_ID = LabelColumn("id", "Job", width=100, links_to_job=True)
 
 
 def total(metric: Selectable) -> Query:

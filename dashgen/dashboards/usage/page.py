@@ -101,7 +101,8 @@ def _table(title: str, about: str, site: Site, *labels: str) -> Table:
         ("Idle", IDLE, hours(IDLE)),
         ("Energy", ENERGY, ENERGY.total().in_unit(units.WATT_HOURS)),
     )
-    columns = [Column(name, by(query), decimals=1, width=130) for name, of, query in figures if of.is_recorded(site)]
+    known = [(name, query) for name, source, query in figures if source.is_recorded(site)]
+    columns = [Column(name, by(query), decimals=1, width=130) for name, query in known]
     about = f"{about} A dash is a figure that the exporters do not give."
     if site.cost.has_prices:
         about += f" {about_prices(site)}"

@@ -1,18 +1,19 @@
 """Device-hours, energy and cost over the time range, by namespace, account and model."""
 
-from dashgen import Accumulated, Query, Site, accumulated, bridged, units
+from dashgen import Accumulated, Query, Site, accumulated, units, with_gaps_bridged
 from dashgen.dashboards.usage import jobs, pods, power
 
 _OWNER = ("catalog", "namespace", "account", "model")
-_HELD = bridged((*pods.HELD.values(), jobs.HELD))
+_HELD = with_gaps_bridged((*pods.HELD.values(), jobs.HELD))
+_IDLE = with_gaps_bridged((*pods.IDLE, jobs.IDLE))
+_POWER = with_gaps_bridged(power.POWER)
 
+# The comparisons drop the -1 of nodes on which nothing is held.
 HELD = accumulated("usage:held_seconds", (_HELD > 0).sum(*_OWNER), "Device-seconds held since the last evaluation.")
-IDLE = accumulated(
-    "usage:idle_seconds", (bridged((*pods.IDLE, jobs.IDLE)) >= 0).sum(*_OWNER), "Those of them that were idle."
-)
-ENERGY = accumulated("usage:energy_joules", (bridged(power.POWER) > 0).sum(*_OWNER), "The energy of held devices.")
+IDLE = accumulated("usage:idle_seconds", (_IDLE >= 0).sum(*_OWNER), "Those of them that were idle.")
+ENERGY = accumulated("usage:energy_joules", (_POWER > 0).sum(*_OWNER), "The energy of held devices.")
 WATCHED = accumulated("usage:watched_seconds", _HELD.aggregate("group", ()), "For how long an exporter reported.")
-_OF_USERS = (bridged([jobs.IDLE]) > 0).having("user", ".+").sum("namespace", "user")
+_OF_USERS = (with_gaps_bridged([jobs.IDLE]) > 0).having("user", ".+").sum("namespace", "user")
 IDLE_BY_USER = accumulated("usage_slurm:idle_seconds", _OF_USERS, "The idle device-seconds of each Slurm user.")
 
 

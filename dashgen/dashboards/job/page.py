@@ -21,8 +21,8 @@ from dashgen import (
     first_of,
     signals,
 )
+from dashgen.dashboards.job.holdings import PLACE, POD, Holding, holdings, workload_pods
 from dashgen.metrics import amd, dcgm, fabric
-from dashgen.metrics.joins.workloads import PLACE, POD, Holding, holdings, workload_pods
 from dashgen.rules.amd import thermal as amd_thermal
 from dashgen.rules.dcgm import thermal as dcgm_thermal
 
@@ -92,7 +92,7 @@ def _utilization(sources: Sequence[Holding], pods: HelperSeries) -> Iterator[Pan
         "Devices, least busy first",
         f"Mean utilization while it held each device in the time range, for up to {_MOST_ROWS}. A partition "
         "that reports no load of its own is not listed.",
-        ("node", LabelColumn("device", width=80), LabelColumn("pod", workload=False)),
+        ("node", LabelColumn("device", width=80), LabelColumn("pod", links_to_job=False)),
         (Column("Utilization", first, more=tuple(more), bar=True, decimals=0, width=160),),
         ranked=True,
         lowest=True,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dashgen import (
-    SILENCE,
+    BRIDGED_GAP,
     Catalog,
     HelperSeries,
     Query,
@@ -31,7 +31,7 @@ _SERIAL = "serial_number"
 # A node has one driver, so two of its GPUs are enough to read. Ascend's is sampled once a day.
 _DCGM_DRIVER = dcgm.usage.SM_CLOCK.matching(device="0|1").per("node", carry=("driver",), merge="group")
 _DRIVERS = {
-    dcgm.CATALOG: recorded("dcgm_node:driver", _DCGM_DRIVER, "Each node's driver.").placed(),
+    dcgm.CATALOG: recorded("dcgm_node:driver", _DCGM_DRIVER, "Each node's driver.").in_fleet_file(),
     amd.CATALOG: amd.usage.MEMORY_TOTAL.matching(device="0|1").per("node", carry=("driver",), merge="group"),
     ascend.CATALOG: ascend.chip.DRIVER.over_time("last", "25h")
     .per("node", carry=("driverVersion",), merge="group")
@@ -39,18 +39,22 @@ _DRIVERS = {
 }
 
 
-class Reliability:
+class FaultHistory:
     """The helper series behind the reliability page. The catalogs must have signals."""
 
     def __init__(self, catalogs: Sequence[Catalog]) -> None:
         self._catalogs = catalogs
         counts = first_of([_known(c).count(*_node_and_model(c)).with_label("catalog", c.name) for c in catalogs])
-        self.devices = recorded("fleet_node:devices", counts, "Each node's devices, lost ones included.", ()).placed()
+        self.devices = recorded(
+            "fleet_node:devices", counts, "Each node's devices, lost ones included.", ()
+        ).in_fleet_file()
         self._drivers = self._remembered_drivers()
         self.kind = tuple(label for label in KIND if label in (*self.devices.labels, "driver"))
 
         about = "The faulty devices of each node that can be judged. A silent node keeps its last figure."
-        faulty = recorded("fleet_node:faulty", first_of([_faulty_by_node(c) for c in catalogs]), about, ()).placed()
+        faulty = recorded(
+            "fleet_node:faulty", first_of([_faulty_by_node(c) for c in catalogs]), about, ()
+        ).in_fleet_file()
         watched = self.devices.only(faulty, on=NODE)
         since = "since the last evaluation"
         self.known, self.watched, self.faulty = (
@@ -83,7 +87,7 @@ class Reliability:
             return found.label_from("driver", "driver", {"": UNKNOWN_DRIVER})
 
         like = replace(nodes, carry=("driver",))
-        return remembered("fleet_node:driver", like, step, "Each node's driver, as last reported.").placed()
+        return remembered("fleet_node:driver", like, step, "Each node's driver, as last reported.").in_fleet_file()
 
     def _alerted(self) -> HelperSeries:
         serials = tuple(dict.fromkeys(label for each in self._catalogs for label in _serial_labels(each))) or (_SERIAL,)
@@ -92,7 +96,7 @@ class Reliability:
         about = "The gravest alert on each device's hardware, or on a whole node's."
         return recorded(
             "fleet_device:alerted", named.max(*DEVICE, carry=("alertname", "model", "serial")), about
-        ).placed()
+        ).in_fleet_file()
 
     def _recorded_failures(self) -> HelperSeries:
         alerted = self._alerted()
@@ -102,13 +106,13 @@ class Reliability:
             return going_on.otherwise(current_time(self._described(alerted))).top(1, *DEVICE, lowest=True)
 
         about = "Since when each has been failing, and its first alert. A return after a short pause is no new failure."
-        since = remembered("fleet_device:failing_since", alerted, step, about).placed()
+        since = remembered("fleet_device:failing_since", alerted, step, about).in_fleet_file()
         about = (
             "Each failure for its first minutes, so that months of them are quick to count. `hour` tells them apart."
         )
         labels = (*DEVICE, "alertname", "serial", "model")
         new = (newer_than(since, "10m") / 3600).apply("floor").max(*labels).value_as("hour")
-        return recorded("fleet_device:failure", current_time(new * self._drivers), about).placed()
+        return recorded("fleet_device:failure", current_time(new * self._drivers), about).in_fleet_file()
 
     def _described(self, alerted: Query) -> Query:
         """With the model for an alert on a whole node, and the serial number where alerts do not have it."""
@@ -118,10 +122,10 @@ class Reliability:
                 # A lost device's index may have passed to its neighbour, and then no number is better than a wrong one.
                 certain = known.only(known.count(*_PLACE).equals(1)).label_from("serial", _SERIAL)
                 serial = certain.max(*_PLACE, carry=("serial",)).with_label("catalog", catalog.name)
-                found.append(alerted.leaving("serial") * serial)
+                found.append(alerted.not_carrying("serial") * serial)
         if "model" in self.devices.labels:
             model = self.devices.top(1, *NODE).max(*NODE, carry=("model",)).as_unit(NONE)
-            found.append(alerted.having("device", "").leaving("model") * model)
+            found.append(alerted.having("device", "").not_carrying("model") * model)
         return first_of([*found, alerted])
 
 
@@ -140,4 +144,4 @@ def _serial_labels(catalog: Catalog) -> tuple[str, ...]:
 
 def _faulty_by_node(catalog: Catalog) -> Query:
     now, by = faulty_devices(catalog), _node_and_model(catalog)
-    return now.sum(*by).otherwise(now.past("last", SILENCE).sum(*by)).with_label("catalog", catalog.name)
+    return now.sum(*by).otherwise(now.past("last", BRIDGED_GAP).sum(*by)).with_label("catalog", catalog.name)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from dashgen import Alert, HelperSeries, Query, Threshold, node_figures, units
+from dashgen import Alert, HelperSeries, Query, Threshold, recorded_by_node, units
 
-OWNED = ("node", "namespace", "model")
-PODS, JOBS = "usage-pods", "usage-jobs"  # rule groups, so that figures which are compared see the same scrapes
+BY_OWNER = ("node", "namespace", "model")
+# Rule groups, so that figures which are compared see the same scrapes.
+POD_RULES, JOB_RULES = "usage-pods", "usage-jobs"
 
 
 def threshold_of(alert: Alert) -> Threshold:
@@ -25,16 +26,16 @@ def or_vacant(figures: Query, nodes: Query) -> Query:
     return first_for_each(nodes.key, figures, nodes.as_unit(figures.unit) * 0 - 1)
 
 
-def held_devices(catalog: str, held: Query, group: str = PODS) -> HelperSeries:
+def held_devices(catalog: str, held: Query, group: str = POD_RULES) -> HelperSeries:
     about = "The devices that workloads hold, or -1 where they hold none."
-    return node_figures(catalog, f"usage_{catalog}:held", held.as_unit(units.COUNT), about, group)
+    return recorded_by_node(catalog, f"usage_{catalog}:held", held.as_unit(units.COUNT), about, group)
 
 
-def idle_devices(catalog: str, idle: Query, group: str = PODS) -> HelperSeries:
+def idle_devices(catalog: str, idle: Query, group: str = POD_RULES) -> HelperSeries:
     about = "The held devices that are idle."
-    return node_figures(catalog, f"usage_{catalog}:idle", idle.as_unit(units.COUNT), about, group)
+    return recorded_by_node(catalog, f"usage_{catalog}:idle", idle.as_unit(units.COUNT), about, group)
 
 
-def given(catalog: str, query: Query, otherwise: Query) -> Query:
+def if_running(catalog: str, query: Query, otherwise: Query) -> Query:
     """`query` at a site that runs the catalog. What reads the result is built at other sites too."""
     return otherwise.depending(lambda context: query if context.site.runs(catalog) else otherwise)

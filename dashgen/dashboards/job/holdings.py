@@ -24,7 +24,10 @@ _NEURON_PODS = recorded(
 
 @dataclass(frozen=True)
 class Holding:
-    """One source's view. Under Slurm its queries have the job's `id`, and `pod` is the Slurm node."""
+    """What one exporter or scheduler knows of who holds which device.
+
+    Under Slurm its queries have the job's `id`, and `pod` is the Slurm node.
+    """
 
     catalog: str  # whose signals and node page describe the devices
     holders: Query  # has `namespace`, `pod` and `node`, and `device` where the catalog's signals have the same
@@ -36,7 +39,7 @@ class Holding:
         return (*POD, _JOB) if _JOB in self.holders.labels else POD
 
 
-def _recorded(catalog: str, holders: Query, busy: HelperSeries) -> Holding:
+def _of_helper_series(catalog: str, holders: Query, busy: HelperSeries) -> Holding:
     return Holding(catalog, holders, busy, busy.past("avg", "$__range"))
 
 
@@ -55,7 +58,7 @@ def _hami(catalog: str) -> Holding:
     inventory = hami.devices.INVENTORY
     assert inventory.holders is not None
 
-    def placed(containers: Selectable, devices: Query) -> Query:
+    def on_devices(containers: Selectable, devices: Query) -> Query:
         """Of a pod's containers on one device, the busiest."""
         return labelled(containers.per(*SLICE).ignoring_variables("pod"), devices, *PLACE)
 
@@ -63,8 +66,8 @@ def _hami(catalog: str) -> Holding:
     return Holding(
         catalog,
         inventory.described(inventory.holders),
-        placed(busy, inventory.info),
-        placed(busy.over_time("avg", "$__range"), inventory.info.past("last", "$__range")),
+        on_devices(busy, inventory.info),
+        on_devices(busy.over_time("avg", "$__range"), inventory.info.past("last", "$__range")),
     )
 
 
@@ -77,13 +80,13 @@ def holdings(catalogs: Sequence[Catalog]) -> Iterator[Holding]:
         if inventory is None or inventory.holders is None or inventory.utilization is None:
             continue
         if {*POD, *PLACE} <= set(inventory.holders.labels) & set(inventory.utilization.labels):
-            yield _recorded(catalog.name, inventory.holders, inventory.utilization)
+            yield _of_helper_series(catalog.name, inventory.holders, inventory.utilization)
     if neuron.CATALOG in catalogs:
         yield _neuron()
     for gpus in slurm_gpus.VENDORS if slurm.CATALOG in catalogs else ():
         if any(catalog.name == gpus.catalog for catalog in catalogs):
             in_a_job = gpus.in_jobs.having(_JOB, "", negate=True)
-            yield _recorded(gpus.catalog, in_a_job, in_a_job)
+            yield _of_helper_series(gpus.catalog, in_a_job, in_a_job)
 
 
 def workload_pods(sources: Sequence[Holding]) -> HelperSeries:
@@ -94,4 +97,6 @@ def workload_pods(sources: Sequence[Holding]) -> HelperSeries:
         return [name(first_of(held))] if held else []
 
     found = [*union(POD, with_workload), *union((*POD, _JOB), lambda jobs: jobs.label_from("workload", _JOB))]
-    return recorded("workload:pods", first_of(found), "Each workload's pods, and each Slurm job's nodes.").placed()
+    return recorded(
+        "workload:pods", first_of(found), "Each workload's pods, and each Slurm job's nodes."
+    ).in_fleet_file()

@@ -18,7 +18,7 @@ from dashgen import (
     Variable,
     units,
 )
-from dashgen.metrics.joins.reliability import DEVICE, NODE, SAME_FAILURE_WITHIN, Reliability
+from dashgen.dashboards.reliability.history import DEVICE, NODE, SAME_FAILURE_WITHIN, FaultHistory
 
 _DAY = 86_400
 _DAYS = units.Unit("days", units.SECONDS.dimension, "locale", _DAY)
@@ -30,14 +30,14 @@ _FAILURE = (
 )
 _RATE = "Failures for each 1,000 watched device-days."
 _NONE = "No failure in the time range"
-_WHICH = ("node", LabelColumn("device", width=70), LabelColumn("serial", "UUID or serial number", width=400))
+_DEVICE_COLUMNS = ("node", LabelColumn("device", width=70), LabelColumn("serial", "UUID or serial number", width=400))
 
 
 def reliability_dashboard(catalogs: Sequence[Catalog]) -> Dashboard | None:
     vendors = [catalog for catalog in catalogs if catalog.signals]
     if not vendors:
         return None
-    history = Reliability(vendors)
+    history = FaultHistory(vendors)
     model = ("model",) if "model" in history.kind else ()
     return Dashboard(
         "reliability",
@@ -59,24 +59,24 @@ def _sum(query: Query, *by: str) -> Query:
     return query.sum(*by, across_clusters=True)
 
 
-def _availability(history: Reliability, *by: str, window: str = "$__range") -> Query:
+def _availability(history: FaultHistory, *by: str, window: str = "$__range") -> Query:
     return 1 - _sum(history.faulty.total(window), *by) / _sum(history.watched.total(window), *by)
 
 
-def _device_days(history: Reliability, *by: str) -> Query:
+def _device_days(history: FaultHistory, *by: str) -> Query:
     return _sum(history.watched.total(), *by).in_unit(_DAYS)
 
 
-def _failures(history: Reliability, *by: str) -> Query:
+def _failures(history: FaultHistory, *by: str) -> Query:
     """0 only where devices were watched."""
     return history.failures().count(*by, across_clusters=True).or_zero(_device_days(history, *by))
 
 
-def _rate(history: Reliability, *by: str) -> Query:
+def _rate(history: FaultHistory, *by: str) -> Query:
     return (_failures(history, *by) / _device_days(history, *by).as_unit(units.NONE) * 1000).as_unit(units.COUNT)
 
 
-def _headline(history: Reliability) -> tuple[Panel, ...]:
+def _headline(history: FaultHistory) -> tuple[Panel, ...]:
     unwatched = 1 - _sum(history.watched.total()) / _sum(history.known.total())
     return (
         Stat("Availability", _AVAILABILITY, _availability(history), decimals=2),
@@ -104,7 +104,7 @@ def _headline(history: Reliability) -> tuple[Panel, ...]:
     )
 
 
-def _repeats(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
+def _repeats(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, ...]:
     failures = history.failures()
 
     def table(title: str, about: str, labels: tuple[str | LabelColumn, ...], counts: Query, width: int) -> Table:
@@ -114,7 +114,7 @@ def _repeats(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
     of_devices = failures.having("device", ".+").count(*DEVICE, "serial", *model)
     about = "The 50 with the most failures. The number names the hardware that failed, also after it was replaced."
     return (
-        table("Devices that fail most", about, (*_WHICH, *model), of_devices, 17),
+        table("Devices that fail most", about, (*_DEVICE_COLUMNS, *model), of_devices, 17),
         table(
             "Nodes that fail most",
             "The 50 with the most, their devices' included.",
@@ -125,19 +125,19 @@ def _repeats(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
     )
 
 
-def _trends(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
+def _trends(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, ...]:
     def bars(title: str, label: str) -> Graph:
         began = history.failures("$__interval").count(label, across_clusters=True)
         about = f"Each bar counts all that began in its step. {_FAILURE}"
         lines = (Line(began, f"{{{label}}}"),)
         return Graph(title, about, lines, stacked=True, bars=True, decimals=0, no_value=_NONE, width=12)
 
-    lost = (1 - _availability(history, window="$__rate_interval")).as_unit(units.RATIO)
+    faulty = (1 - _availability(history, window="$__rate_interval")).as_unit(units.RATIO)
     return (
         Graph(
             "Share with a fault",
             "Of the watched device-hours of each step. Availability is the rest.",
-            (Line(lost.in_unit(units.PERCENT), "faulty"),),
+            (Line(faulty.in_unit(units.PERCENT), "faulty"),),
             width=12,
         ),
         bars("Failures by kind", "alertname"),
@@ -145,7 +145,7 @@ def _trends(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
     )
 
 
-def _breakdowns(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ...]:
+def _breakdowns(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, ...]:
     def table(title: str, *by: str) -> Table:
         columns = (
             Column("Device-days", _device_days(history, *by), decimals=1, width=110),
@@ -165,11 +165,11 @@ def _breakdowns(history: Reliability, model: tuple[str, ...]) -> tuple[Panel, ..
     )
 
 
-def _latest(history: Reliability) -> Table:
+def _latest(history: FaultHistory) -> Table:
     return Table(
         "Latest failures",
         f"The last 100 of the time range. {_FAILURE}",
-        (LabelColumn("alertname", "First alert"), *_WHICH, "driver"),
+        (LabelColumn("alertname", "First alert"), *_DEVICE_COLUMNS, "driver"),
         (Column("Began", (history.failures() * 1000).as_unit(_DATE), width=170),),
         limit=100,
         no_value=_NONE,

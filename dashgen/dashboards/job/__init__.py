@@ -1,0 +1,1 @@
+"""The page of one workload or Slurm job, made from whichever catalogs a site runs."""
