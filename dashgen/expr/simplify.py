@@ -136,13 +136,20 @@ def _aggregate(expr: Aggregate, need: _Need) -> Expr:
 
 
 def _unmerged(expr: Expr, op: str, labels: tuple[str, ...]) -> Expr:
-    """Below `max by`, a second one that only `and` and `unless` stand above has nothing to add. Likewise `min by`."""
-    if op not in ("max", "min") or not (isinstance(expr, Binary) and expr.op in ("and", "unless") and expr.matching.on):
+    """Below `max by`, a second one that only filters stand above has nothing to add. Likewise `min by`."""
+    if op not in ("max", "min"):
         return expr
-    left = _unmerged(expr.left, op, (*labels, *expr.matching.labels))
-    if isinstance(left, Aggregate) and left.op == op and not left.without and labels_of(left.operand):
-        left = left.operand if {*labels, *expr.matching.labels} <= set(left.labels) else left
-    return Binary(expr.op, left, expr.right, expr.matching)
+    if isinstance(expr, LabelFilter):
+        return LabelFilter(_below_filter(expr.operand, op, (*labels, expr.matcher.label)), expr.matcher)
+    if isinstance(expr, Binary) and expr.op in ("and", "unless") and expr.matching.on:
+        return Binary(expr.op, _below_filter(expr.left, op, labels + expr.matching.labels), expr.right, expr.matching)
+    return expr
+
+
+def _below_filter(expr: Expr, op: str, read: tuple[str, ...]) -> Expr:
+    if isinstance(expr, Aggregate) and expr.op == op and not expr.without and labels_of(expr.operand):
+        return expr.operand if set(read) <= set(expr.labels) else expr
+    return _unmerged(expr, op, read)
 
 
 def _grouped(op: str, labels: tuple[str, ...], operand: Expr, own: _Need) -> Expr:

@@ -46,17 +46,15 @@ spec:
           label_replace(label_replace(
             max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number) (
               (
-                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, serial_number, instance) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                        exported_pod, serial_number, instance) (
-                      gpu_total_vram{gpu_partition_id=~"[1-9]"} or amd_gpu_total_vram{gpu_partition_id=~"[1-9]"}
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+                label_replace(label_join(label_replace(label_join(
+                  max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                      exported_pod, serial_number, instance) (
+                    gpu_total_vram{gpu_partition_id=~"[1-9]"} or amd_gpu_total_vram{gpu_partition_id=~"[1-9]"}
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                  "all_pod", "\t", "pod", "exported_pod"),
+                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
                 unless on (pod) vector(1)
               )
@@ -99,18 +97,16 @@ spec:
               label_replace(label_replace(
                 max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model) (
                   (
-                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model, instance) (
-                      label_replace(label_join(label_replace(label_join(
-                        max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                            exported_pod, card_model, instance) (
-                          gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-                          or amd_gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
-                        ),
-                        "all_namespace", "\t", "namespace", "exported_namespace"),
-                        "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                        "all_pod", "\t", "pod", "exported_pod"),
-                        "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                      )
+                    label_replace(label_join(label_replace(label_join(
+                      max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                          exported_pod, card_model, instance) (
+                        gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                        or amd_gpu_total_vram{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                      ),
+                      "all_namespace", "\t", "namespace", "exported_namespace"),
+                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                      "all_pod", "\t", "pod", "exported_pod"),
+                      "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                     )
                     unless on (pod) vector(1)
                   )
@@ -132,22 +128,17 @@ spec:
           label_replace(label_replace(label_replace(
             max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model) (
               (
-                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model, instance) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                        exported_pod, card_model, instance) (
-                      gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                      <= 100
-                      or
-                        amd_gpu_gfx_activity{
-                          hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"
-                        } <= 100
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+                label_replace(label_join(label_replace(label_join(
+                  max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                      exported_pod, card_model, instance) (
+                    gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+                    or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                    <= 100
+                  ),
+                  "all_namespace", "\t", "namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                  "all_pod", "\t", "pod", "exported_pod"),
+                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
                 unless on (pod) vector(1)
               )

@@ -45,21 +45,18 @@ spec:
           label_replace(label_replace(label_replace(label_replace(
             max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
               (
-                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
-                    (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                      DCGM_FI_DEV_FB_USED
-                      or DCGM_FI_DEV_FB_USED_BYTES
-                      or DCGM_FI_DEV_SM_CLOCK
-                      or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+                label_replace(label_join(label_replace(label_join(
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                      pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                    DCGM_FI_DEV_FB_USED
+                    or DCGM_FI_DEV_FB_USED_BYTES
+                    or DCGM_FI_DEV_SM_CLOCK
+                    or DCGM_FI_DEV_SM_CLOCK_HERTZ
+                  ),
+                  "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                  "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
                 unless on (pod) vector(1)
               )
@@ -78,21 +75,18 @@ spec:
           label_replace(label_replace(label_replace(label_replace(
             max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
               (
-                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName, instance)
-                    (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                        pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                      DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
-                      or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
-                      or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
-                      or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
-                    ),
-                    "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+                label_replace(label_join(label_replace(label_join(
+                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                      pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                    DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                    or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                    or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                    or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+                  ),
+                  "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                  "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
                 unless on (pod) vector(1)
               )

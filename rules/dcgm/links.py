@@ -100,6 +100,7 @@ PCIE_REPLAYS = Alert(
         diagnose=("nvidia-smi -q -i <device> | grep -i -A25 '^ *PCI$'", "journalctl -k | grep -i 'AER\\|pcieport'"),
         remedy=f"{steps.DRAIN}. Have the GPU and its riser reseated, and try another slot to tell card from board.",
         source=f"{steps.DCGM_HEALTH} allows 8, 16 and 31 replays a minute on x16 links of Gen3, Gen4 and Gen5. The "
-        "two lower limits apply where `DCGM_FI_DEV_PCIE_MAX_LINK_GEN` is collected; else set them by model.",
+        "two lower limits apply where `DCGM_FI_DEV_PCIE_MAX_LINK_GEN` is collected, whatever the threshold; else "
+        "set them by model.",
     ),
 )
