@@ -28,12 +28,11 @@ from dashgen.demo.remote_write import send
 from dashgen.demo.sim.faults import Fault
 from dashgen.demo.sim.fleet import SimulatedFleet
 from dashgen.demo.sim.sized import sized
-from dashgen.dsl.duration import seconds
+from dashgen.dsl.duration import DAY, seconds
 from dashgen.dsl.site import Site
 
 MAX_SECONDS = 300
 MAX_MEGABYTES = 300
-DAY = 86_400
 END = 20_000 * DAY
 BLOCK = "18h"  # what Prometheus compacts to at its default retention
 SCRAPES_IN_A_WRITE = 720  # under half a block, since Prometheus refuses samples that are older

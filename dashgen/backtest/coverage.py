@@ -15,7 +15,7 @@ from dashgen.expr.tree import Aggregate, Matcher, Selector
 
 
 def markers_of(catalog: Catalog, site: Site, stored: Collection[str]) -> list[Selector]:
-    """Those that the server has."""
+    """Selectors for those of the catalog's marker metrics that the server has."""
     names = [each.name for marker in catalog.markers for each in spellings(marker, site) if each.name in stored]
     return [Selector((name,), tuple(site.catalog(catalog.name).selector)) for name in names]
 

@@ -60,7 +60,7 @@ class History:
         self._sizes: dict[str, int] = {}  # for a query that was too large, the number of steps that it took
         self._outage: tuple[int, str] | None = None  # the end of the range in which it began, and the reason
 
-    def glance(self, query: str, moment: int) -> set[SeriesKey] | None:
+    def try_instant(self, query: str, moment: int) -> set[SeriesKey] | None:
         """The series of an instant query that the caller can do without: None, unless one attempt gives them all.
 
         A range query of one step would not do, since VictoriaMetrics drops a point that is only seconds old.

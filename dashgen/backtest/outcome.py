@@ -12,15 +12,16 @@ from dashgen.backtest.report import AlertOutcome, BacktestReport, DataGap, Episo
 from dashgen.backtest.ruler import AlertState, Ruler
 from dashgen.backtest.spans import Span, inside, outside
 from dashgen.build.load import Project
+from dashgen.dsl.duration import DAY
 from dashgen.dsl.selection import spellings
+from dashgen.dsl.site import SEVERITIES
 
-SEVERITIES = ("critical", "warning", "info")
 SHORTEST_GAP = 300  # seconds; less is a failed scrape or a restart, which the alerts bridge
 _MISSING_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Replayed:
+class FinishedReplay:
     project: Project
     rules: list[PlannedRule]
     ruler: Ruler
@@ -103,7 +104,7 @@ class Replayed:
         return f"the server has no {', '.join(names[:_MISSING_NAMED]) or 'series that it reads'}{more}{note}"
 
     def _pages(self, episodes: list[Episode]) -> dict[str, dict[str, int]]:
-        moments = (*range(*self.period, 86_400), self.period.end)
+        moments = (*range(*self.period, DAY), self.period.end)
         days = {_date(moment): dict.fromkeys(SEVERITIES, 0) for moment in moments}
         for episode in episodes:
             if not episode.already_firing and episode.severity in SEVERITIES:

@@ -1,4 +1,4 @@
-"""Which series some metrics have is the dearest thing that rules ask, so it is asked once, and in a cheap form."""
+"""Listing a metric's series is the costliest thing that rules ask, so it is asked once, and in a cheap form."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from dashgen.expr.tree import Aggregate, Binary, Expr, Matcher, Selector, rewrit
 
 
 def with_cheap_presence(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
-    """Each `group by (...) (a or b)` that has such relatives reads a new helper series, which has all their labels."""
+    """Where several `group by (...) (a or b)` read the same metrics, they share one series with all their labels."""
     written = {ALERTS, *(rule.writes for rule in rules)}
     asked: dict[tuple[Selector, ...], set[Aggregate]] = defaultdict(set)
     for rule in rules:
@@ -31,16 +31,16 @@ def with_cheap_presence(rules: Sequence[PlannedRule]) -> list[PlannedRule]:
         if len(groups) > 1:
             name = f"presence {len(helpers)}"  # no metric has a space in its name
             labels = tuple(sorted({label for group in groups for label in group.labels}))
-            helpers.append(PlannedRule(name, False, Aggregate("group", source, labels), {}, 0, stays_here=True))
+            helpers.append(PlannedRule(name, False, Aggregate("group", source, labels), {}, 0, local_only=True))
             source = Selector((name,))
         readers |= {group: replace(group, operand=source) for group in groups}
 
-    def shared(rule: PlannedRule) -> PlannedRule:
+    def rerouted(rule: PlannedRule) -> PlannedRule:
         if isinstance(rule.expr, frozenset):
             return rule
         return replace(rule, expr=rewritten(rule.expr, lambda node: readers.get(node, node)))
 
-    return [*helpers, *map(shared, rules)]
+    return [*helpers, *map(rerouted, rules)]
 
 
 def _any_of(selectors: tuple[Selector, ...]) -> Expr:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dashgen.backtest.asked import Asked
 from dashgen.backtest.functions import INSTANT_FUNCTIONS, OfWholeVector, instant_function
 from dashgen.backtest.operators import AGGREGATES, Aggregation, PerSeries, SetOperation, VectorJoin, with_scalar
-from dashgen.backtest.plan import ALERTS, PlannedRule, ServerShare
+from dashgen.backtest.plan import ALERTS, PlannedRule
+from dashgen.backtest.server_query import ServerQuery
+from dashgen.backtest.server_share import ServerShare
 from dashgen.backtest.spans import Span
 from dashgen.backtest.steps import Step, drained
 from dashgen.backtest.summaries import RANGE_FUNCTIONS
@@ -23,11 +24,11 @@ from dashgen.promql.functions import ABSENCE
 _QUOTED_BRACES = re.compile(r'\{\{ "(\{+)" \}\}')  # how a label's text is kept from the ruler's templates
 
 
-class Unsupported(Exception):
+class CannotReplay(Exception):
     """PromQL that only the server can evaluate, applied to series that the server does not have."""
 
 
-class _Recording(Step):
+class _WriteSeries(Step):
     def __init__(self, operand: Step, target: Step) -> None:
         super().__init__(operand)
         self._operand, self._changed, self._target = operand, operand.watch(), target
@@ -89,15 +90,16 @@ class Ruler:
         self._series = {name: Step() for name in (ALERTS, *(rule.writes for rule in rules))}
         self._steps: list[Step] = []  # inputs first
         self._built: dict[Expr, Step] = {}
-        self._asked: dict[str, Asked] = {}
+        self._asked: dict[str, ServerQuery] = {}
         live = [(rule, rule.expr) for rule in rules if not isinstance(rule.expr, frozenset)]
         for index, (rule, expr) in enumerate(live):
+            # These are recorded at or after this rule, which therefore sees their previous evaluation.
             self._unwritten = {later.name for later, _ in live[index:] if not later.is_alert}
             self._add_rule(rule, expr)
         replayed = (alert for alert in self.alerts if self.unsupported.keys().isdisjoint(alert.upstream()))
         needed = set[Step]().union(*(alert.upstream() for alert in replayed))
         self._steps = [step for step in self._steps if step in needed]
-        self.asked = [step for step in self._steps if isinstance(step, Asked)]
+        self.asked = [step for step in self._steps if isinstance(step, ServerQuery)]
         self.evaluated = {name for name, step in self._series.items() if step in needed}  # helper series
 
     def evaluate(self, times: range) -> None:
@@ -111,14 +113,14 @@ class Ruler:
     def _add_rule(self, rule: PlannedRule, expr: Expr) -> None:
         try:
             result = self._step(expr)
-        except Unsupported as error:
+        except CannotReplay as error:
             self.unsupported[result := Step()] = str(error)
         if labels := {name: _QUOTED_BRACES.sub(r"\1", text) for name, text in rule.labels.items()}:
             result = self._add(PerSeries(self.clock, result, lambda key, value: (key_of(dict(key) | labels), value)))
         if rule.is_alert:
             self.alerts.append(result := AlertState(self.clock, rule, result))
             self._add(result)
-        self._add(_Recording(result, self._series[rule.writes]))
+        self._add(_WriteSeries(result, self._series[rule.writes]))
         # Later rules see this evaluation's result, so they cannot share the steps that saw the last one's.
         self._built = {each: step for each, step in self._built.items() if rule.writes not in self._share.reads(each)}
 
@@ -128,7 +130,7 @@ class Ruler:
 
     def _step(self, expr: Expr) -> Step:
         if expr not in self._built:
-            query = None if _is_clockwork(expr) else self._share.query_for(expr)
+            query = None if _is_time_arithmetic(expr) else self._share.query_for(expr)
             self._built[expr] = self._ask(query) if query else self._local(expr)
         return self._built[expr]
 
@@ -137,7 +139,7 @@ class Ruler:
         if text in self._asked:
             self._asked[text].partner = None
         else:
-            self._asked[text] = asked = Asked(self.clock, query, partner)
+            self._asked[text] = asked = ServerQuery(self.clock, query, partner)
             if any(isinstance(node, Selector | Subquery) and "(" in node.at for node in walk(query)):
                 asked.doubts.add("@ start() and @ end() mean another time in a range query")
             self._add(asked)
@@ -158,7 +160,7 @@ class Ruler:
                 return self._add(Aggregation(self.clock, expr, self._step(expr.operand), parameter))
             case Call():
                 return self._call(expr)
-        raise Unsupported(f"backtest cannot evaluate {one_line(expr)[:40]}... on helper series")
+        raise CannotReplay(f"backtest cannot evaluate {one_line(expr)[:40]}... on helper series")
 
     def _binary(self, expr: Binary) -> Step:
         left = self._step(expr.left)
@@ -188,7 +190,7 @@ class Ruler:
             scalars = [self._step(arg) for arg in expr.args[1:] if arg.type == "scalar"]
             texts = [arg.value for arg in expr.args if isinstance(arg, Text)]
             return self._add(instant_function(self.clock, name, self._step(first), scalars, texts))
-        raise Unsupported(f"backtest cannot evaluate {name}() on helper series")
+        raise CannotReplay(f"backtest cannot evaluate {name}() on helper series")
 
     def _window(self, function: str, expr: Expr, parameter: float = 0) -> Step:
         assert isinstance(expr, Selector | Subquery)
@@ -197,7 +199,7 @@ class Ruler:
         except ValueError:
             length = offset = math.nan  # a negative offset, or arithmetic
         if expr.at or math.isnan(offset) or (isinstance(expr, Selector) and len(expr.names) != 1):
-            raise Unsupported(f"backtest cannot select helper series as in {one_line(expr)[-60:]}")
+            raise CannotReplay(f"backtest cannot select helper series as in {one_line(expr)[-60:]}")
         late = isinstance(expr, Selector) and expr.names[0] in self._unwritten
         every = (seconds(expr.step) if isinstance(expr, Subquery) else 0) or self.clock.step
         exact = every % self.clock.step == 0
@@ -220,15 +222,15 @@ class Ruler:
 
 
 def ruler_for(rules: Sequence[PlannedRule], step: int) -> Ruler:
-    """One that reads a helper series once: if it has the whole series anyway, it also does the comparisons of it."""
+    """A ruler that reads each helper series once: where it needs the whole series, it also does the comparisons."""
     evaluated: set[str] = set()
     while not (ruler := Ruler(rules, step)).evaluated <= evaluated:
         evaluated |= ruler.evaluated
-        rules = [replace(rule, stays_here=True) if rule.name in evaluated else rule for rule in rules]
+        rules = [replace(rule, local_only=True) if rule.name in evaluated else rule for rule in rules]
     return ruler
 
 
-def _is_clockwork(expr: Expr) -> bool:
+def _is_time_arithmetic(expr: Expr) -> bool:
     """Whether it is arithmetic on numbers and time() alone."""
     return all(
         isinstance(node, Number | Binary) or (isinstance(node, Call) and node.name == "time") for node in walk(expr)
@@ -243,5 +245,5 @@ def _constant(value: Value) -> Step:
 
 def _fixed(expr: Expr) -> float:
     if not isinstance(expr, Number) or expr.value is None:
-        raise Unsupported(f"on helper series, backtest needs a plain number in place of {one_line(expr)[:40]}")
+        raise CannotReplay(f"on helper series, backtest needs a plain number in place of {one_line(expr)[:40]}")
     return expr.value

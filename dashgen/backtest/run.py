@@ -4,31 +4,30 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from dashgen.backtest.coverage import Coverage, markers_of
+from dashgen.backtest.feeder import Feeder
 from dashgen.backtest.history import History, Unread
-from dashgen.backtest.outcome import Replayed
-from dashgen.backtest.plan import PlannedRule, for_alerts, plan
+from dashgen.backtest.outcome import FinishedReplay
+from dashgen.backtest.plan import PlannedRule, needed_by_alerts, plan
 from dashgen.backtest.presence import with_cheap_presence
-from dashgen.backtest.replay import Replay
 from dashgen.backtest.report import BacktestReport
 from dashgen.backtest.ruler import ruler_for
 from dashgen.backtest.spans import Span
 from dashgen.build.load import Project
 from dashgen.build.pipeline import checked_documents
 from dashgen.dsl.document import Json
-from dashgen.dsl.duration import seconds
+from dashgen.dsl.duration import DAY, seconds
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.memory import LOOKBACK
 
-DAY = 86_400
 POINTS_IN_A_QUERY = 400_000  # series times steps; about 8 MB of JSON
 MOST_STEPS = 720
 
-MetricNames = Callable[[int, int], Collection[str]]  # the names that the server has between two times
+StoredNames = Callable[[int, int], Collection[str]]  # the names that the server has between two times
 Progress = Callable[[str, float], None]  # what is being done, and the share of it that is done
 
 
 def backtest(
-    project: Project, history: History, names: MetricNames, period: Span, step: int, progress: Progress
+    project: Project, history: History, names: StoredNames, period: Span, step: int, progress: Progress
 ) -> BacktestReport:
     rules = [rule for document in checked_documents(project).rules for _, rule in document.rules()]
     # A ruler that had been running would remember what went missing before the period, so begin that much earlier.
@@ -46,17 +45,17 @@ def backtest(
     begin = min(span.start for span in (*spans, *(each.span for each in unread), period))
     series = max(1, *(coverage.most_series for coverage in coverages.values()))
     size = min(MOST_STEPS, POINTS_IN_A_QUERY // series + 1)
-    replay = Replay(ruler, history, few=max(series // 16, 8))
-    replay.run(_parts(range(max(first, begin // step * step), last + 1, step), size), partial(progress, "Replaying"))
-    failures = replay.failures
-    report = Replayed(project, planned, ruler, coverages, failures, period).report(history.requests)
+    feeder = Feeder(ruler, history, most_devices=max(series // 16, 8))
+    feeder.run(_parts(range(max(first, begin // step * step), last + 1, step), size), partial(progress, "Replaying"))
+    failures = feeder.failures
+    report = FinishedReplay(project, planned, ruler, coverages, failures, period).report(history.requests)
     if not report.episodes and not any(alert.hours_judged for alert in report.alerts):
         raise _nothing_read(history, [*unread, *(each for found in failures.values() for each in found)])
     return report
 
 
 def rules_to_replay(rules: Sequence[Json], stored: Collection[str]) -> list[PlannedRule]:
-    return with_cheap_presence(for_alerts(plan(rules, stored)))
+    return with_cheap_presence(needed_by_alerts(plan(rules, stored)))
 
 
 def _parts(times: range, size: int) -> list[range]:

@@ -19,7 +19,7 @@ _PICK_A_VALUE = {"max", "min", *PICKING_AGGREGATES, "last_over_time", "max_over_
 _ZERO_WHILE_STEADY = {"changes", "resets", "increase", "rate", "irate", "delta", "idelta", "deriv"}
 
 
-class _Bound(NamedTuple):
+class _Comparison(NamedTuple):
     """What a value must pass to matter."""
 
     op: str
@@ -29,13 +29,13 @@ class _Bound(NamedTuple):
     def needs_positive(self) -> bool:
         return (self.op == ">" and self.limit >= 0) or (self.op == ">=" and self.limit > 0)
 
-    def scaled(self, factor: float) -> "_Bound":
+    def scaled(self, factor: float) -> "_Comparison":
         """With a little slack, for rounding."""
         outward = (self.limit > 0) == self.op.startswith("<")
-        return _Bound(self.op, self.limit * factor * (1 + 1e-9 if outward else 1 - 1e-9))
+        return _Comparison(self.op, self.limit * factor * (1 + 1e-9 if outward else 1 - 1e-9))
 
 
-_POSITIVE = _Bound(">", 0)
+_POSITIVE = _Comparison(">", 0)
 
 
 class Symptom(NamedTuple):
@@ -43,7 +43,7 @@ class Symptom(NamedTuple):
 
     function: str
     selector: Selector
-    bound: _Bound
+    bound: _Comparison
     reach: float
 
 
@@ -57,11 +57,11 @@ def screening_query(symptoms: Sequence[Symptom], labels: tuple[str, ...], length
     return union(*branches)
 
 
-def symptoms_of(expr: Expr, bound: _Bound | None = None, reach: float = 0) -> list[Symptom]:
+def symptoms_of(expr: Expr, bound: _Comparison | None = None, reach: float = 0) -> list[Symptom]:
     """The stored series show one of these wherever `expr` has a result within `bound`. Empty if none is known."""
     match expr:
         case Selector() if bound:
-            return _stored("max_over_time" if bound.op.startswith(">") else "min_over_time", expr, bound, reach)
+            return _in_samples("max_over_time" if bound.op.startswith(">") else "min_over_time", expr, bound, reach)
         case Subquery():
             return symptoms_of(expr.operand, bound, reach + _reach(expr))
         case Aggregate():
@@ -69,7 +69,7 @@ def symptoms_of(expr: Expr, bound: _Bound | None = None, reach: float = 0) -> li
         case Call(name="label_replace" | "label_join"):
             return symptoms_of(expr.args[0], bound, reach)
         case Call(args=(Selector() as samples,)) if expr.name in _ZERO_WHILE_STEADY:
-            return _stored("changes", samples, _POSITIVE, reach) if bound and bound.needs_positive else []
+            return _in_samples("changes", samples, _POSITIVE, reach) if bound and bound.needs_positive else []
         case Call(args=(operand, *_)) if expr.name in PER_SERIES_FUNCTIONS:
             return _through(expr.name, operand, bound, reach)
         case Binary(op="or"):
@@ -85,7 +85,7 @@ def symptoms_of(expr: Expr, bound: _Bound | None = None, reach: float = 0) -> li
     return []
 
 
-def _stored(function: str, selector: Selector, bound: _Bound, reach: float) -> list[Symptom]:
+def _in_samples(function: str, selector: Selector, bound: _Comparison, reach: float) -> list[Symptom]:
     reach += _reach(selector)
     # A range function drops the name, so it fails on several metrics with the same labels.
     return [Symptom(function, selector, bound, reach)] if len(selector.names) == 1 and reach < math.inf else []
@@ -97,7 +97,7 @@ def _reach(expr: Selector | Subquery) -> float:
     return math.inf if expr.at or window is None or offset is None else (window + offset) / 1000
 
 
-def _through(function: str, operand: Expr, bound: _Bound | None, reach: float) -> list[Symptom]:
+def _through(function: str, operand: Expr, bound: _Comparison | None, reach: float) -> list[Symptom]:
     if bound and function in ("avg", "avg_over_time"):
         bound = bound.scaled(1)
     elif bound and function in ("sum", "sum_over_time") and bound.needs_positive:
@@ -107,13 +107,13 @@ def _through(function: str, operand: Expr, bound: _Bound | None, reach: float) -
     return symptoms_of(operand, bound, reach)
 
 
-def _with_scalar(expr: Binary, bound: _Bound | None, reach: float) -> list[Symptom]:
+def _with_scalar(expr: Binary, bound: _Comparison | None, reach: float) -> list[Symptom]:
     flipped = expr.right.type == "vector"
     vector, scalar = (expr.right, expr.left) if flipped else (expr.left, expr.right)
     number = scalar.value if isinstance(scalar, Number) and scalar.value is not None else math.nan
     if expr.filters:
         op = (">=" if number > 0 else "<=") if expr.op == "==" else _MIRRORED.get(expr.op) if flipped else expr.op
-        own = _Bound(op, number) if op in _MIRRORED and math.isfinite(number) else None
+        own = _Comparison(op, number) if op in _MIRRORED and math.isfinite(number) else None
         return symptoms_of(vector, bound or own, reach) or (symptoms_of(vector, own, reach) if bound and own else [])
     if not (bound and 0 < number < math.inf) or (flipped and expr.op != "*"):
         bound = None

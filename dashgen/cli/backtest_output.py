@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from dashgen.backtest.outcome import SEVERITIES
 from dashgen.backtest.report import AlertOutcome, BacktestReport
-from dashgen.dsl.duration import format_duration
+from dashgen.dsl.duration import DAY, format_duration
 from dashgen.dsl.errors import printable
+from dashgen.dsl.site import SEVERITIES
 
 WIDTH = 110
 BAR_WIDTH = 40
@@ -27,8 +27,8 @@ def report_lines(report: BacktestReport) -> list[str]:
         _chart(report),
         _quiet(report, hours),
         _unjudged(report),
-        _holes(report),
-        _doubts(report),
+        _gaps_and_failures(report),
+        _approximate(report),
     )
     return [title, *(printable(line) for lines in map(list, sections) if lines for line in ("", *lines))]
 
@@ -61,7 +61,7 @@ def _chart(report: BacktestReport) -> Iterator[str]:
     holes = [(gap.start, gap.end) for gap in report.gaps] + [(each.start, each.end) for each in report.failures]
     for date, day in days.items():
         midnight = datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
-        note = ", data incomplete" * any(start < midnight + 86_400 and end > midnight for start, end in holes)
+        note = ", data incomplete" * any(start < midnight + DAY and end > midnight for start, end in holes)
         bar = bars[date].ljust(max(map(len, bars.values())))
         yield f"  {date}  {bar}  {day['critical']} critical, {day['warning']} warning{note}"
 
@@ -94,7 +94,7 @@ def _unjudged(report: BacktestReport) -> Iterator[str]:
             yield from _wrapped(f"{names}: {reason}", hanging=True)
 
 
-def _holes(report: BacktestReport) -> Iterator[str]:
+def _gaps_and_failures(report: BacktestReport) -> Iterator[str]:
     gaps = []
     for gap in report.gaps:
         source = f"{gap.catalog} in {gap.cluster}" if gap.cluster else gap.catalog
@@ -113,7 +113,7 @@ def _holes(report: BacktestReport) -> Iterator[str]:
             yield f"  and {len(lines) - LINES_SHOWN} more, which --json lists"
 
 
-def _doubts(report: BacktestReport) -> Iterator[str]:
+def _approximate(report: BacktestReport) -> Iterator[str]:
     by_reason: dict[str, list[str]] = defaultdict(list)
     for alert in report.alerts:
         for reason in alert.approximate if alert.status in ("fired", "quiet") else ():

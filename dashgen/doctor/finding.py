@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from dashgen.doctor.inventory import SeenTarget
 from dashgen.doctor.queries import AlertOrPanel
+from dashgen.dsl.site import SEVERITIES
 
 Level = Literal["error", "warning", "note"]  # an error: some alert cannot fire
 _LEVELS = ("error", "warning", "note")
-_SEVERITIES = ("critical", "warning", "info")
 
 
 class Affected(NamedTuple):
@@ -34,11 +34,11 @@ class DoctorFinding:
     def urgency(self) -> tuple[int, int]:
         """Lowest first."""
         dead = [a.item for a in self.affected if a.item.kind == "alert" and (a.blind_somewhere or not a.partly)]
-        return _LEVELS.index(self.level), min(map(severity_rank, dead), default=len(_SEVERITIES))
+        return _LEVELS.index(self.level), min(map(severity_rank, dead), default=len(SEVERITIES))
 
 
 def severity_rank(item: AlertOrPanel) -> int:
-    return _SEVERITIES.index(item.severity) if item.severity in _SEVERITIES else len(_SEVERITIES)
+    return SEVERITIES.index(item.severity) if item.severity in SEVERITIES else len(SEVERITIES)
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import get_args
 
 from dashgen.dsl.arguments import check_fields, require
 from dashgen.dsl.duration import parse_milliseconds
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.query import Labels, Query, distinct
-from dashgen.dsl.site import Severity, Site
+from dashgen.dsl.site import SEVERITIES, Severity, Site
 from dashgen.dsl.threshold import Bound
 
 PLACEHOLDER = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)(:words)?\}(?!\})")
@@ -75,7 +74,7 @@ class Alert:
             return "the name is also a file's. Use up to 100 letters, digits and _, starting with a letter."
         if not isinstance(self.when, Query):
             return "the condition is no query. Reduce a metric with .per_device(), or wrap PromQL in raw()."
-        if self.severity not in get_args(Severity):
+        if self.severity not in SEVERITIES:
             return f"severity {self.severity!r} is unknown. Use critical, warning or info."
         if parse_milliseconds(self.for_) is None:
             return f"for_={self.for_!r} is no duration. Write it like 5m or 1h30m."

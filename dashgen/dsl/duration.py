@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 MILLISECONDS = {"y": 31_536_000_000, "w": 604_800_000, "d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
+DAY = MILLISECONDS["d"] // 1000  # in seconds
 
 _DURATION = re.compile("0|" + "".join(rf"(?:([0-9]{{1,18}}){unit})?" for unit in MILLISECONDS))
 _LONGEST = 2**63 // 10**6  # Go counts nanoseconds in 64 bits, which is 292 years

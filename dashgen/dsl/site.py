@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from dashgen.dsl.version import Version
 from dashgen.expr.tree import Matcher as Matcher
 
 Severity = Literal["critical", "warning", "info"]
+SEVERITIES: tuple[str, ...] = get_args(Severity)  # the gravest first
 Exclusion = tuple[Matcher, ...]  # an alert that passes all of them is not raised
 
 TEAM = "team"

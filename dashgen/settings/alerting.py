@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import cached_property, partial
-from typing import get_args
 
 from dashgen.dsl.regex import full_match
-from dashgen.dsl.site import TEAM, AlertSettings, Exclusion, Matcher, Severity, Site
+from dashgen.dsl.site import SEVERITIES, TEAM, AlertSettings, Exclusion, Matcher, Site
 from dashgen.dsl.suggest import suggest
 from dashgen.inputs.text import quote
 from dashgen.settings import values
@@ -105,7 +104,7 @@ class AlertReader:
     @cached_property
     def _choices(self) -> Mapping[str, list[str]]:
         """The values of each label whose values are all known without the data."""
-        choices = {"alertname": sorted(self._known), "severity": list(get_args(Severity))}
+        choices = {"alertname": sorted(self._known), "severity": list(SEVERITIES)}
         choices["catalog"] = sorted({alert.catalog for alert in self._known.values()})
         site, typed = self._site, self._sections.typed
         from_queries = any(TEAM in alert.labels for alert in self._known.values())

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from dashgen.backtest import asked, screening
+from dashgen.backtest import readings, screening
 from dashgen.backtest.history import History
 from tests.backtest.witness import replay_of, values_by_prometheus
 from tests.support.prometheus import Series, prometheus
@@ -105,16 +105,16 @@ def test_a_filter_that_nothing_could_pass_is_not_read(server):
 
 
 def test_a_filter_that_most_devices_pass_is_read_whole_and_seldom_screened(server, monkeypatch):
-    glances, glance = [], History.glance
-    monkeypatch.setattr(History, "glance", lambda *arguments: glances.append(1) or glance(*arguments))
+    screenings, try_instant = [], History.try_instant
+    monkeypatch.setattr(History, "try_instant", lambda *arguments: screenings.append(1) or try_instant(*arguments))
     query = "max by (d) (stored_level) > 40"
     assert queries_for(server, query, few=3) == [query] * 10
-    assert len(glances) == 3  # before stretches 0, 2 and 6
+    assert len(screenings) == 3  # before stretches 0, 2 and 6
 
 
 def test_a_query_is_read_whole_if_screening_fails_or_the_names_are_too_long(server, monkeypatch):
     query = "max by (d) (stored_level) > 85"
-    monkeypatch.setattr(asked, "LONGEST_QUERY", len(query))
+    monkeypatch.setattr(readings, "LONGEST_QUERY", len(query))
     assert set(queries_for(server, query)) == {query}
     monkeypatch.setattr(screening, "LOOKBACK_DELTA", 10**12)  # a range that the server refuses
     assert queries_for(server, query) == [query] * 10

@@ -7,8 +7,8 @@ from collections import defaultdict
 from contextlib import closing, redirect_stdout
 from io import StringIO
 
+from dashgen.backtest.feeder import Feeder
 from dashgen.backtest.history import History
-from dashgen.backtest.replay import Replay
 from dashgen.backtest.ruler import ruler_for
 from dashgen.backtest.run import rules_to_replay
 from dashgen.backtest.values import key_of, value_at
@@ -42,9 +42,9 @@ def replay_of(server, rules, stretches, few=3):
 
     ruler.evaluate = one_at_a_time
     with closing(HttpClient(Access(server.url), 60)) as http:
-        replay = Replay(ruler, Watched(http), few)
-        replay.run(stretches, lambda share: None)
-    assert not any(replay.failures.values())
+        feeder = Feeder(ruler, Watched(http), few)
+        feeder.run(stretches, lambda share: None)
+    assert not any(feeder.failures.values())
     return ruler, results, queries
 
 

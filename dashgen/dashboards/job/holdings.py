@@ -97,6 +97,5 @@ def workload_pods(sources: Sequence[Holding]) -> HelperSeries:
         return [name(first_of(held))] if held else []
 
     found = [*union(POD, with_workload), *union((*POD, _JOB), lambda jobs: jobs.label_from("workload", _JOB))]
-    return recorded(
-        "workload:pods", first_of(found), "Each workload's pods, and each Slurm job's nodes."
-    ).in_fleet_file()
+    about = "Each workload's pods, and each Slurm job's nodes."
+    return recorded("workload:pods", first_of(found), about).in_fleet_file()

@@ -45,16 +45,14 @@ class FaultHistory:
     def __init__(self, catalogs: Sequence[Catalog]) -> None:
         self._catalogs = catalogs
         counts = first_of([_known(c).count(*_node_and_model(c)).with_label("catalog", c.name) for c in catalogs])
-        self.devices = recorded(
-            "fleet_node:devices", counts, "Each node's devices, lost ones included.", ()
-        ).in_fleet_file()
+        about = "Each node's devices, lost ones included."
+        self.devices = recorded("fleet_node:devices", counts, about, carry=()).in_fleet_file()
         self._drivers = self._remembered_drivers()
         self.kind = tuple(label for label in KIND if label in (*self.devices.labels, "driver"))
 
         about = "The faulty devices of each node that can be judged. A silent node keeps its last figure."
-        faulty = recorded(
-            "fleet_node:faulty", first_of([_faulty_by_node(c) for c in catalogs]), about, ()
-        ).in_fleet_file()
+        by_node = first_of([_faulty_by_node(catalog) for catalog in catalogs])
+        faulty = recorded("fleet_node:faulty", by_node, about, carry=()).in_fleet_file()
         watched = self.devices.only(faulty, on=NODE)
         since = "since the last evaluation"
         self.known, self.watched, self.faulty = (
@@ -94,9 +92,8 @@ class FaultHistory:
         alerts = hardware_alerts(self._catalogs, ("model", *serials)).top(1, *DEVICE)
         named = alerts.label_from("serial", serials, {":*(.*?):*": "$1"})  # an alert has at most one of them
         about = "The gravest alert on each device's hardware, or on a whole node's."
-        return recorded(
-            "fleet_device:alerted", named.max(*DEVICE, carry=("alertname", "model", "serial")), about
-        ).in_fleet_file()
+        gravest = named.max(*DEVICE, carry=("alertname", "model", "serial"))
+        return recorded("fleet_device:alerted", gravest, about).in_fleet_file()
 
     def _recorded_failures(self) -> HelperSeries:
         alerted = self._alerted()

@@ -1,15 +1,13 @@
 """Alertmanager inhibit rules: while a cause fires, its symptoms in the same place stay quiet."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import get_args
 
 from dashgen.dsl.alert import Alert
 from dashgen.dsl.document import Json
-from dashgen.dsl.site import Severity, Site
+from dashgen.dsl.site import SEVERITIES, Site
 from dashgen.render.formats.files import Files
 from dashgen.render.formats.yaml_text import yaml_text
 
-_WORST_FIRST = get_args(Severity)
 _HARDWARE = ("node", "device", "instance")
 
 
@@ -37,4 +35,4 @@ def _rules(cause: Alert, enabled: Mapping[str, Alert], site: Site) -> Iterator[J
 
 
 def _rank(alert: Alert, site: Site) -> int:
-    return _WORST_FIRST.index(alert.severity_at(site))
+    return SEVERITIES.index(alert.severity_at(site))

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from multiprocessing.pool import ThreadPool
 
-from dashgen.backtest.asked import Asked, ReadingOnDemand, ScreenedReading
 from dashgen.backtest.history import Answer, History, Unread
+from dashgen.backtest.readings import ReadingOnDemand, ScreenedReading
 from dashgen.backtest.ruler import Ruler
+from dashgen.backtest.server_query import ServerQuery
 
 
-class Replay:
-    def __init__(self, ruler: Ruler, history: History, few: int) -> None:
-        """`few` is the most devices that a query may name."""
+class Feeder:
+    def __init__(self, ruler: Ruler, history: History, most_devices: int) -> None:
+        """A query that would name more than `most_devices` is read whole."""
         self.failures: dict[str, list[Unread]] = {alert.rule.name: [] for alert in ruler.alerts}
         self._ruler, self._parallel = ruler, history.parallel
-        self._screened = [ScreenedReading(asked, history, few) for asked in ruler.asked if not asked.partner]
+        self._screened = [ScreenedReading(asked, history, most_devices) for asked in ruler.asked if not asked.partner]
         self._on_demand = [
-            ReadingOnDemand(asked, history, few, asked.partner, partial(self._take, asked))
+            ReadingOnDemand(asked, history, most_devices, asked.partner, partial(self._take, asked))
             for asked in ruler.asked
             if asked.partner
         ]
@@ -40,7 +41,7 @@ class Replay:
                     waiting.begin(times)
                 self._ruler.evaluate(times)
 
-    def _take(self, asked: Asked, answer: Answer) -> None:
+    def _take(self, asked: ServerQuery, answer: Answer) -> None:
         asked.answer = answer
         asked.doubts.update(f"the server warned: {warning}" for warning in answer.warnings)
         if answer.unread:
