@@ -10,7 +10,7 @@ from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.selection import stored_name
 from dashgen.dsl.site import Site
 from dashgen.expr.tree import Selector
-from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, only, passing
+from dashgen.promql.labels import EVERY, UNKNOWN, Labels, LabelSet, after_matchers, only
 from dashgen.promql.quantities import ONE, Quantities, Quantity, quantity_of
 
 
@@ -73,7 +73,7 @@ class Knowledge:
         return found or UNKNOWN
 
     def labels(self, selector: Selector) -> Labels:
-        return passing(self.stored_labels(selector), selector.matchers)
+        return after_matchers(self.stored_labels(selector), selector.matchers)
 
     def quantities(self, selector: Selector) -> Quantities:
         if len(selector.names) != 1:

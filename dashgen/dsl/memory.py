@@ -75,6 +75,7 @@ def held(name: str, condition: Query, reporting: Query, about: str, carry: Label
 
 
 def _standing(verdicts: HelperSeries) -> Query:
+    """Each key's last verdict, unless that is the -Inf which marks its end."""
     return (verdicts.latest() > -inf)._map(compared_first)
 
 

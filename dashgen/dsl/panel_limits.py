@@ -34,7 +34,7 @@ class SplitStat(Stat):
     colors: tuple[str, ...] = ()  # of `more`
 
 
-def starts(level: Level, unit: Unit, site: Site) -> list[float]:
+def level_starts(level: Level, unit: Unit, site: Site) -> list[float]:
     """Where the level starts in `unit`: by default, then in each other scope. Empty if its alert is switched off."""
     if not isinstance(level.start, Alert):
         return [level.start]
@@ -53,11 +53,11 @@ def starts(level: Level, unit: Unit, site: Site) -> list[float]:
 def with_limits(dashboard: Dashboard, site: Site) -> Dashboard:
     if not any(own.models or own.clusters for own in site.alerts.values()):
         return dashboard
-    rows = (replace(row, panels=tuple(_followed(panel, site) for panel in row.panels)) for row in dashboard.rows)
+    rows = (replace(row, panels=tuple(_with_own_limits(panel, site) for panel in row.panels)) for row in dashboard.rows)
     return replace(dashboard, rows=tuple(rows))
 
 
-def _followed(panel: Panel, site: Site) -> Panel:
+def _with_own_limits(panel: Panel, site: Site) -> Panel:
     if isinstance(panel, Table):
         return replace(panel, columns=tuple(each for column in panel.columns for each in _columns(column, site)))
     if isinstance(panel, Graph) and not isinstance(panel, Timeline):
@@ -67,11 +67,12 @@ def _followed(panel: Panel, site: Site) -> Panel:
 
 def _in_force(display: Display, unit: Unit, site: Site) -> list[Level]:
     """From the lowest level to the highest."""
-    return sorted((each for each in display.levels if starts(each, unit, site)), key=lambda x: starts(x, unit, site)[0])
+    enabled = (level for level in display.levels if level_starts(level, unit, site))
+    return sorted(enabled, key=lambda level: level_starts(level, unit, site)[0])
 
 
 def _varies(level: Level, unit: Unit, site: Site) -> bool:
-    return len(set(starts(level, unit, site))) > 1
+    return len(set(level_starts(level, unit, site))) > 1
 
 
 def _graph(graph: Graph, site: Site) -> Graph:
@@ -103,7 +104,7 @@ def _stat(stat: Stat, site: Site) -> Stat:
 
 def _reaching(query: Query, level: Level, unit: Unit, site: Site) -> Query:
     if not _varies(level, unit, site):
-        start = starts(level, unit, site)[0]
+        start = level_starts(level, unit, site)[0]
         return query > start if _op(level) in (">", "<=") else query >= start
     limit = _most_lenient(query, level, unit, site)
     return query > limit if _op(level) in (">", "<=") else query >= limit
@@ -149,7 +150,7 @@ def _limits(query: Query, level: Level, unit: Unit, site: Site) -> Query:
     """For each of the query's series, the limit of each scope that has a part in it."""
     alert = _alert(level)
     assert alert.bound is not None
-    scopes = list(zip(alert.bound.scopes(site, alert.name), starts(level, unit, site), strict=True))
+    scopes = list(zip(alert.bound.scopes(site, alert.name), level_starts(level, unit, site), strict=True))
     key = distinct(query.key, [_LIMIT])
 
     def lowering(context: Context, wanted: Labels) -> Lowered:

@@ -95,7 +95,7 @@ def infer_labels(
 
 
 @lru_cache(maxsize=4096)
-def passing(stored: Labels, matchers: tuple[Matcher, ...]) -> Labels:
+def after_matchers(stored: Labels, matchers: tuple[Matcher, ...]) -> Labels:
     """The labels of those stored series that pass the matchers."""
     required = {matcher.label for matcher in matchers if accepts_empty(matcher) is False} - {"__name__"}
     refused = {matcher.label for matcher in matchers if matcher[1:] == ("=", "")}

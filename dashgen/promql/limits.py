@@ -22,11 +22,11 @@ def check_size(text: str) -> None:
 
 def check_depth(masked: str) -> None:
     """`masked` has no strings left, so it is ASCII and every operator in it is real."""
-    if _at_most(masked) > MAX_DEPTH and _depth(_STRUCTURE.findall(masked)) > MAX_DEPTH:
+    if _most_operations(masked) > MAX_DEPTH and _depth(_STRUCTURE.findall(masked)) > MAX_DEPTH:
         raise PromqlError(f"it nests or chains more than {MAX_DEPTH} operations deep", certain=False)
 
 
-def _at_most(masked: str) -> int:
+def _most_operations(masked: str) -> int:
     """No fewer than its operations, and far quicker to count than its depth."""
     letters = masked.encode().lower().translate(None, b"-+*/%^([@$<>=")
     return len(masked) - len(letters) + sum(map(letters.count, (b"or", b"and", b"unless", b"atan2")))

@@ -7,7 +7,7 @@ from dashgen.dsl.alert import Alert
 from dashgen.dsl.document import Json
 from dashgen.dsl.metric import Kind, MetricFacts
 from dashgen.dsl.panel import Display, Level, Panel, Stat, State, States
-from dashgen.dsl.panel_limits import starts
+from dashgen.dsl.panel_limits import level_starts
 from dashgen.dsl.query import Query, distinct
 from dashgen.dsl.selection import spellings
 from dashgen.dsl.site import Site
@@ -106,4 +106,4 @@ def _steps(display: Display, unit: Unit, site: Site) -> list[Json]:
 
 def _starts(level: Level, unit: Unit, site: Site) -> list[float]:
     exclusive = isinstance(level.start, Alert) and level.start.bound and level.start.bound.op == ">"
-    return [_ABOVE_ZERO if start == 0 and exclusive else start for start in starts(level, unit, site)]
+    return [_ABOVE_ZERO if start == 0 and exclusive else start for start in level_starts(level, unit, site)]

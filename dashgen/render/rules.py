@@ -73,14 +73,14 @@ def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
     declared: dict[Place, Declared] = {}
     for own in dict.fromkeys(["", *(rule.group for rule in rules)]):
         stem = site.uid(f"{name}-{own}" if own else name)
-        for number, members in enumerate(_grouped([rule for rule in rules if rule.group == own]), 1):
+        for number, members in enumerate(_in_groups([rule for rule in rules if rule.group == own]), 1):
             group = f"{stem}-{number}" if number > 1 else stem
             groups.append({"name": group, "rules": [rule.model for rule in members]})
             declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
     return RuleDocument(name, groups, declared)
 
 
-def _grouped(rules: Sequence[_Rule]) -> list[list[_Rule]]:
+def _in_groups(rules: Sequence[_Rule]) -> list[list[_Rule]]:
     """In order and within the limit, except that a rule which follows another moves up to it, with what it reads."""
     groups: list[list[_Rule]] = []
     pending = list(rules)
