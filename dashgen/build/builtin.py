@@ -12,5 +12,7 @@ BUILT_IN = tuple(
 )
 # By name, the pages that are made from whichever catalogs a site runs. Each is None if they give it nothing to show.
 DERIVED_PAGES = {"job": job_dashboard, "reliability": reliability_dashboard}
+# An extension may have had a page of one of these names first, so its page takes the built-in one's place.
+REPLACEABLE_PAGES = usage.EXTENSION.dashboards
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
 with_vendor_defaults = dcgm_outputs.with_preset

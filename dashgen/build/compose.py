@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from dashgen.build.builtin import DERIVED_PAGES
+from dashgen.build.builtin import DERIVED_PAGES, REPLACEABLE_PAGES
 from dashgen.build.extensions import at_users_line
 from dashgen.dashboards.fleet import fleet_dashboard, signal_node_page
 from dashgen.dsl.alert import Alert
@@ -30,6 +30,8 @@ def chosen_dashboards(
     extensions: Sequence[Extension], catalogs: Sequence[Catalog], running: Sequence[Catalog], site: Site
 ) -> tuple[Dashboard, ...]:
     declared = list(dict.fromkeys(dashboard for extension in extensions for dashboard in extension.dashboards))
+    taken = {page.name for page in declared if page not in REPLACEABLE_PAGES}
+    declared = [page for page in declared if page not in REPLACEABLE_PAGES or page.name not in taken]
     fleet = Fleet(tuple(catalog for catalog in running if catalog.signals))
     names = {dashboard.name for dashboard in declared}
     derived = [signal_node_page(catalog) for catalog in fleet.catalogs if f"{catalog.name}-node" not in names]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from dashgen import Dashboard, Extension, Note, Row
 from dashgen.demo.replay import Replay
 from dashgen.dsl.site import AlertSettings, CostSettings, Site
 from tests.catalogs import amd_series, slurm_series
@@ -205,3 +206,9 @@ def test_one_catalog_is_enough_and_brings_no_rules_of_another(catalog):
     documents = build(replace(only(catalog), cost=CostSettings(1)), check=True)
     assert {document.name for document in documents.rules} == {catalog, "fleet"}
     assert {"Held hours", "Cost", "By model"} <= {panel["title"] for panel, _ in panels(dashboard(documents, "usage"))}
+
+
+def test_an_extensions_own_usage_page_takes_its_place():
+    own = Extension(dashboards=(Dashboard("usage", "Mine", "About it.", (Row("", (Note("", "Text."),)),)),))
+    pages = build(only("dcgm"), own, check=True).dashboards
+    assert [page.model["title"] for page in pages if page.uid == "dashgen-usage"] == ["Mine"]
