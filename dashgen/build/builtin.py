@@ -14,5 +14,6 @@ BUILT_IN = tuple(
 DERIVED_PAGES = {"job": job_dashboard, "reliability": reliability_dashboard}
 # An extension may have had a page of one of these names first, so its page takes the built-in one's place.
 REPLACEABLE_PAGES = usage.EXTENSION.dashboards
+REPLACEABLE_CATALOGS = (amd.EXTENSION, kubernetes.EXTENSION, fabric.EXTENSION)  # likewise
 VENDOR_OUTPUTS = dcgm_outputs.OUTPUTS
 with_vendor_defaults = dcgm_outputs.with_preset

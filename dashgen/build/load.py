@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dashgen.build.builtin import BUILT_IN, cordoned, namespace_teams, with_vendor_defaults
+from dashgen.build.builtin import BUILT_IN, REPLACEABLE_CATALOGS, cordoned, namespace_teams, with_vendor_defaults
 from dashgen.build.compose import chosen_alerts, chosen_dashboards
 from dashgen.build.extensions import ExtensionLoader
 from dashgen.build.outputs import OUTPUTS
@@ -52,7 +52,7 @@ def load(config: Path | None = None) -> Project:
     settings = read_settings(config)
     loader = ExtensionLoader(Path())
     own = [loader.load(entry.name, entry.place, entry.folder) for entry in settings.extensions]
-    extensions = tuple(dict.fromkeys((*BUILT_IN, *own)))
+    extensions = with_built_ins(own)
     known = known_to(extensions)
     site = with_vendor_defaults(settings.site(known))
     project = replace(assemble(site, extensions), settings_file=settings.path, warnings=settings.warnings(site, known))
@@ -60,6 +60,12 @@ def load(config: Path | None = None) -> Project:
         if catalog in project.running:
             _check_signals(catalog, project)
     return project
+
+
+def with_built_ins(own: Sequence[Extension]) -> tuple[Extension, ...]:
+    taken = {catalog.name for extension in own if extension not in BUILT_IN for catalog in extension.catalogs}
+    displaced = [each for each in REPLACEABLE_CATALOGS if each.catalogs[0].name in taken]
+    return tuple(dict.fromkeys((*(each for each in BUILT_IN if each not in displaced), *own)))
 
 
 def _check_signals(catalog: Catalog, project: Project) -> None:
@@ -83,6 +89,9 @@ def _check_signals(catalog: Catalog, project: Project) -> None:
 
 def assemble(site: Site, extensions: Sequence[Extension] = BUILT_IN) -> Project:
     catalogs = _catalogs(extensions)
+    built_in = (each.catalogs[0] for each in REPLACEABLE_CATALOGS)
+    if displaced := tuple(catalog.exporter for catalog in built_in if catalog not in catalogs):
+        site = replace(site, displaced=displaced)
     running = tuple(catalog for catalog in catalogs if site.runs(catalog.name))
     alerts = [a.adapt(a, site) if isinstance(a, SiteAlert) else a for a in chosen_alerts(extensions, catalogs, site)]
     mismatch = version_mismatch(running)

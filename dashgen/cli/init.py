@@ -34,9 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dashgen.build.builtin import BUILT_IN
     from dashgen.build.extensions import ExtensionLoader
-    from dashgen.build.load import assemble, known_to
+    from dashgen.build.load import assemble, known_to, with_built_ins
     from dashgen.cli.doctor_output import exporter_line, finding_lines, wrapped
     from dashgen.doctor.diagnose import reading_findings
     from dashgen.doctor.fit import fit
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     printing = str(path) == "-"
     names = list(dict.fromkeys(_as_in_settings(name, path.parent) for name in args.extension))
     loader = ExtensionLoader(path.parent)
-    extensions = tuple(dict.fromkeys((*BUILT_IN, *(loader.load(name, "--extension") for name in names))))
+    extensions = with_built_ins([loader.load(name, "--extension") for name in names])
     catalogs = assemble(Site(), extensions).catalogs
     with data_source(args) as source:
         if args.pin_version and not source:

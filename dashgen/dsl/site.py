@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from dashgen.dsl.exporter import Exporter
 from dashgen.dsl.version import Version
 from dashgen.expr.tree import Matcher as Matcher
 
@@ -130,6 +131,7 @@ class Site:
     alert_labels: Mapping[str, str] = field(default_factory=dict)
     teams: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # regexes for namespaces and accounts
     exclude: tuple[Exclusion, ...] = ()
+    displaced: tuple[Exporter, ...] = ()  # built-in exporters whose name an extension has taken
 
     @property
     def has_teams(self) -> bool:
@@ -140,7 +142,9 @@ class Site:
         """Google Managed Prometheus refuses a regex on a metric's name, also from a dashboard."""
         return "gmp-rules" in self.outputs or "pod-monitorings" in self.outputs
 
-    def runs(self, catalog: str) -> bool:
+    def runs(self, catalog: str | Exporter) -> bool:
+        if isinstance(catalog, Exporter):
+            return catalog not in self.displaced and self.runs(catalog.name)
         return self.catalogs is None or catalog in self.catalogs
 
     def catalog(self, name: str) -> CatalogSettings:

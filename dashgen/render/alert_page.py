@@ -110,7 +110,7 @@ def holders(alert: Alert, inventory: DeviceInventory | None, context: Context) -
 
 def node_name(alert: Alert, names: HelperSeries | None, context: Context) -> Addition:
     """A sentence to end the summary with, which is empty where the node's real name is unknown or is `node` itself."""
-    if names is None or "node" not in alert.labels or not all(context.site.runs(e.name) for e in names.exporters):
+    if names is None or "node" not in alert.labels or not all(map(context.site.runs, names.exporters)):
         return Addition()
     (name,), (label,) = names.selector(context).names, names.carry
     selector = f"{name}{{{_matchers((context.site.cluster_label, 'node'))}, {label}!=%q}}"

@@ -21,7 +21,7 @@ class SlurmGpus:
 
     def __init__(self, catalog: str, inventory: DeviceInventory, busy: Query, faults: Query) -> None:
         assert inventory.holders is not None
-        self.catalog, self._inventory = catalog, inventory
+        self.catalog, self.exporter, self._inventory = catalog, inventory.seen.exporters[0], inventory
         self._gpu, self._name = inventory.key, f"slurm_{catalog}"
         self._descriptive = tuple(label for label in ("node", "device", "model") if label not in self._gpu)
         self._part = tuple(label for label in busy.key if label != "id")

@@ -45,6 +45,20 @@ def test_the_example_builds_and_gives_the_right_answers(release):
     assert "node_load1" in (out / "dashboards" / "dashgen-dcgm.json").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("name", "built_in"), [("amd", "gpu_total_vram"), ("kubernetes", "kube_"), ("fabric", "node_infiniband")]
+)
+def test_an_exporter_keeps_a_name_that_a_built_in_catalog_now_has(release, name, built_in):
+    source = release / "acme" / "acme.py"
+    source.write_text(source.read_text("utf-8").replace('"acme"', f'"{name}"'), "utf-8")
+    (release / "acme" / "dashgen.yaml").write_text("extensions: [acme.py]")
+    out = build(release / "acme")
+    assert "AcmeTooHot" in (out / "rules" / f"{name}.yaml").read_text("utf-8")
+    assert "acme_busy_percent" in (out / "dashboards" / "dashgen-fleet.json").read_text("utf-8")
+    files = (*out.glob("rules/*"), *out.glob("dashboards/*"))
+    assert [path.name for path in files if built_in in path.read_text("utf-8")] == []
+
+
 # What each setting leaves in an output.
 TRACES = {
     "rules": ["gpu-exporter", "machine", "region", "rack", "83.25", "88.75", "Tesla T4", "11m", "team: hardware",

@@ -29,4 +29,4 @@ def _of_the_node(ports: Query, catalog: Catalog) -> Query:
     (name,) = names.carry
     real = names.top(1, "node").max(name).label_from("node", name)
     either = ports.otherwise(ports.ignoring_variables("node").only(real, on=("node",)))
-    return ports.depending(lambda context: either if all(context.site.runs(e.name) for e in names.exporters) else ports)
+    return ports.depending(lambda context: either if all(map(context.site.runs, names.exporters)) else ports)

@@ -84,7 +84,7 @@ def holdings(catalogs: Sequence[Catalog]) -> Iterator[Holding]:
     if neuron.CATALOG in catalogs:
         yield _neuron()
     for gpus in slurm_gpus.VENDORS if slurm.CATALOG in catalogs else ():
-        if any(catalog.name == gpus.catalog for catalog in catalogs):
+        if any(catalog.exporter is gpus.exporter for catalog in catalogs):
             in_a_job = gpus.in_jobs.having(_JOB, "", negate=True)
             yield _of_helper_series(gpus.catalog, in_a_job, in_a_job)
 

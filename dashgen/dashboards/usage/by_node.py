@@ -38,4 +38,5 @@ def idle_devices(catalog: str, idle: Query, group: str = POD_RULES) -> HelperSer
 
 def if_running(catalog: str, query: Query, otherwise: Query) -> Query:
     """`query` at a site that runs the catalog. What reads the result is built at other sites too."""
-    return otherwise.depending(lambda context: query if context.site.runs(catalog) else otherwise)
+    exporter = next(each for each in query.exporters if each.name == catalog)
+    return otherwise.depending(lambda context: query if context.site.runs(exporter) else otherwise)

@@ -23,7 +23,7 @@ def _device_share() -> Query:
     devices = commonest.label_from("node", "pod").max(*NODE, carry=("model",))
     matched = (devices / gpus).apply("clamp_max", 1).otherwise(whole)
     either = whole.derive(whole.printer, carry=("model",)).depending(
-        lambda context: matched if any(context.site.runs(v.catalog) for v in slurm_gpus.VENDORS) else whole
+        lambda context: matched if any(context.site.runs(v.exporter) for v in slurm_gpus.VENDORS) else whole
     )
     about = "The part of a device that one of Slurm's GPUs is on each node, with its model."
     return recorded("usage_slurm:device_share", either, about).in_fleet_file(JOB_RULES).top(1, *NODE)
