@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dashgen.cli.options import add_config
@@ -18,13 +19,15 @@ from dashgen.dsl.errors import DashgenError, UsageError
 if TYPE_CHECKING:
     from dashgen.build.load import Project
     from dashgen.demo.sim.fleet import SimulatedFleet
-    from dashgen.dsl.document import Documents
+    from dashgen.dsl.document import Documents, Json
+    from dashgen.dsl.site import GrafanaSettings
     from dashgen.net.access import Access
 
 MOST_DEVICES = 16_384
 MOST_WITH_ALL_FIELDS = 2048  # by default
 USUAL_PORT = 19_090  # not 9090, where a packaged Prometheus already listens
 UID_PREFIX, FOLDER = "dashgen-demo", "dashgen demo (simulated data)"
+DATASOURCE, LOCAL_GRAFANA = "dashgen demo (simulated)", "http://127.0.0.1:3000"  # of the Grafana that it suggests
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +86,8 @@ def _demo(args: argparse.Namespace) -> None:
 
     access = None if args.grafana is None else _access(args.grafana)
     settings = read_settings(args.config).path
-    project = _for_demo(load(args.config), access)
+    real = load(args.config)
+    project = _for_demo(real, access)
     fleet = rehearsal.labelled_for(_fleet(args, project), project.site)
     servers.PROMETHEUS.require()
     port = _port(args.port)
@@ -101,7 +105,9 @@ def _demo(args: argparse.Namespace) -> None:
     )
     with session.running(setup, lambda step: say(f"{step}...")) as running:
         console = DemoConsole(running)
-        console.introduce(args.real_time, access.url if access else "", settings)
+        own_settings = running.folder / "dashgen-demo.yaml"
+        servers.write_yaml(own_settings, _as_settings(project.site.grafana, real.site.grafana, settings))
+        console.introduce(args.real_time, access.url if access else "", own_settings, DATASOURCE)
         console.attend()
 
 
@@ -116,9 +122,17 @@ def _access(url: str) -> "Access":
 
 def _for_demo(project: "Project", access: "Access | None") -> "Project":
     """Its own uids and folder, so that a push never replaces the site's real dashboards."""
-    url = access.url if access else ""
+    url = access.url if access else LOCAL_GRAFANA
     grafana = replace(project.site.grafana, uid_prefix=UID_PREFIX, folder=FOLDER, datasource="", url=url)
     return replace(project, site=replace(project.site, grafana=grafana))
+
+
+def _as_settings(grafana: "GrafanaSettings", real: "GrafanaSettings", base: Path | None) -> "Json":
+    """What other commands need to work on the demo: its helper series are named after its own prefix."""
+    own: Json = {"uid_prefix": grafana.uid_prefix, "folder": grafana.folder, "url": grafana.url}
+    if grafana.url == LOCAL_GRAFANA:  # a new server has neither the site's data source nor its organisation
+        own |= ({"datasource": DATASOURCE} if real.datasource else {}) | ({"org_id": 1} if real.org_id else {})
+    return {**({"extends": str(base.resolve())} if base else {}), "grafana": own}
 
 
 def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":

@@ -41,10 +41,11 @@ class DemoConsole:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._typed = b""
+        self._backdated = session.fleet.faults  # their age is the demo's choice, and not an alert's delay
         self._forecasts: list[tuple[Fault, Future[list[ExpectedAlert]]]] = []
         self._input_open = sys.stdin is not None
 
-    def introduce(self, real_time: bool, grafana_url: str, settings: Path | None) -> None:
+    def introduce(self, real_time: bool, grafana_url: str, settings: Path, datasource: str) -> None:
         session = self._session
         alertmanager = session.alertmanager.url if session.alertmanager else f"not on PATH. {ALERTMANAGER.install}"
         say(f"\nPrometheus    {session.prometheus.url}  (an hour of simulated history, then live scrapes)")
@@ -53,7 +54,8 @@ class DemoConsole:
         if grafana_url:
             say(f"Grafana       {grafana_url}  (add the Prometheus above as a data source, and choose it on the page)")
         else:
-            self._explain_grafana(settings)
+            self._explain_grafana(settings, datasource)
+        say(f"Doctor        {_command('doctor', settings, '--prometheus', session.prometheus.url)}")
         if real_time:
             say("\nAlerts keep their own waits, which start now: expect minutes between a fault and its alert.")
         else:
@@ -62,21 +64,19 @@ class DemoConsole:
         say(_HELP + "\n")
         for fault in session.fleet.faults:
             self._show_active(fault)
-            self._forecasts.append((fault, session.forecast(fault)))
+            self._start_forecast(fault)
 
-    def _explain_grafana(self, settings: Path | None) -> None:
+    def _explain_grafana(self, settings: Path, datasource: str) -> None:
         path = self._session.folder / "grafana-datasource.yaml"
-        source = {"name": "dashgen demo (simulated)", "type": "prometheus", "access": "proxy", "isDefault": True}
+        source = {"name": datasource, "type": "prometheus", "access": "proxy", "isDefault": True}
         source |= {"url": self._session.prometheus.url, "jsonData": {"timeInterval": "30s"}}
         write_yaml(path, {"apiVersion": 1, "datasources": [source]})
         path.chmod(0o644)  # Grafana's container runs as another user
         mount = shlex.quote(f"{path}:/etc/grafana/provisioning/datasources/demo.yaml:ro")
         say("Grafana       none given (--grafana URL). To start one and fill it, in another terminal:")
         say(f"  docker run -d --rm --network host -e GF_SERVER_HTTP_ADDR={LOOPBACK} -v {mount} grafana/grafana")
-        # That terminal may be in another folder, and after `make demo` it has no dashgen on PATH.
-        push = [sys.executable, "-m", "dashgen", "push", "--url", f"http://{LOOPBACK}:3000"]
-        push += ["-c", str(settings.resolve())] if settings else []
-        say(f"  GRAFANA_TOKEN= GRAFANA_USER=admin GRAFANA_PASSWORD=admin {shlex.join(push)}")
+        push = _command("push", settings, "--url", f"http://{LOOPBACK}:3000")
+        say(f"  GRAFANA_TOKEN= GRAFANA_USER=admin GRAFANA_PASSWORD=admin {push}")
 
     def attend(self) -> None:
         """Returns when the user types quit."""
@@ -128,7 +128,7 @@ class DemoConsole:
             case [spec]:
                 fault = session.inject(spec)
                 self._event("FAULT", f"{self._number(fault)}: {describe(fault)}")
-                self._forecasts.append((fault, session.forecast(fault)))
+                self._start_forecast(fault)
                 if hiding := hidden_by(fault, session.fleet, fault.start):
                     say(f"  {describe(hiding)} may hide this fault until that is repaired.")
             case _:
@@ -136,6 +136,10 @@ class DemoConsole:
 
     def _show_active(self, fault: Fault) -> None:
         self._event("FAULT", f"{self._number(fault)}: {describe(fault)}, since {_clock(fault.start)}")
+
+    def _start_forecast(self, fault: Fault) -> None:
+        self._forecasts.append((fault, self._session.forecast(fault)))
+        say("  Working out which alerts it will raise. The EXPECT line can take a few minutes.")
 
     def _show_forecasts(self) -> None:
         while self._forecasts and self._forecasts[0][1].done():
@@ -149,8 +153,12 @@ class DemoConsole:
     def _expectation(self, fault: Fault, alert: ExpectedAlert) -> str:
         wait = self._session.built_wait(alert.name)
         built = f"its built `for` is {format_duration(round(wait * 1000))}" if wait else "it has no `for`"
-        delay = _rounded(alert.time - fault.start)
-        return f"{alert.name} at about {_clock(alert.time)}, {delay} after the fault ({built})"
+        when = f"at about {_clock(alert.time)}"
+        if fault not in self._backdated:
+            when += f", {_rounded(alert.time - fault.start)} after the fault"
+        elif alert.time <= time.time():
+            when = "by now"
+        return f"{alert.name} {when} ({built})"
 
     def _number(self, fault: Fault) -> int:
         return self._session.fleet.faults.index(fault) + 1
@@ -184,6 +192,11 @@ class DemoConsole:
 
     def _event(self, word: str, text: str) -> None:
         say(f"{_clock(time.time())} simulated {word:<9} {text}")
+
+
+def _command(name: str, settings: Path, *options: str) -> str:
+    """For another terminal, which may be in another folder, and after `make demo` has no dashgen on PATH."""
+    return shlex.join([sys.executable, "-m", "dashgen", name, *options, "-c", str(settings)])
 
 
 def _urgency(change: AlertChange) -> tuple[int, list[str]]:

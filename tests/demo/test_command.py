@@ -146,17 +146,25 @@ def test_it_pushes_when_asked_and_runs_without_alertmanager(tmp_path, grafana):
     assert TOKEN not in run.output
 
 
-def test_the_printed_push_command_works_from_another_folder_with_the_same_settings(tmp_path, grafana):
-    (tmp_path / "my site.yaml").write_text("catalogs: {dcgm: {}}")
-    with demo(tmp_path, *SMALL, "-c", "my site.yaml") as run:
-        printed = run.says("GRAFANA_PASSWORD=admin (.+)\n")[1]
+def test_the_printed_commands_work_on_the_demo_from_another_folder(tmp_path, grafana):
+    (tmp_path / "my site.yaml").write_text("catalogs: {dcgm: {}}\ngrafana: {url: 'https://grafana.example'}")
+    environment = {"PATH": "", "PYTHONPATH": str(ROOT), "GRAFANA_TOKEN": TOKEN}
+
+    def typed(line):
+        return subprocess.run(shlex.split(line), cwd=tmp_path / "tmp", env=environment, capture_output=True, text=True)
+
+    with demo(tmp_path, *SMALL, "-c", "my site.yaml", "--fault", "xid-79") as run:
+        pushed = typed(run.says("GRAFANA_PASSWORD=admin (.+)\n")[1].replace("http://127.0.0.1:3000", grafana.url))
+        run.says(r"EXPECT +1: .*GPUXidFatal (by now|at about [\d:]+) \(")
+        examined = typed(run.says("Doctor +(.+)\n")[1] + " --json")
         run.type(b"quit")
         run.assert_left_nothing()
-    command = shlex.split(printed.replace("http://127.0.0.1:3000", grafana.url))
-    environment = {"PATH": "", "PYTHONPATH": str(ROOT), "GRAFANA_TOKEN": TOKEN}
-    pushed = subprocess.run(command, cwd=tmp_path / "tmp", env=environment, capture_output=True, text=True, check=True)
-    assert "dashgen-dcgm" in pushed.stdout
-    assert "dashgen-ascend" not in pushed.stdout
+    assert pushed.returncode == 0, pushed.stderr
+    assert "dashgen-demo-dcgm" in pushed.stdout
+    assert "ascend" not in pushed.stdout
+    assert "dashgen-dcgm" not in pushed.stdout
+    findings = json.loads(examined.stdout)["findings"]
+    assert {each["cause"] for each in findings if each["level"] == "error"} == {"not-in-version"}  # it simulates 4.5
 
 
 def test_a_missing_prometheus_gets_its_install_command(tmp_path, monkeypatch, capsys):
