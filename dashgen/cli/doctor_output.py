@@ -72,9 +72,18 @@ def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
     if finding.level == "note" and not everything:
         # Which alerts this hardware cannot raise is worth knowing. The rest needs no action.
         alerts, panels = [each for each in alerts if not each.partly and does_not_apply], []
+    # Where another cause decides the state, they stand under the word that the totals count them by.
+    unsure = finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD)
+    usual = (Status.UNCONFIRMED,) if unsure else (Status.BLIND, Status.PARTIAL)
+    others = {
+        each: each.status
+        for each in (*alerts, *panels)
+        if finding.level != "note" and each.status and each.status not in usual
+    }
+    alerts, panels = ([each for each in listed if each not in others] for listed in (alerts, panels))
     if does_not_apply:
         groups = {"Alerts that do not apply": alerts, "Panels that do not apply": panels}
-    elif finding.level == "note" or finding.cause in (Cause.UNCONFIRMED, Cause.NO_WORKLOAD, "rules-outdated"):
+    elif finding.level == "note" or unsure or finding.cause == "rules-outdated":
         groups = {"Alerts": alerts, "Panels": panels}
     else:
         groups = {
@@ -86,6 +95,9 @@ def _affected(finding: DoctorFinding, everything: bool) -> Iterator[str]:
             "Panels blind": [each for each in panels if not each.partly],
             "Panels partly blind": [each for each in panels if each.partly],
         }
+    for each, status in others.items():
+        heading = f"{each.item.kind.capitalize()}s affected, but counted as {_STATUS_WORDS[status]}"
+        groups.setdefault(heading, []).append(each)
     for heading, affected in groups.items():
         if affected:
             most = len(affected) if everything else 12 if heading.startswith("Alerts") else 2

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 from dashgen.doctor.exporters import Cohort, FoundExporter
 from dashgen.doctor.finding import Affected, DoctorFinding, Level, severity_rank, some, which
@@ -75,7 +76,8 @@ class _CauseGroup:
         verdicts = {verdict.item: verdict for gap in self.gaps for verdict in self.verdicts[gap]}
         total_status = Status.OTHER_SOURCE if self.cause == Cause.OTHER_SOURCE else _STATUS_IF_TOTAL[self.cause.state]
         affected = [
-            Affected(i, v.status != total_status, not v.fatal.isdisjoint(self.gaps)) for i, v in verdicts.items()
+            Affected(i, v.status != total_status, not v.fatal.isdisjoint(self.gaps), v.status)
+            for i, v in verdicts.items()
         ]
         level: Level = "warning" if total_status in (Status.BLIND, Status.UNCONFIRMED) else "note"
         if any(each.item.kind == "alert" and each.blind_somewhere for each in affected):
@@ -208,11 +210,16 @@ def _on(cohorts: Iterable[Cohort], found: FoundExporter) -> str:
     return which([target for cohort in chosen for target in cohort.targets], peers, named)
 
 
-def _spelt(metric: MetricFacts, cohorts: Iterable[Cohort]) -> list[str]:
+def _spelt(metric: MetricFacts, cohorts: Sequence[Cohort]) -> list[str]:
     """The metric's names in the versions that were found."""
     versions = {version for cohort in cohorts for version in cohort.likely_versions}
     served = [e for e in metric.exposed if any(e in metric.served_by(version) for version in versions)]
-    return list(dict.fromkeys(e.spelling.format("<n>") for e in served or metric.exposed[:1]))
+    names = list(dict.fromkeys(e.spelling.format("<n>") for e in served or metric.exposed[:1]))
+    for bare, prefixed in permutations(names, 2):
+        if prefixed.endswith(f"_{bare}"):  # an optional prefix: keep the form that these targets use
+            in_use = any(name.startswith(prefixed.removesuffix(bare)) for cohort in cohorts for name in cohort.names)
+            names = [name for name in names if name != (bare if in_use else prefixed)]
+    return names
 
 
 def _listed(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter, fleet_wide: bool = True) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from dashgen.doctor.inventory import SeenTarget
 from dashgen.doctor.queries import AlertOrPanel
+from dashgen.doctor.reach import Status
 from dashgen.dsl.site import SEVERITIES
 
 Level = Literal["error", "warning", "note"]  # an error: some alert cannot fire
@@ -16,6 +17,7 @@ class Affected(NamedTuple):
     item: AlertOrPanel
     partly: bool  # some branch, column or node of it still works
     blind_somewhere: bool = False  # on some targets no part of it works
+    status: Status | None = None  # with all causes taken together
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -137,7 +137,8 @@ def _has_short_list(cohort: Cohort) -> bool:
 def _unmatched(need: Need, metric: MetricFacts, cohort: Cohort) -> Gap | None:
     """Why the selector's matchers find nothing, judged by the series that fail the fewest of them."""
     site_catalog = cohort.site_catalog
-    failed = min(([m for m in each if m in need.matchers] for each in cohort.failures[need.name]), key=len)
+    asked = set(need.matchers) - site_catalog.threshold_matchers
+    failed = min(([m for m in each if m in asked] for each in cohort.failures[need.name]), key=len)
     if not failed:
         return None
     if any(matcher in site_catalog.settings.selector for matcher in failed):

@@ -10,9 +10,11 @@ from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.absence import Partitioned, Unconfigured
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.exporter import TARGET_LABELS, WORKLOAD_LABELS
+from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.metric import Exposed, Kind, MetricFacts
 from dashgen.dsl.selection import stored_name
 from dashgen.dsl.site import CatalogSettings, Matcher, Site
+from dashgen.dsl.threshold import threshold_filters
 
 # Where sites commonly keep a node's and a cluster's name.
 NODE_LABELS = ("node", "kubernetes_node", "node_name", "nodename", "k8s_node_name", "kubernetes_io_hostname")
@@ -134,6 +136,16 @@ class SiteCatalog:
             *self.lowered_labels,
         )
         return tuple(filter(None, dict.fromkeys(names)))
+
+    @cached_property
+    def threshold_matchers(self) -> frozenset[Matcher]:
+        """Those that only choose a model's or a cluster's threshold. What fails one passes another branch."""
+        return frozenset(
+            Matcher(stored, op, regex)
+            for label, op, value in threshold_filters(self.site)
+            for stored in ((self.site.cluster_label,) if label == CLUSTER else self.sources(label))
+            for regex in (value, f"{value}|")  # the second is for a label with several spellings
+        ).difference(self.settings.selector)
 
     def set_by_scrape(self, label: str) -> bool:
         """Whether a label is Prometheus's to add, so that an exporter's own output cannot show it."""

@@ -78,7 +78,7 @@ def _finding(finding: DoctorFinding) -> Json:
         "alerts": [{"name": a.item.name, "partly": a.partly} for a in finding.affected if a.item.kind == "alert"],
         "panels": [
             {"dashboard": item.dashboard, "title": item.name, "partly": partly}
-            for item, partly, _ in finding.affected
+            for item, partly, *_ in finding.affected
             if item.kind == "panel"
         ],
     }

@@ -1,13 +1,13 @@
 """The number in an alert's condition that a site may override."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dashgen.dsl.arguments import check_fields
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either
 from dashgen.dsl.operators import compared_first, with_number
-from dashgen.dsl.site import Matcher, Site
+from dashgen.dsl.site import AlertSettings, Matcher, Site
 from dashgen.dsl.units import Unit
 from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Raw, walk
@@ -49,22 +49,14 @@ class Bound:
 
     def exceptions(self, site: Site, alert: str) -> dict[str, dict[str, float]]:
         """The site's other thresholds, by label and then by its value. The first label that matches wins."""
-        own = site.alert(alert)
-        by_label = {"model": own.models, CLUSTER: own.clusters}
-        return {label: dict(sorted(values.items())) for label, values in by_label.items() if values}
+        return _exceptions(site.alert(alert))
 
     def scopes(self, site: Site, alert: str, by_cluster: bool = True) -> list[Scope]:
         """The site's general threshold, and then its others. Each series is in just one scope."""
-        own: list[Scope] = []
-        others: list[Matcher] = []
-        for label, values in self.exceptions(site, alert).items():
-            if label == CLUSTER and not by_cluster:
-                continue
-            for value in dict.fromkeys(values.values()):
-                names = tuple(name for name in values if values[name] == value)
-                own.append(Scope(value, (*others, Matcher(label, "=~", literal_regex(*names))), label, names))
-            others.append(Matcher(label, "!~", literal_regex(*values)))
-        return [Scope(self.value(site, alert), tuple(others)), *own]
+        exceptions = {
+            label: each for label, each in self.exceptions(site, alert).items() if by_cluster or label != CLUSTER
+        }
+        return _scopes(self.value(site, alert), exceptions)
 
     def compare(self, lower: Callable[[Context], Lowered], unit: Unit, key: Sequence[str], context: Context) -> Lowered:
         """Compare a query in `unit` with each model's own value, else each cluster's own, else the site's."""
@@ -76,6 +68,27 @@ class Bound:
             for scope in self.scopes(site, alert, by_cluster)
         ]
         return either([compared_first(each) for each in compared], key)
+
+
+def _exceptions(own: AlertSettings) -> dict[str, dict[str, float]]:
+    by_label = {"model": own.models, CLUSTER: own.clusters}
+    return {label: dict(sorted(values.items())) for label, values in by_label.items() if values}
+
+
+def _scopes(general: float, exceptions: Mapping[str, Mapping[str, float]]) -> list[Scope]:
+    own: list[Scope] = []
+    others: list[Matcher] = []
+    for label, values in exceptions.items():
+        for value in dict.fromkeys(values.values()):
+            names = tuple(name for name in values if values[name] == value)
+            own.append(Scope(value, (*others, Matcher(label, "=~", literal_regex(*names))), label, names))
+        others.append(Matcher(label, "!~", literal_regex(*values)))
+    return [Scope(general, tuple(others)), *own]
+
+
+def threshold_filters(site: Site) -> set[Matcher]:
+    """All the filters that share the series out among the site's thresholds by model and by cluster."""
+    return {each for own in site.alerts.values() for scope in _scopes(0, _exceptions(own)) for each in scope.filters}
 
 
 def lowered_for(scope: Scope, lower: Callable[[Context], Lowered], context: Context) -> Lowered:

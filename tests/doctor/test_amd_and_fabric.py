@@ -1,5 +1,7 @@
 """AMD's and node_exporter's captures through init, build and doctor. What is expected comes from reading each."""
 
+import re
+
 import pytest
 
 from dashgen.build.load import assemble
@@ -7,7 +9,7 @@ from dashgen.build.pipeline import checked_documents
 from dashgen.demo.sim.amd import MI250, MI300X
 from dashgen.demo.sim.amd_nodes import add_amd
 from dashgen.dsl.site import Site
-from tests.doctor.asking import doctor, files, init, saved
+from tests.doctor.asking import doctor, files, init, run, saved
 from tests.support.shared import shared_path
 from tests.support.site import only
 
@@ -71,3 +73,12 @@ def test_a_host_without_ports_is_no_fabric(tmp_path):
     gpus = saved(tmp_path, lambda build: add_amd(build, build.machine("n1", 1)))
     assert list(init(files(plain, *gpus), tmp_path).catalogs) == ["amd"]
     assert "fabric" not in doctor(files(plain, *gpus), Site()).exporters
+
+
+def test_the_totals_agree_with_the_findings_and_each_metric_is_named_once(capsys):
+    _, out, _ = run(capsys, "doctor", "--scrape", shared_path("scrapes", "amd", "amd-mi325x-guest-excerpt.prom"))
+    totals = re.search(r"Panels: .* (\d+) partly blind, (\d+) blind, (\d+) unconfirmed", out)
+    for heading, total in zip(("Panels partly blind", "Panels blind", "Panels"), totals.groups(), strict=True):
+        assert f"  {heading} ({total}):" in out
+    assert "gpu_ecc_uncorrect_total" in out
+    assert "amd_gpu_" not in out

@@ -226,6 +226,19 @@ def test_a_threshold_that_matches_nothing_blinds_nothing():
     assert "exactly as the series have it" in diagnosis.finding("unknown-model")["fix"]
 
 
+def test_thresholds_that_leave_a_branch_empty_change_no_finding():
+    own = AlertSettings(clusters={"eu": 70, "asia": 90}, models={"T4": 80, "A100": 81})
+    series = plain_gpu("a", labels={"cluster": "eu", "modelName": "T4"})
+    found = []
+    for site in (only("dcgm"), replace(only("dcgm"), alerts={"GPUTemperatureHigh": own})):
+        with prometheus(series=series, rules=rule_groups(built(site)), span=300) as running:
+            found.append(doctor(server(running.url, running.end), site))
+    plain, scoped = found
+    assert scoped.alerts == plain.alerts
+    assert set(scoped.causes) - set(plain.causes) == {"unknown-cluster", "unknown-model"}
+    assert scoped.panels == plain.panels
+
+
 def test_init_pins_what_is_alike_and_leaves_the_mixed(scraped, tmp_path):
     pins = {"ascend": (7, 3, 0), "hami": (2, 10, 0), "neuron": (2, 5, 0), "dcgm": None, "slurm": None}
     expected = {name: CatalogSettings(version=pin) for name, pin in pins.items()}
