@@ -1,13 +1,15 @@
 """The build as a pure function: render, then check. Nothing that fails a check leaves here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dashgen.build.load import Project
 from dashgen.checks.run import check_build
-from dashgen.dsl.document import Documents
+from dashgen.dsl.document import Documents, RuleDocument
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.fleet import Fleet
 from dashgen.dsl.lowered import Context
+from dashgen.expr.tree import metric_names
 from dashgen.render.dashboard import render_dashboard
 from dashgen.render.recording import render_recording
 from dashgen.render.rules import render_rules
@@ -36,9 +38,28 @@ def render_documents(project: Project) -> Documents:
         *render_rules(project.alerts, by_name, context, project.running),
         *(each for each in recording if each.groups),
     )
-    exprs = {rule.get("alert"): rule["expr"] for document in rules for _, rule in document.rules()}
-    runbooks = {alert.name: render_runbook(alert, exprs[alert.name], site) for alert in project.alerts}
-    return Documents(dashboards, rules, runbooks)
+    return Documents(dashboards, rules, _runbooks(project, rules))
+
+
+def _runbooks(project: Project, documents: Sequence[RuleDocument]) -> dict[str, str]:
+    site = project.site
+    rules = [(rule, each.declared.get(place)) for each in documents for place, rule in each.rules()]
+    alerts = {rule["alert"]: (rule["expr"], declared) for rule, declared in rules if "alert" in rule}
+    # The lists of devices only give an alert its labels, and say nothing of its condition.
+    devices = {each.inventory.info.recording.name_at(site) for each in project.running if each.inventory}
+    conditions = {
+        rule["record"]: rule["expr"]
+        for rule, declared in rules
+        if "record" in rule and rule["record"] not in devices and declared and not declared.subset_of
+    }
+    runbooks = {}
+    for alert in project.alerts:
+        text, declared = alerts[alert.name]
+        assert declared is not None
+        assert declared.expr is not None
+        helpers = {name: conditions[name] for name in metric_names(declared.expr) if name in conditions}
+        runbooks[alert.name] = render_runbook(alert, text, site, helpers, declared.labels)
+    return runbooks
 
 
 def checked_documents(project: Project) -> Documents:

@@ -25,7 +25,7 @@ class Declared:
     metrics: tuple[MetricFacts, ...] = ()  # what the query reads; empty for a plain grafanalib panel
     across_clusters: bool = False  # the query merges clusters on purpose
     expr: Expr | None = None  # what the text was printed from. The checks leave it alone, and read the text
-    labels: tuple[str, ...] = ()  # of a helper series; at some sites no exporter fills one of them
+    labels: tuple[str, ...] = ()  # of a rule's results; at some sites no exporter fills one of them
     subset_of: str = ""  # the helper series that this one narrows only to save work
 
 

@@ -14,7 +14,7 @@ from dashgen.expr.tree import Binary, Call, Expr, Matcher, Named, Number, label_
 from dashgen.render.alert_text import literal
 
 
-def condition(alert: Alert, context: Context) -> Expr:
+def condition(alert: Alert, context: Context) -> Lowered:
     site, query = context.site, alert.when
     if sources := _team_sources(alert, site):
         query = with_team_from(query, sources, site.alert_labels.get(TEAM, ""))
@@ -25,7 +25,7 @@ def condition(alert: Alert, context: Context) -> Expr:
             result = _without(result, exclusion, _fixed(alert, site), site)
         return result
 
-    return query.derive(lowering).render(replace(context, alert=alert.name), labels(alert, site)).expr
+    return query.derive(lowering).render(replace(context, alert=alert.name), labels(alert, site))
 
 
 def labels(alert: Alert, site: Site) -> Labels:

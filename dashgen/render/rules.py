@@ -118,7 +118,8 @@ def _helper(name: str, recording: Recording, context: Context) -> _Rule:
 
 def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dashboard], context: Context) -> _Rule:
     site = context.site
-    expr = alert_settings.condition(alert, context)
+    condition = alert_settings.condition(alert, context)
+    expr, carried = condition.expr, tuple(condition.stored_as)
     annotations = {
         "summary": template(alert.summary, alert, site) + named,
         "description": template(alert.description, alert, site) + held_by,
@@ -133,4 +134,5 @@ def _alert(alert: Alert, named: str, held_by: str, dashboards: Mapping[str, Dash
         "labels": alert_settings.fixed_labels(alert, site),
         "annotations": annotations,
     }
-    return _Rule(model, Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr), alert.file)
+    declared = Declared(alert.origin, alert.when.unit, alert.when.metrics, expr=expr, labels=carried)
+    return _Rule(model, declared, alert.file)

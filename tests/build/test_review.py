@@ -1,6 +1,6 @@
 """A small change to the settings is a small diff in the pull request."""
 
-import difflib
+import subprocess
 
 import pytest
 
@@ -9,20 +9,22 @@ from dashgen.cli import main
 OUTPUTS = "outputs: [rules, configmaps, runbooks]\n"
 
 
-def built_lines(folder, settings):
-    (folder / "dashgen.yaml").write_text(settings, "utf-8")
-    assert main(["build", "-c", str(folder / "dashgen.yaml"), "-o", str(folder / "out")]) == 0
-    files = (path for path in (folder / "out").rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_text("utf-8").splitlines(keepends=True) for path in files}
+def build(out, settings):
+    path = out.with_suffix(".yaml")
+    path.write_text(settings, "utf-8")
+    assert main(["build", "-c", str(path), "-o", str(out)]) == 0
 
 
 @pytest.fixture(scope="module")
-def defaults(tmp_path_factory):
-    return built_lines(tmp_path_factory.mktemp("defaults"), OUTPUTS)
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("review")
+    build(folder / "old", OUTPUTS)
+    return folder
 
 
 @pytest.mark.parametrize(("alert", "threshold"), [("GPUTemperatureHigh", 83), ("GPUAllocatedButIdle", 0.1)])
-def test_one_changed_threshold_is_a_diff_under_10_kb(defaults, tmp_path, alert, threshold):
-    changed = built_lines(tmp_path, f"{OUTPUTS}alerts: {{{alert}: {{threshold: {threshold}}}}}\n")
-    diff = "".join(line for path, lines in defaults.items() for line in difflib.unified_diff(lines, changed[path]))
-    assert 0 < len(diff.encode()) < 10_000
+def test_one_changed_threshold_is_a_diff_under_10_kb(folder, alert, threshold):
+    build(folder / "new", f"{OUTPUTS}alerts: {{{alert}: {{threshold: {threshold}}}}}\n")
+    command = ["git", "diff", "--no-index", "--no-color", "--no-ext-diff", "--unified=3", "old", "new"]
+    diff = subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout
+    assert 0 < len(diff) < 10_000

@@ -58,11 +58,17 @@ def test_the_fleet_says_which_signals_a_vendor_lacks_only_where_the_site_has_cho
 def test_an_override_moves_the_rule_the_runbook_and_the_line():
     documents = build(replace(only("dcgm"), alerts={"GPUTemperatureHigh": AlertSettings(threshold=77.5)}))
     rule = next(
-        r for group in documents.rules[0].groups for r in group["rules"] if r.get("alert") == "GPUTemperatureHigh"
+        r
+        for group in documents.rules[0].groups
+        for r in group["rules"]
+        if r.get("record") == "dashgen:dcgm_gpu:too_hot"
     )
     graph = panel(dashboard(documents, "dcgm"), "Temperature over time")
     assert "> 77.5" in rule["expr"]
-    assert "77.5 °C" in documents.runbooks["GPUTemperatureHigh"]
+    runbook = documents.runbooks["GPUTemperatureHigh"]
+    assert "77.5 °C" in runbook
+    assert rule["expr"] in runbook
+    assert runbook.count("is recorded from") == 1
     assert graph["fieldConfig"]["defaults"]["thresholds"]["steps"][1]["value"] == 77.5
 
 

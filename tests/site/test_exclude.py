@@ -44,7 +44,7 @@ def test_nothing_else_changes(server):
     others = [each for each in server.query(rule(plain, HOT)["expr"]) if each["metric"]["node"] != "a"]
     assert len(others) == 4
     assert sorted(server.query(rule(built, HOT)["expr"]), key=str) == sorted(others, key=str)
-    assert "- Not raised for: node" in built.runbooks[HOT]
+    assert "- Not raised for: `node" in built.runbooks[HOT]
 
 
 def test_fixed_labels_annotations_and_a_runbook_of_its_own():
@@ -69,3 +69,11 @@ def test_a_runbook_lists_the_sites_labels_and_names_no_settings_file():
         assert (line.count("`Env`"), line.count("`team`")) == (1, 1)
     assert "(from the settings; the default is 85" in books[HOT]
     assert [name for name, text in books.items() if "dashgen.yaml" in text] == []
+
+
+def test_a_runbook_lists_every_label_that_an_exclusion_can_name():
+    books = documents(cluster_label="site", keep_labels=["Rack"], exclude=['UUID="a`b"']).runbooks
+    (line,) = (line for line in books[HOT].splitlines() if line.startswith("- Labels:"))
+    expected = {"cluster", "site", "Rack", "UUID", "uuid", "node", "device", "model", "severity", "catalog"}
+    assert set(line.split("`")[1::2]) == expected
+    assert '- Not raised for: ``UUID="a`b"``\n' in books[HOT]

@@ -17,7 +17,7 @@ NAME = "ExporterVersionMismatch"
 def mismatches(server, catalog, pin):
     site = only(catalog, version=pin)
     alerts = (alert for alert in assemble(site).alerts if alert.name == NAME)
-    asked = (printed(condition(alert, Context(site, in_rule=True))) for alert in alerts)
+    asked = (printed(condition(alert, Context(site, in_rule=True)).expr) for alert in alerts)
     return [each["metric"]["exporter"] for expr in asked for each in server.query(expr)]
 
 

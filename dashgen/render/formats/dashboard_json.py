@@ -13,6 +13,7 @@ _SPREAD = frozenset(
         *("fieldConfig", "defaults", "overrides", "properties", "thresholds", "steps"),
     )
 )
+_AXIS_ENDS = frozenset(("axisSoftMin", "axisSoftMax"))
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 _word = lru_cache(maxsize=1024, typed=True)(_encode)  # the encoder is slow to start, and keys and flags repeat
 
@@ -29,11 +30,16 @@ def readable_json(dashboard: DashboardDocument) -> str:
 def _spread(value: object, newline: str) -> str:
     inner = newline + "  "
     if isinstance(value, dict) and value:
-        members = [f"{_word(k)}: {_spread(v, inner) if k in _SPREAD else _one_line(v)}" for k, v in value.items()]
+        members = [f"{_word(k)}: {_spread(v, inner) if _spreads(k, v) else _one_line(v)}" for k, v in value.items()]
         return f"{{{inner}{f',{inner}'.join(members)}{newline}}}"
     if isinstance(value, list) and value:
         return f"[{inner}{f',{inner}'.join(_spread(item, inner) for item in value)}{newline}]"
     return _one_line(value)
+
+
+def _spreads(key: str, value: object) -> bool:
+    """An axis that reaches a threshold moves with it, and that should be a short line in a diff."""
+    return key in _SPREAD or (key == "custom" and isinstance(value, dict) and not _AXIS_ENDS.isdisjoint(value))
 
 
 def _one_line(value: object) -> str:
