@@ -17,6 +17,10 @@ def drain_step(reason: str) -> str:
     return f"Drain the node (`{DRAIN}`, or `scontrol update nodename=<name> state=drain reason={reason}`)"
 
 
+def mid_sentence(step: str) -> str:
+    return step[0].lower() + step[1:]
+
+
 def cooling_step(noun: str) -> str:
     """The caller ends the sentence."""
     return (

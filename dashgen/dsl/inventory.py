@@ -59,7 +59,8 @@ class DeviceInventory:
         watched = newer_than(newest, HOLD)
         if exporter and "node" in exporter.dead.labels:
             watched = watched.otherwise(newest.only(exporter.dead.otherwise(exporter.empty), on=("node",)))
-        nodes = recorded(f"{name}:node_seen", watched, "The same, unless the node has left the fleet.")
+        about = "When each node last reported, unless it has left the fleet."
+        nodes = recorded(f"{name}:node_seen", watched, about)
 
         # These two are nearly always empty, so the rules that read them cost little.
         missing = recorded(f"{name}:missing", self.last_seen < nodes, "Devices that their node's last report lacked.")

@@ -168,7 +168,10 @@ class LabelFilter:
         """PromQL has no such operator. vector(1) has no labels, so it pairs with the series whose mark is unset."""
         label, op, regex = self.matcher
         if regex == ".+":  # the label itself will do for a mark
-            return Binary("unless" if op == "=~" else "and", self.operand, Call("vector", (Number(1),)), on(label))
+            name = f"Only series {'with' if op == '=~' else 'without'} `{label}`."
+            return Binary(
+                "unless" if op == "=~" else "and", self.operand, Named(Call("vector", (Number(1),)), name), on(label)
+            )
         marked = label_replace(label_replace(self.operand, self.mark, "1"), self.mark, "", label, regex)
         return Binary("and" if op == "=~" else "unless", marked, Call("vector", (Number(1),)), on(self.mark))
 

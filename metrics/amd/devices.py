@@ -33,7 +33,9 @@ _ON_LATER_PARTITIONS = recorded(
     carry=(SERIAL,),
 )
 _BY_THEIR_GPU = recorded(
-    "amd_gpu:partition_holders", on_their_gpu(_ON_LATER_PARTITIONS), "The same, under the index of their GPU."
+    "amd_gpu:partition_holders",
+    on_their_gpu(_ON_LATER_PARTITIONS),
+    "The pods on each partition but a GPU's first, under the index of their GPU.",
 )
 _HOLDERS = (PRESENT.per_holder() * 0 + 1).otherwise(_BY_THEIR_GPU)
 

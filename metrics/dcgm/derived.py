@@ -50,10 +50,14 @@ CHANGED_XIDS = RETURNED_XIDS = NEW_XIDS.only(LATEST_XID)  # the new codes that n
 
 def _throttled(bitmask: Selectable, in_window: Selectable) -> Query:
     reasons = bitmask.per_device()
-    return (reasons % 16 >= 8).otherwise(
-        reasons % 256 >= 32,  # any of the bits 32, 64 and 128
-        in_window.matching(clock_event=HARMFUL_CLOCK_EVENTS).per_device() > 0,
-        health.CLOCK_EVENTS_TOTAL.matching(clock_event=HARMFUL_CLOCK_EVENTS).increase("5m").per_device() > 0,
+    return (
+        (reasons % 16 >= 8)
+        .named("Bit 8 is set: a hardware slowdown.")
+        .otherwise(
+            (reasons % 256 >= 32).named("Bit 32, 64 or 128 is set: a thermal slowdown or the power brake."),
+            in_window.matching(clock_event=HARMFUL_CLOCK_EVENTS).per_device() > 0,
+            health.CLOCK_EVENTS_TOTAL.matching(clock_event=HARMFUL_CLOCK_EVENTS).increase("5m").per_device() > 0,
+        )
     )
 
 
@@ -104,8 +108,8 @@ def latest_nonzero(name: str, field: Selectable, about: str) -> Query:
 
 
 def manager_not_ready(state: Query) -> Query:
-    """1 not started, 2 starting and 4 failed. Fabric Manager's other states are ready, or say that it cannot tell."""
-    return (state > 0).differs_from(3) < 5
+    """Fabric Manager's other states are ready, or say that it cannot tell."""
+    return ((state > 0).differs_from(3) < 5).named("The states 1 (not started), 2 (starting) and 4 (failed).")
 
 
 def fabric_unhealthy(state: Query) -> Query:
@@ -117,7 +121,7 @@ ECC_WINDOW = "25m"
 NEW_ECC_ERRORS = recorded(
     "dcgm_gpu:new_ecc_errors",
     new_events("dcgm_gpu:ecc_errors", health.ECC_UNCORRECTED, ECC_WINDOW, "Uncorrected ECC errors."),
-    "The same, for GPUs that have had one lately.",
+    "New uncorrected ECC errors, for GPUs that have had one lately.",
     carry=(),
 )
 REMAP_FAILED = latest_nonzero("row_remap_failed", health.REMAP_FAILED, "GPUs whose row remap has failed.")

@@ -10,5 +10,9 @@ EXPORTER = Exporter(
     device_key=("instance", "device", "port"),
     device_labels=(),
     prefixes=("node_infiniband_",),
-    runbook_notes={"ibstat": "`ibstat` and `perfquery` come with infiniband-diags, and `mlxlink` with NVIDIA's MFT."},
+    runbook_notes={
+        "ibstat": "`ibstat` comes with infiniband-diags.",
+        "perfquery": "`perfquery` comes with infiniband-diags.",
+        "mlxlink": "`mlxlink` comes with NVIDIA's MFT.",
+    },
 )

@@ -57,7 +57,7 @@ def containers_where(name: str, condition: Query, about: str) -> Query:
     """
     now = recorded(f"hami_container:{name}_now", condition, about, carry=()).past("last", "2m")
     reporting = MONITORED.only(monitor.UTILIZATION.offset("2m").per(*DEVICE))
-    lasting = held(f"hami_container:{name}", now, reporting, "The same, while their monitor is silent too.")
+    lasting = held(f"hami_container:{name}", now, reporting, f"{about} They stay while their monitor is silent.")
     return labelled(lasting, INVENTORY.info.otherwise(LAST_MEASURED), "node", "device")
 
 

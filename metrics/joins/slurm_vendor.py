@@ -73,7 +73,7 @@ class SlurmGpus:
         return recorded(
             f"{self._name}:in_job",
             first.max(*key, carry=carry),
-            "The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.",
+            "Each Slurm GPU's utilization, with the `id` of the job that holds it where that is certain.",
         )
 
     @property

@@ -56,6 +56,7 @@ spec:
                   "all_pod", "\t", "pod", "exported_pod"),
                   "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
+                # Only series with `pod`.
                 unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
@@ -66,7 +67,7 @@ spec:
         )
     - record: dashgen:amd_gpu:partition_holders
       expr: |-
-        # The same, under the index of their GPU.
+        # The pods on each partition but a GPU's first, under the index of their GPU.
         max by (cluster, node, device, gpu_partition_id, namespace, pod) (
           label_replace(
             max by (cluster, node, gpu_id, gpu_partition_id, namespace, pod) (
@@ -108,6 +109,7 @@ spec:
                       "all_pod", "\t", "pod", "exported_pod"),
                       "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                     )
+                    # Only series with `pod`.
                     unless on (pod) vector(1)
                   )
                   unless on (cluster, instance, pod) up{pod!=""}
@@ -140,6 +142,7 @@ spec:
                   "all_pod", "\t", "pod", "exported_pod"),
                   "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
+                # Only series with `pod`.
                 unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
@@ -285,7 +288,7 @@ spec:
         ) - Inf
     - record: dashgen:amd_gpu:node_seen
       expr: |-
-        # The same, unless the node has left the fleet.
+        # When each node last reported, unless it has left the fleet.
         max by (cluster, node) (dashgen:amd_gpu:node_last_seen) > time() - 900
         or (
           max by (cluster, node) (dashgen:amd_gpu:node_last_seen)

@@ -274,7 +274,7 @@ spec:
         ) - Inf
     - record: dashgen:ascend_chip:node_seen
       expr: |-
-        # The same, unless the node has left the fleet.
+        # When each node last reported, unless it has left the fleet.
         max by (cluster, node) (dashgen:ascend_chip:node_last_seen) > time() - 900
         or (
           max by (cluster, node) (dashgen:ascend_chip:node_last_seen)

@@ -58,6 +58,7 @@ spec:
                   "all_pod", "\t", "pod", "pod_name", "exported_pod"),
                   "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
+                # Only series with `pod`.
                 unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
@@ -88,6 +89,7 @@ spec:
                   "all_pod", "\t", "pod", "pod_name", "exported_pod"),
                   "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
                 )
+                # Only series with `pod`.
                 unless on (pod) vector(1)
               )
               unless on (cluster, instance, pod) up{pod!=""}
@@ -213,7 +215,7 @@ spec:
         ) - Inf
     - record: dashgen:dcgm_gpu:node_seen
       expr: |-
-        # The same, unless the node has left the fleet.
+        # When each node last reported, unless it has left the fleet.
         max by (cluster, node) (dashgen:dcgm_gpu:node_last_seen) > time() - 900
         or (
           max by (cluster, node) (dashgen:dcgm_gpu:node_last_seen)
@@ -340,7 +342,7 @@ spec:
         )
     - record: dashgen:dcgm_gpu:new_ecc_errors
       expr: |-
-        # The same, for GPUs that have had one lately.
+        # New uncorrected ECC errors, for GPUs that have had one lately.
         max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:ecc_errors[15m])) > 0
         and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:ecc_errors[25m])) > 0
     - record: dashgen:dcgm_gpu:row_remap_failed
@@ -521,7 +523,7 @@ spec:
         )
     - record: dashgen:dcgm_gpu:new_failed_recoveries
       expr: |-
-        # The same, for GPUs that have had one lately.
+        # New failed NVLink recoveries, for GPUs that have had one lately.
         max by (cluster, UUID, uuid) (last_over_time(dashgen:dcgm_gpu:failed_recoveries[15m])) > 0
         and max by (cluster, UUID, uuid) (changes(dashgen:dcgm_gpu:failed_recoveries[25m])) > 0
     - record: dashgen:dcgm_gpu:pcie_replay_rate
@@ -539,6 +541,7 @@ spec:
     - record: dashgen:dcgm_gpu:fabric_manager_not_ready
       expr: |-
         # GPUs that Fabric Manager has not set up.
+        # The states 1 (not started), 2 (starting) and 4 (failed).
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_MANAGER_STATUS[15m])) > 0 != 3 < 5
     - record: dashgen:dcgm_gpu:fabric_unhealthy
       expr: |-
@@ -547,10 +550,12 @@ spec:
     - record: dashgen:dcgm_gpu:throttled
       expr: |-
         # GPUs slowed by heat or power.
+        # Bit 8 is set: a hardware slowdown.
         max by (cluster, UUID, uuid) (
           max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m]) or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
         ) % 16 >= 8
         or (
+          # Bit 32, 64 or 128 is set: a thermal slowdown or the power brake.
           max by (cluster, UUID, uuid) (
             max_over_time(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS[4m])
             or max_over_time(DCGM_FI_DEV_CLOCKS_EVENT_REASONS[4m])
@@ -587,7 +592,7 @@ spec:
         ) - Inf
     - record: dashgen:dcgm_gpu:memory_too_hot
       expr: |-
-        # The same for their memory.
+        # GPUs whose memory is above its temperature limit.
         max by (cluster, UUID, uuid) ((DCGM_FI_DEV_MEMORY_TEMP > 0 or DCGM_FI_DEV_MEMORY_TEMP_CELSIUS > 0) > 95)
         # -Inf marks the end, but not while the exporter is silent.
         or (

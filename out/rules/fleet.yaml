@@ -656,7 +656,7 @@ spec:
         ) * 0
     - record: dashgen:slurm_dcgm:in_job
       expr: |-
-        # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
+        # Each Slurm GPU's utilization, with the `id` of the job that holds it where that is certain.
         (
           (
             (
@@ -909,7 +909,7 @@ spec:
         ) * 0
     - record: dashgen:slurm_amd:in_job
       expr: |-
-        # The same with the job that holds the GPU, where that is certain, and otherwise without an `id`.
+        # Each Slurm GPU's utilization, with the `id` of the job that holds it where that is certain.
         (
           (
             (
@@ -1656,7 +1656,7 @@ spec:
         ) > -Inf
     - record: dashgen:usage:idle_seconds
       expr: |-
-        # Those of them that were idle.
+        # Idle device-seconds since the last evaluation.
         (
           sum by (cluster, catalog, namespace, account, model) (
             max by (cluster, node, namespace, model, catalog, user, account) (
@@ -1689,6 +1689,7 @@ spec:
               # A silent node keeps its last figures.
               or on (cluster, catalog, node) last_over_time(dashgen:usage_slurm:idle[6m])
             ) > 0
+            # Only series with `user`.
             unless on (user) vector(1)
           )
           * scalar(max(idelta(dashgen:ruler:time[15m])) <= 900)
@@ -2115,7 +2116,7 @@ spec:
         )
     - record: dashgen:usage_slurm:by_account
       expr: |-
-        # The same by account, from slurmctld.
+        # The GPUs that each account holds, by slurmctld.
         max by (cluster, namespace, account) (
           slurm_account_jobs_gpus_alloc > 0 and on (cluster, job, instance) slurm_user_jobs_hold
         )

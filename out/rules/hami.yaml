@@ -443,7 +443,7 @@ spec:
         max by (cluster, node) (dashgen:hami_device:last_seen)
     - record: dashgen:hami_device:node_seen
       expr: |-
-        # The same, unless the node has left the fleet.
+        # When each node last reported, unless it has left the fleet.
         max by (cluster, node) (dashgen:hami_device:node_last_seen) > time() - 900
     - record: dashgen:hami_device:missing
       expr: |-
@@ -802,7 +802,7 @@ spec:
     rules:
     - record: dashgen:hami_container:near_cap
       expr: |-
-        # The same, while their monitor is silent too.
+        # Containers close to their memory cap. They stay while their monitor is silent.
         max by (cluster, device_uuid, namespace, pod, container) (
           last_over_time(dashgen:hami_container:near_cap_now[2m])
         )
@@ -895,7 +895,7 @@ spec:
         ) > 7200
     - record: dashgen:hami_container:idle
       expr: |-
-        # The same, while their monitor is silent too.
+        # Containers that hold memory and launch no kernel. They stay while their monitor is silent.
         max by (cluster, device_uuid, namespace, pod, container) (last_over_time(dashgen:hami_container:idle_now[2m]))
         # -Inf marks the end, but not while the exporter is silent.
         or (

@@ -236,7 +236,7 @@ spec:
         ) - Inf
     - record: dashgen:neuron_device:node_seen
       expr: |-
-        # The same, unless the node has left the fleet.
+        # When each node last reported, unless it has left the fleet.
         max by (cluster, node) (dashgen:neuron_device:node_last_seen) > time() - 900
         or (
           max by (cluster, node) (dashgen:neuron_device:node_last_seen)

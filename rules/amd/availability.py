@@ -31,8 +31,8 @@ ALL_GPUS_LOST = common.no_devices(
     _EXPORTER,
     "Run amd-smi list there, and drain the node if it fails.",
     (*_EXPORTER_STEPS, *_ON_THE_BUS),
-    f"If `amd-smi` hangs or lists nothing: {steps.DRAIN} and reboot it. Otherwise restart the exporter, which answers "
-    "like this when the agent behind it has failed or takes over 15 seconds.",
+    f"If `amd-smi` hangs or lists nothing, {common.mid_sentence(steps.DRAIN)} and reboot it. Otherwise restart the "
+    "exporter, which answers like this when the agent behind it has failed or takes over 15 seconds.",
 )
 
 EXPORTER_DOWN = common.exporter_down(
@@ -50,7 +50,7 @@ EXPORTER_FROZEN = common.readings_frozen(
     _EXPORTER,
     "The energy counters of all the node's GPUs used to rise and have stood still for 10 minutes.",
     ("timeout 30 amd-smi metric --power", steps.KERNEL_LOG),
-    f"Restart the exporter. If `amd-smi` hangs: {steps.DRAIN} and reboot it.",
+    f"Restart the exporter. If `amd-smi` hangs, {common.mid_sentence(steps.DRAIN)} and reboot it.",
 )
 
 HELPERS_MISSING = common.helper_series_missing("AMDHelperSeriesMissing", "AMD", HEALTH.serving, INVENTORY.info)

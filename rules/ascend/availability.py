@@ -27,8 +27,9 @@ ALL_LOST = common.no_devices(
     "NPU-Exporter",
     "Run npu-smi info there, and drain the node if it fails.",
     (*_EXPORTER, *_ON_THE_BUS),
-    f"If `npu-smi` hangs or lists nothing: {steps.DRAIN} and power-cycle it, and return the board to the vendor if "
-    "`lspci` still shows no chip. Otherwise restart the exporter, and check the driver folder that it mounts.",
+    f"If `npu-smi` hangs or lists nothing, {common.mid_sentence(steps.DRAIN)} and power-cycle it, and return the "
+    "board to the vendor if `lspci` still shows no chip. Otherwise restart the exporter, and check the driver folder "
+    "that it mounts.",
 )
 
 EXPORTER_DOWN = common.exporter_down(
@@ -47,7 +48,7 @@ FROZEN = common.readings_frozen(
     "The power readings of all the node's chips "
     "used to move and have stood still for 15 minutes, though some chip claims to be busy.",
     (steps.FIND_NODE, *_ON_THE_BUS),
-    f"Restart the exporter. If `npu-smi` hangs: {steps.DRAIN} and reboot it.",
+    f"Restart the exporter. If `npu-smi` hangs, {common.mid_sentence(steps.DRAIN)} and reboot it.",
 )
 
 HELPERS_MISSING = common.helper_series_missing(

@@ -3,6 +3,7 @@
 from dashgen import Alert, Runbook
 from dashgen.metrics.ascend import chip, codes, history
 from dashgen.metrics.ascend.devices import INVENTORY, SERIAL, lasting
+from dashgen.rules import common
 from dashgen.rules.ascend import steps
 
 _DIAGNOSE = (steps.FIND_NODE, steps.FIND_CHIP, steps.HEALTH)
@@ -30,8 +31,8 @@ UNHEALTHY = Alert(
         "a failed read too. So this only warns; NPUFaultCodeFatal pages for the codes known to cost the chip.",
         impact="From none to a chip that the device plugin has taken out of service.",
         diagnose=_DIAGNOSE,
-        remedy=f"Act on the code. For a major or critical alarm: {steps.DRAIN} and reboot it, and if the alarm "
-        f"comes back on this chip, {steps.RETURN}.",
+        remedy=f"Act on the code. For a major or critical alarm, {common.mid_sentence(steps.DRAIN)} and reboot it, "
+        f"and if the alarm comes back on this chip, {steps.RETURN}.",
         source="No threshold. The alarm must last 15 minutes, since reads also fail while a node boots or stops.",
     ),
 )

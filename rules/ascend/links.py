@@ -4,6 +4,7 @@ from dashgen import LOOKBACK, Alert, Runbook, Threshold
 from dashgen.metrics.ascend import derived, history, interconnect, port
 from dashgen.metrics.ascend.devices import INVENTORY, KEY, SERIAL, lasting
 from dashgen.metrics.ascend.history import each_risen, risen
+from dashgen.rules import common
 from dashgen.rules.ascend import optics, steps
 
 _ERRORS_FOR = "20m"  # longer than a burst counts, as from plugging a cable in, with a gap in the data after it
@@ -118,7 +119,8 @@ LINK_DOWN = Alert(
         "cabled does not count. On A5, the labels `udie` and `port` say which it is.",
         impact="Jobs that span nodes fail on this chip, and the device plugin stops offering it.",
         diagnose=(steps.FIND_NODE, steps.LINK, steps.LINK_HISTORY, steps.OPTICS, *steps.A5_LINK),
-        remedy=f"If many ports went down together, look at their switch. Otherwise: {steps.RECABLE_OR_RETURN}",
+        remedy="If many ports went down together, look at their switch. Otherwise "
+        f"{common.mid_sentence(steps.RECABLE_OR_RETURN)}",
         source=f"{steps.FAULT_HANDLING} pre-isolates the chip after 20 seconds. This waits 15 minutes, since from 26.1 "
         "the state is read once a minute, and ports are down while a node boots.",
     ),

@@ -36,8 +36,9 @@ ALL_GPUS_LOST = common.no_devices(
     "dcgm-exporter",
     "Run nvidia-smi -L there, and drain the node if it fails.",
     (*_EXPORTER, *_ON_THE_BUS),
-    f"If `nvidia-smi` hangs or lists nothing: {steps.DRAIN} and reboot it. Otherwise restart the exporter, since "
-    "DCGM 3.3.9 and later stop asking the driver after XID 119, and check the driver folder that it mounts.",
+    f"If `nvidia-smi` hangs or lists nothing, {common.mid_sentence(steps.DRAIN)} and reboot it. Otherwise restart "
+    "the exporter, since DCGM 3.3.9 and later stop asking the driver after XID 119, and check the driver folder that "
+    "it mounts.",
 )
 
 EXPORTER_DOWN = common.exporter_down(
@@ -55,8 +56,8 @@ EXPORTER_FROZEN = common.readings_frozen(
     "dcgm-exporter",
     "The energy counters of all the node's GPUs used to rise and have stood still for 15 minutes.",
     ("timeout 30 nvidia-smi", steps.KERNEL_LOG),
-    f"Restart the exporter, and its host engine if that runs apart. If `nvidia-smi` hangs: "
-    f"{steps.DRAIN} and reboot it.",
+    f"Restart the exporter, and its host engine if that runs apart. If `nvidia-smi` hangs, "
+    f"{common.mid_sentence(steps.DRAIN)} and reboot it.",
 )
 
 # One GPU of each node is enough to tell that there are any.

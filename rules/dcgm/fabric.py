@@ -1,6 +1,7 @@
 """The NVSwitch fabric. One switch serves all of a node's GPUs, so these alerts are by node."""
 
 from dashgen import Alert, Runbook
+from dashgen.rules import common
 from dashgen.rules.dcgm import steps, suspects
 from dashgen.rules.dcgm.suspects import described
 
@@ -19,8 +20,9 @@ UNHEALTHY = Alert(
         "fabric spans nodes, so one switch tray can raise this on all of them.",
         impact="Collective operations have less bandwidth, or fail.",
         diagnose=(_FABRIC_STATE, "nvidia-smi nvlink -s", steps.KERNEL_LOG),
-        remedy=f"If several nodes of a rack report it, see to the switch tray. Otherwise: {steps.DRAIN} and reboot it. "
-        "If the fault returns, have the tray reseated, and then return it to the vendor.",
+        remedy="If several nodes of a rack report it, see to the switch tray. Otherwise "
+        f"{common.mid_sentence(steps.DRAIN)} and reboot it. If the fault returns, have the tray reseated, and then "
+        "return it to the vendor.",
         source=_STATES,
     ),
 )

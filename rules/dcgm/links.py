@@ -2,6 +2,7 @@
 
 from dashgen import Alert, Runbook, Threshold, recorded, units
 from dashgen.metrics.dcgm import derived, inventory
+from dashgen.rules import common
 from dashgen.rules.dcgm import steps, suspects
 from dashgen.rules.dcgm.suspects import described
 
@@ -29,7 +30,7 @@ NVLINK_CRC = Alert(
         meaning="Packets keep arriving damaged. A single burst does not last long enough to fire this alert.",
         impact="Little so far, but such a link often gets worse.",
         diagnose=steps.NVLINK_COUNTERS,
-        remedy=f"When the present job ends: {_RESEAT}",
+        remedy=f"When the present job ends, {common.mid_sentence(_RESEAT)}",
         source=f"{steps.DCGM_HEALTH} warns of any CRC error. The 15 minutes are this project's choice.",
     ),
 )

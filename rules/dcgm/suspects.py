@@ -42,7 +42,9 @@ FAILED_RECOVERIES_WINDOW = "25m"
 _FAILED = new_events(
     "dcgm_gpu:failed_recoveries", health.NVLINK_RECOVERIES_FAILED, FAILED_RECOVERIES_WINDOW, "Failed NVLink recoveries."
 )
-FAILED_RECOVERIES = _sign("new_failed_recoveries", _FAILED, "The same, for GPUs that have had one lately.")
+FAILED_RECOVERIES = _sign(
+    "new_failed_recoveries", _FAILED, "New failed NVLink recoveries, for GPUs that have had one lately."
+)
 PCIE_REPLAYS = held_rate(
     "dcgm_gpu:pcie_replay_rate", health.PCIE_REPLAYS, "PCIe replays a minute.", unit=units.PER_MINUTE
 )
@@ -71,7 +73,9 @@ def _too_hot(name: str, sensor: Selectable, limit: Threshold, about: str) -> Que
 
 
 TOO_HOT = _too_hot("too_hot", usage.TEMPERATURE, Threshold(85), "GPUs above the temperature limit.")
-MEMORY_TOO_HOT = _too_hot("memory_too_hot", usage.MEMORY_TEMPERATURE, Threshold(95), "The same for their memory.")
+MEMORY_TOO_HOT = _too_hot(
+    "memory_too_hot", usage.MEMORY_TEMPERATURE, Threshold(95), "GPUs whose memory is above its temperature limit."
+)
 
 SUSPECTS = INVENTORY.suspects(
     *(xid_history.FATAL, xid_history.NEW, RECOVERY_ACTION),

@@ -19,7 +19,7 @@ THROTTLED = Alert(
         "returning. Idling and reaching the power cap are normal, and do not count.",
         impact="A hardware slowdown halves the clocks or worse.",
         diagnose=(_READINGS, common.CHASSIS, "ipmitool sdr type 'Power Supply'"),
-        remedy=f"For a power brake, look for a failed supply or feed. For heat: {_COOL}",
+        remedy=f"For a power brake, look for a failed supply or feed. For heat: {common.mid_sentence(_COOL)}",
         source="canonical/hardware-observer-operator alerts on these bits after 5 minutes. This waits 10, because "
         "a single sample counts for up to 5.",
     ),

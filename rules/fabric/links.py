@@ -112,8 +112,9 @@ DOWN = Alert(
         impact="Jobs that span this node fail, or fall back on a slower path.",
         diagnose=(_STATE, "lspci -d 15b3:", "journalctl -k --since -2h | grep -i mlx5", _CABLE, "sminfo"),
         remedy="If the state is Initializing, the cable is good: see to the subnet manager. If many nodes have this "
-        f"alert, look at their switch. If the adapter has gone, power-cycle the node. Otherwise: {_DRAIN}. {_RESEAT} "
-        "After unplugging a port on purpose, silence the alert; it ends a day later.",
+        "alert, look at their switch. If the adapter has gone, power-cycle the node. Otherwise "
+        f"{common.mid_sentence(_DRAIN)}. {_RESEAT} After unplugging a port on purpose, silence the alert; it ends a "
+        "day later.",
         source=f"Meta's GCM and {_NVSENTINEL} take an inactive port as critical. The 15 minutes, which let a node "
         "reboot, are this project's choice.",
     ),

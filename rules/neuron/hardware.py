@@ -90,7 +90,7 @@ DEVICE_LOST = replace(
         "Neuron device",
         "Drain the node and run neuron-ls.",
         (*_ON_THE_NODE, "ls /dev/neuron*"),
-        f"If `neuron-ls` lists every device, restart the monitor. Otherwise: {_REPLACE}",
+        f"If `neuron-ls` lists every device, restart the monitor. Otherwise {common.mid_sentence(_REPLACE)}",
     ),
     explains=_SYMPTOMS,
 )
@@ -103,7 +103,7 @@ ALL_DEVICES_LOST = replace(
         "Run neuron-ls there, and drain the node if it fails.",
         (*_MONITOR, *_ON_THE_NODE[1:]),
         "If `neuron-ls` lists the devices, restart the monitor and check that its configuration has "
-        f"`neuron_hw_counters`, whose series name the devices. Otherwise: {_REPLACE}",
+        f"`neuron_hw_counters`, whose series name the devices. Otherwise {common.mid_sentence(_REPLACE)}",
     ),
     explains=_SYMPTOMS,
 )
@@ -123,7 +123,7 @@ EXPORTER_FROZEN = common.readings_frozen(
     "Neuron Monitor",
     "The host's memory in use, which is counted in bytes, used to move and has stood still for 15 minutes.",
     _ON_THE_NODE,
-    f"Restart the monitor. If `neuron-ls` hangs: {_REPLACE}",
+    f"Restart the monitor. If `neuron-ls` hangs, {common.mid_sentence(_REPLACE)}",
 )
 
 HELPERS_MISSING = common.helper_series_missing("NeuronHelperSeriesMissing", "Neuron", HEALTH.serving, INVENTORY.info)

@@ -46,7 +46,7 @@ def _held() -> HelperSeries:
     sole = in_use.only(in_use.count(SLURM).equals(1)).max(SLURM, carry=("model",))
     of_accounts = (accounts / accounts.sum(SLURM) * sole.otherwise(in_use.sum(SLURM))).max(*_BY_OWNER)
     unowned = models.unless(in_use.only(owners.MARKER.over_time("present", BRIDGED_GAP).per(SLURM)), on=(SLURM,))
-    about = "The same by account, from slurmctld."
+    about = "The GPUs that each account holds, by slurmctld."
     counted = recorded("usage_slurm:by_account", of_accounts, about).in_fleet_file(JOB_RULES)
     held = first_for_each((SLURM,), (_ACCOUNT_GPUS * _DEVICE_SHARE).sum(*_BY_OWNER), counted, unowned)
     # One source answers for a whole Slurm cluster, which is therefore the `node` that may fall silent.

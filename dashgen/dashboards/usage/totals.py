@@ -10,7 +10,7 @@ _POWER = with_gaps_bridged(power.POWER)
 
 # The comparisons drop the -1 of nodes on which nothing is held.
 HELD = accumulated("usage:held_seconds", (_HELD > 0).sum(*_OWNER), "Device-seconds held since the last evaluation.")
-IDLE = accumulated("usage:idle_seconds", (_IDLE >= 0).sum(*_OWNER), "Those of them that were idle.")
+IDLE = accumulated("usage:idle_seconds", (_IDLE >= 0).sum(*_OWNER), "Idle device-seconds since the last evaluation.")
 ENERGY = accumulated("usage:energy_joules", (_POWER > 0).sum(*_OWNER), "The energy of held devices.")
 WATCHED = accumulated("usage:watched_seconds", _HELD.aggregate("group", ()), "For how long an exporter reported.")
 _OF_USERS = (with_gaps_bridged([jobs.IDLE]) > 0).having("user", ".+").sum("namespace", "user")
