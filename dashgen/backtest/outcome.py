@@ -29,7 +29,7 @@ class FinishedReplay:
     failures: dict[str, list[Unread]]  # by alert
     period: Span
 
-    def report(self, requests: int) -> BacktestReport:
+    def report(self, requests: int, first_data: int) -> BacktestReport:
         states = {state.rule: state for state in self.ruler.alerts}
         episodes: list[Episode] = []
         outcomes = []
@@ -41,7 +41,8 @@ class FinishedReplay:
             outcomes.append(self._outcome(rule, state, own, doubts))
         episodes.sort(key=lambda episode: (episode.start, episode.alert, sorted(episode.labels.items())))
         pages, gaps, failures = self._pages(episodes), list(self._gaps()), self._failures(outcomes)
-        return BacktestReport(*self.period, self.ruler.clock.step, requests, episodes, outcomes, pages, gaps, failures)
+        step, first_data = self.ruler.clock.step, max(first_data, self.period.start)
+        return BacktestReport(*self.period, step, requests, episodes, outcomes, pages, gaps, failures, first_data)
 
     def _episodes(self, state: AlertState, approximate: bool) -> Iterator[Episode]:
         for firing in state.firings:

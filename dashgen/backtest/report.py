@@ -57,3 +57,4 @@ class BacktestReport:
     pages_by_day: dict[str, dict[str, int]]  # new episodes by UTC date and severity
     gaps: list[DataGap]
     failures: list[ReadFailure]
+    first_data: int  # of any exporter, and not before `start`

@@ -42,13 +42,15 @@ def backtest(
 
     planned = rules_to_replay(rules, stored)
     ruler = ruler_for(planned, step)
-    begin = min(span.start for span in (*spans, *(each.span for each in unread), period))
+    first_data = min(span.start for span in (*spans, *(each.span for each in unread)))
+    begin = max(first, min(first_data, period.start) // step * step)
     series = max(1, *(coverage.most_series for coverage in coverages.values()))
     size = min(MOST_STEPS, POINTS_IN_A_QUERY // series + 1)
     feeder = Feeder(ruler, history, most_devices=max(series // 16, 8))
-    feeder.run(_parts(range(max(first, begin // step * step), last + 1, step), size), partial(progress, "Replaying"))
+    parts = [part for part in _parts(range(begin, last + 1, step), size) if part[-1] >= first_data]
+    feeder.run(parts, partial(progress, "Replaying"))
     failures = feeder.failures
-    report = FinishedReplay(project, planned, ruler, coverages, failures, period).report(history.requests)
+    report = FinishedReplay(project, planned, ruler, coverages, failures, period).report(history.requests, first_data)
     if not report.episodes and not any(alert.hours_judged for alert in report.alerts):
         raise _nothing_read(history, [*unread, *(each for found in failures.values() for each in found)])
     return report

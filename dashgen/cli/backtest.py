@@ -20,6 +20,8 @@ from dashgen.doctor.access import CREDENTIALS, prometheus_access
 from dashgen.dsl.duration import parse_milliseconds, seconds
 from dashgen.dsl.errors import UsageError
 
+_CLOCK_SKEW_SECONDS = 60
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config(parser)
@@ -46,7 +48,10 @@ def run(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> BacktestReport:
     if args.misplaced or args.secret is not None:
         raise UsageError(f"give the URL with --prometheus, and credentials in {CREDENTIALS}")
-    until = int(time.time() if args.until is None else args.until)
+    now = time.time()
+    until = int(now if args.until is None else args.until)
+    if until > now + _CLOCK_SKEW_SECONDS:  # the missing data would look like an outage
+        raise UsageError("--until is in the future. A time that ends in Z is UTC; leave --until out to end now.")
     if until <= args.since:
         raise UsageError("--since reaches back before 1970. Give --until as RFC 3339 or Unix seconds.")
     access, project = prometheus_access(args.prometheus, os.environ), load(args.config)

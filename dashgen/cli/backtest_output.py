@@ -25,9 +25,9 @@ def report_lines(report: BacktestReport) -> list[str]:
     sections = (
         _fired(report),
         _chart(report),
+        _gaps_and_failures(report),
         _quiet(report, hours),
         _unjudged(report),
-        _gaps_and_failures(report),
         _approximate(report),
     )
     return [title, *(printable(line) for lines in map(list, sections) if lines for line in ("", *lines))]
@@ -63,7 +63,10 @@ def _chart(report: BacktestReport) -> Iterator[str]:
         midnight = datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
         note = ", data incomplete" * any(start < midnight + DAY and end > midnight for start, end in holes)
         bar = bars[date].ljust(max(map(len, bars.values())))
-        yield f"  {date}  {bar}  {day['critical']} critical, {day['warning']} warning{note}"
+        counts = f"{day['critical']} critical, {day['warning']} warning{note}"
+        yield f"  {date}  {bar}  {'no data' if midnight + DAY <= report.first_data else counts}"
+    if earlier := sum(each.already_firing and each.severity != "info" for each in report.episodes):
+        yield f"  Not counted: {earlier} that began before the period."
 
 
 def _quiet(report: BacktestReport, hours: float) -> Iterator[str]:
@@ -95,13 +98,15 @@ def _unjudged(report: BacktestReport) -> Iterator[str]:
 
 
 def _gaps_and_failures(report: BacktestReport) -> Iterator[str]:
-    gaps = []
+    gaps, late = [], defaultdict(list)
     for gap in report.gaps:
         source = f"{gap.catalog} in {gap.cluster}" if gap.cluster else gap.catalog
         if gap.before_first_data:
-            gaps.append(f"{source}: no data before {_time(gap.end)}; retention is shorter, or the exporter is newer")
+            late[_time(gap.end)].append(source)
         else:
             gaps.append(f"{source}: no data from {_time(gap.start)} to {_time(gap.end)}")
+    why = "retention is shorter, or the exporter is newer"
+    gaps[:0] = [f"{', '.join(sources)}: no data before {time}; {why}" for time, sources in late.items()]
     failures = [
         f"{_time(each.start)} to {_time(each.end)}, for {_some(each.alerts)}: {each.reason}" for each in report.failures
     ]

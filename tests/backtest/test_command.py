@@ -123,12 +123,26 @@ def test_the_report_as_text(server, capsys):
     } <= set(lines)
 
 
+def test_days_before_the_data_are_neither_replayed_nor_called_quiet(server, capsys):
+    with proxy(server) as (url, seen):
+        assert command(url, "--since", "3d") == 0
+    assert "2024-10-02 no data" in [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert min(form["end"] for _, _, form in seen if "start" in form and "> 85" in form["query"]) >= END - 5 * HOUR
+
+
+def test_the_future_is_refused(server, capsys):
+    assert command(server.url, "--until", "2100-01-01T00:00:00Z") == 2
+    assert "--until is in the future" in capsys.readouterr().err
+
+
 def test_a_lower_threshold_shows_its_effect(server, settings):
     settings(75)
     assert spans(run_backtest(server.url, END, "6h")) == [*ONE_EPISODE, ("GPUTemperatureHigh", END - 1800 + WAIT, None)]
 
 
-def test_an_episode_that_began_earlier_is_no_new_page(server):
+def test_an_episode_that_began_earlier_is_no_new_page(server, capsys):
+    assert command(server.url, "--since", "210m") == 0
+    assert "Not counted: 1 that began before the period." in capsys.readouterr().out
     report = run_backtest(server.url, END, "210m")
     assert spans(report) == [("GPUTemperatureHigh", END - 210 * 60, HOT[1])]
     assert report["episodes"][0]["already_firing"]
