@@ -11,6 +11,7 @@ from dashgen.expr.tree import (
     Call,
     Expr,
     Matcher,
+    Matching,
     Number,
     Selector,
     Subquery,
@@ -47,7 +48,7 @@ def for_google(expr: Expr, selectors: Collection[Matcher], typed_gauge: Collecti
     if foreign := [matcher for matcher in scoped if matcher not in selectors]:
         raise CannotAdapt(f"ClusterRules refuse the matcher {matcher_list(foreign[:1])}; remove it from the query")
     unscoped = rewritten(expr, lambda node: _without(node, scoped))
-    spelt = rewritten(rewritten(unscoped, _split_by_metric_name), _split_aggregate_operand)
+    spelt = rewritten(rewritten(unscoped, _split_by_metric_name), _split_where_name_is_ignored)
     result = rewritten(spelt, lambda node: _as_delta(node, typed_gauge))
     for selector in _selectors(result):
         if len(selector.names) != 1:
@@ -82,13 +83,18 @@ def _split_by_metric_name(node: Expr) -> Expr:
     return node
 
 
-def _split_aggregate_operand(node: Expr) -> Expr:
-    """Below an aggregate that ignores the name, a label of our own keeps the metrics apart through `or`."""
+def _split_where_name_is_ignored(node: Expr) -> Expr:
+    """Where the reader ignores the name, a label of our own keeps the metrics apart through `or`."""
     match node:
         case Aggregate(operand=Selector() as read, without=False, parameter=None) if len(read.names) > 1:
-            named = label_replace(read, "metric_name", "$1", "__name__", "(.+)")
-            return replace(node, operand=_split_by_metric_name(named))
+            return replace(node, operand=_each_metric(read))
+        case Binary("and" | "unless", _, Selector() as read, Matching(on=True)) if len(read.names) > 1:
+            return replace(node, right=_each_metric(read))
     return node
+
+
+def _each_metric(read: Selector) -> Expr:
+    return _split_by_metric_name(label_replace(read, "metric_name", "$1", "__name__", "(.+)"))
 
 
 def _as_delta(node: Expr, typed_gauge: Collection[str]) -> Expr:

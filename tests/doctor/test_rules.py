@@ -54,7 +54,7 @@ def test_every_rule_equals_itself_as_prometheus_prints_it(loaded):
 @pytest.mark.parametrize(
     ("changed", "detail"),
     [
-        (AlertSettings(threshold=77), f"other query: {HOT}"),
+        (AlertSettings(threshold=77), "other query: prod_eu:dcgm_gpu:too_hot"),
         (AlertSettings(for_="23m"), f"other for: {HOT}"),
         (AlertSettings(labels={"team": "hw"}), f"other labels: {HOT}"),
         (AlertSettings(enabled=False), f"not in this build: {HOT}"),
@@ -62,7 +62,8 @@ def test_every_rule_equals_itself_as_prometheus_prints_it(loaded):
 )
 def test_a_rule_from_another_build(loaded, changed, detail):
     details = doctor(loaded, replace(SITE, alerts={HOT: changed})).finding("rules-outdated")["details"]
-    assert any(each.startswith(detail.partition(":")[0]) and HOT in each for each in details), details
+    kind, _, rule = detail.partition(": ")
+    assert any(each.startswith(kind) and rule in each for each in details), details
 
 
 @pytest.mark.parametrize("prefix", ["eu", "prod", "od-eu"])
