@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from dashgen.demo.remote_write import EncodedLabels, SampleEncoder, send, stale_marker
+from dashgen.demo.remote_write import EncodedLabels, SampleEncoder, send, send_unless_overtaken, stale_marker
 from dashgen.demo.sim.fleet import SeriesBlock, SimulatedFleet, SimulatedTarget
 
 
@@ -24,7 +24,7 @@ def end_vanished(url: str, fleet: SimulatedFleet, last: float, now: float) -> No
                 if (pairs, name) not in present:
                     yield EncodedLabels(block.labels).series(name, [stale_marker(now)])
 
-    send(url, (series for target in fleet.targets for series in vanished(target)))
+    send_unless_overtaken(url, [series for target in fleet.targets for series in vanished(target)])
 
 
 def write_blocks(url: str, blocks: Iterable[SeriesBlock], grid: Sequence[float]) -> None:

@@ -7,9 +7,11 @@ from functools import lru_cache
 
 from dashgen.demo.client import request
 from dashgen.demo.sim.fleet import Labels, Values
+from dashgen.dsl.errors import DashgenError
 
 STALE = struct.pack("<Q", 0x7FF0000000000002)  # the NaN that ends a series
 BATCH_BYTES = 4 * 2**20
+_OVERTAKEN = ("out of order sample", "duplicate sample for timestamp")  # Prometheus's words
 _HEADERS = {
     "Content-Type": "application/x-protobuf",
     "Content-Encoding": "snappy",
@@ -101,3 +103,16 @@ def send(url: str, series: Iterable[bytes]) -> None:
             pending = sender.submit(request, f"{url}/api/v1/write", _snappy(batch), _HEADERS)
         if pending:
             pending.result()
+
+
+def send_unless_overtaken(url: str, markers: Sequence[bytes]) -> None:
+    """Write stale markers beside live scrapes and rules. A series that they have written since needs none."""
+    try:
+        send(url, markers)
+    except DashgenError as error:
+        if not any(reason in str(error) for reason in _OVERTAKEN):
+            raise
+        # Prometheus drops the whole request, and does not say which series it refused.
+        if half := len(markers) // 2:
+            send_unless_overtaken(url, markers[:half])
+            send_unless_overtaken(url, markers[half:])

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from dashgen.demo.backfill import encode
 from dashgen.demo.client import api
-from dashgen.demo.remote_write import EncodedLabels, send, stale_marker
+from dashgen.demo.remote_write import EncodedLabels, send, send_unless_overtaken, stale_marker
 from dashgen.demo.rule_order import ALERTS, stages, written_name
 from dashgen.demo.sim.fleet import SeriesBlock
 from dashgen.dsl.document import Json
@@ -68,7 +68,7 @@ class Replay:
             if rule.current:
                 found = api(self._url, "query", query=f"timestamp({rule.name}) <= {last}", time=now)["result"]
                 abandoned = rule.current & {frozenset(series["metric"].items()) for series in found}
-                send(self._url, rule.stale_markers(abandoned, now))
+                send_unless_overtaken(self._url, list(rule.stale_markers(abandoned, now)))
 
 
 class _ReplayedRule:
