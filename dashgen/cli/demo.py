@@ -137,6 +137,7 @@ def _as_settings(grafana: "GrafanaSettings", real: "GrafanaSettings", base: Path
 
 def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":
     from dashgen.demo.inject import backdated, parse_fault
+    from dashgen.demo.past import NODES_OF_ONE_JOB, with_past
 
     site = project.site
     chosen = _chosen_versions(args, project)
@@ -150,7 +151,9 @@ def _fleet(args: argparse.Namespace, project: "Project") -> "SimulatedFleet":
         honor_labels=args.honor_labels,
         end=time.time() // 1,
         seed=args.seed,
+        same_jobs=NODES_OF_ONE_JOB,
     )
+    fleet = with_past(fleet)
     for spec in args.fault:
         fleet = fleet.with_faults(backdated(parse_fault(spec, fleet, fleet.end)))
     return fleet

@@ -46,7 +46,8 @@ def forecast(
             raise ForecastCancelled
 
     near = (each for each in fleet.targets if fault.node in (each.node, *(machine.name for machine in each.machines)))
-    faulty = replace(fleet, targets=tuple(near), faults=tuple(each.earlier(SHIFT) for each in fleet.faults))
+    shifted = tuple(each.earlier(SHIFT) for each in fleet.faults)
+    faulty = replace(fleet, targets=tuple(near), faults=shifted, past_faults=())
     sound = replace(faulty, faults=tuple(each.earlier(SHIFT) for each in fleet.faults if each != fault))
     now -= SHIFT
     with ExitStack() as stack:

@@ -1,5 +1,6 @@
 """Puts machines and their exporters into a fleet, with the labels that service discovery would add."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,7 @@ class Builder:
     cluster: str = ""  # empty: no cluster label
     cluster_label: str = "cluster"
     honor_labels: bool = False
+    same_jobs: Collection[str] = ()  # the names of machines that are always busy, with jobs that span them all
     targets: list[SimulatedTarget] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     _machines: list[tuple[str, Machine]] = field(default_factory=list)
@@ -38,6 +40,9 @@ class Builder:
 
     def machine(self, name: str, devices: int = 8, **options: Any) -> Machine:
         options = {"job_size": devices, **options}
+        if name in self.same_jobs:
+            first = next((each.number for each in self.machines if each.name in self.same_jobs), None)
+            options |= {"job_size": devices, "busy": 1, "shares_jobs_with": first}
         machine = Machine(name, self.next_machine_number, self.end - UPTIME, devices, self.seed, **options)
         self._machines.append((self.cluster, machine))
         return machine

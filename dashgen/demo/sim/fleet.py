@@ -174,6 +174,7 @@ class SimulatedFleet:
     span: float = 3600
     step: float = 30
     faults: tuple[Fault, ...] = ()
+    past_faults: tuple[Fault, ...] = ()  # of devices: they show in the history, but are not rehearsed
 
     @property
     def times(self) -> list[float]:
@@ -232,10 +233,11 @@ class SimulatedFleet:
         )
 
     def _served(self, target: SimulatedTarget, times: Sequence[float], state: _ExporterState) -> Iterator[SeriesBlock]:
+        faults = (*self.past_faults, *self.faults)
         if state.frozen_at is None:
-            yield from target.blocks(times, self.faults)
+            yield from target.blocks(times, faults)
             return
-        for block in target.blocks([state.frozen_at], self.faults):
+        for block in target.blocks([state.frozen_at], faults):
             # An exporter that sends its own timestamps repeats those too, so Prometheus gets no new sample.
             still: Readings = {name: _first(values) for name, values in block.readings.items()}
             yield block if block.timestamped else SeriesBlock(block.labels, times, still)

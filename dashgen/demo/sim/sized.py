@@ -1,6 +1,6 @@
 """A fleet of any size, for the demo and the benchmarks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import cycle
 
 from dashgen.demo.sim.builder import Builder
@@ -23,9 +23,11 @@ def sized(
     span: float = 3600,
     step: float = 30,
     seed: int = 0,
+    same_jobs: Collection[str] = (),
 ) -> SimulatedFleet:
     """A healthy fleet of exactly `devices`, by default with every exporter. Nodes take their `versions` in turn."""
     build = Builder(last_minute() if end is None else end, seed, cluster_label=cluster_label, honor_labels=honor_labels)
+    build.same_jobs = same_jobs
     chosen = [EXPORTERS[name] for name in exporters or EXPORTERS]
     if not any(each.weight for each in chosen):  # they only report on other exporters' nodes
         chosen.insert(0, next(iter(EXPORTERS.values())))
