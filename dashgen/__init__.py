@@ -57,7 +57,7 @@ from dashgen.dsl.stored import firing_alerts, up
 from dashgen.dsl.subtotal import with_subtotals
 from dashgen.dsl.teams import with_team
 from dashgen.dsl.threshold import Threshold
-from dashgen.dsl.totals import BRIDGED_GAP, Accumulated, accumulated, recorded_by_node, with_gaps_bridged
+from dashgen.dsl.totals import BRIDGED_GAP, STEP_AHEAD, Accumulated, accumulated, recorded_by_node, with_gaps_bridged
 from dashgen.dsl.withheld import firing_or_withheld
 from dashgen.dsl.workloads import with_workload
 
@@ -66,6 +66,7 @@ __all__ = [
     "HOLD",
     "LOOKBACK",
     "RULER_OUTAGE",
+    "STEP_AHEAD",
     "TARGET_KEY",
     "Accumulated",
     "Advice",

@@ -69,11 +69,14 @@ def _check_page(alert: Alert, names: Collection[str], dashboards: Sequence[Dashb
 
 def _runnable(row: Row, catalogs: Sequence[Catalog], site: Site) -> Row:
     panels = (panel for panel in row.panels if _can_run(panel.queries, panel.origin, catalogs, site))
-    return replace(row, panels=tuple(_chosen(p, site) if isinstance(p, SitePanel) else p for p in panels))
+    chosen = (_chosen(panel, site) if isinstance(panel, SitePanel) else panel for panel in panels)
+    return replace(row, panels=tuple(panel for panel in chosen if panel is not None))
 
 
-def _chosen(panel: SitePanel, site: Site) -> Panel:
+def _chosen(panel: SitePanel, site: Site) -> Panel | None:
     try:
+        if panel.when and not panel.when(site):
+            return None
         chosen = panel.choose(site)
     except DashgenError:
         raise

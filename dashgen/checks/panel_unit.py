@@ -5,6 +5,7 @@ from dashgen.checks.shapes import mapping, mappings, text
 from dashgen.dsl.document import Json
 
 _KEEP_VALUES = ("organize", "merge", "sortBy", "joinByField", "seriesToColumns", "filterFieldsByName", "limit")
+RENAME_BY_REGEX = "renameByRegex"
 
 
 def drawn_unit(query: DocumentQuery) -> tuple[Json, str] | None:
@@ -12,7 +13,7 @@ def drawn_unit(query: DocumentQuery) -> tuple[Json, str] | None:
     if query.panel is None or query.model.get("hide") is True:
         return None
     panel = query.panel.model
-    if any(step.get("id") not in _KEEP_VALUES for step in mappings(panel, "transformations")):
+    if any(step.get("id") not in (*_KEEP_VALUES, RENAME_BY_REGEX) for step in mappings(panel, "transformations")):
         return None
     kind = panel.get("type")
     if kind == "graph":
@@ -29,8 +30,9 @@ def drawn_unit(query: DocumentQuery) -> tuple[Json, str] | None:
 
 
 def _overridden(query: DocumentQuery, panel: Json, found: tuple[Json, str] | None) -> tuple[Json, str] | None:
-    names = {"byName": _field_names(query, panel)}
-    if not mappings(panel, "transformations"):
+    steps = [step.get("id") for step in mappings(panel, "transformations")]
+    names = {"byName": None if RENAME_BY_REGEX in steps else _field_names(query, panel)}
+    if all(step == RENAME_BY_REGEX for step in steps):
         names["byFrameRefID"] = [text(query.model, "refId")]
     for override in mappings(mapping(panel, "fieldConfig"), "overrides"):
         for setting in mappings(override, "properties"):

@@ -1,5 +1,6 @@
-"""Thresholds that the settings give to a model or cluster which the data does not have."""
+"""Thresholds and prices that the settings give to a model or cluster which the data does not have."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
@@ -9,6 +10,9 @@ from dashgen.doctor.inventory import Inventory
 from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.site import AlertSettings
 from dashgen.dsl.suggest import nearest
+
+# Such as nvidia_com_gpu, which stands for the model where only Kubernetes knows of a pod.
+_RESOURCE = re.compile(r"[a-z_]+_com_\w+")
 
 
 def override_findings(
@@ -48,6 +52,23 @@ def override_findings(
     yield from unmatched(
         "cluster", lambda alert: alert.clusters, lambda cohort: (t.address.cluster for t in cohort.targets)
     )
+    yield from _unmatched_prices(found, inventory)
+
+
+def _unmatched_prices(found: Sequence[FoundExporter], inventory: Inventory) -> Iterator[DoctorFinding]:
+    site = inventory.plan.site
+    cohorts = (cohort for each in found if site.runs(each.name) for cohort in each.cohorts)
+    seen = frozenset(model for cohort in cohorts for model in cohort.traits.models)
+    unknown = [name for name in site.cost.models if name not in seen and not _RESOURCE.fullmatch(name)]
+    if seen and unknown:
+        effect = "are left out of the costs" if site.cost.device_hour is None else "cost `cost.device_hour`"
+        yield DoctorFinding(
+            cause="unknown-model",
+            level="warning" if inventory.live else "note",
+            summary=f"The settings give a price to a model that no device has. Models without a price {effect}.",
+            details=[f"{name!r} in cost.models: {_choices(name, seen)}" for name in unknown],
+            fix="Write each name under cost.models exactly as the series have it, or remove it.",
+        )
 
 
 def _choices(name: str, seen: frozenset[str]) -> str:

@@ -100,13 +100,17 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Graph(Panel, Display):
-    """Lines over time. Levels are drawn as dashed lines."""
+    """Lines over time. Levels are drawn as dashed lines. With `ahead`, a point stands for the step that starts there.
+
+    Grafana's last point is at the last whole step, so over days only queries that look ahead show the newest hours.
+    """
 
     DEFAULT_SIZE = (8, 8)
 
     lines: tuple[Line, ...]
     stacked: bool = False
     bars: bool = False  # for events, whose single points no line would join
+    ahead: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         _require_tuple(self, self.lines, Line)

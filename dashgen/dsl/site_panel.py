@@ -1,7 +1,7 @@
 """A panel whose form, such as its unit, follows the site's settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dashgen.dsl.panel import Panel
 from dashgen.dsl.query import Query
@@ -14,6 +14,7 @@ class SitePanel(Panel):
 
     reads: Query
     choose: Callable[[Site], Panel]
+    when: Callable[[Site], bool] | None = field(default=None, kw_only=True)  # other sites get no panel
 
     @property
     def queries(self) -> tuple[Query, ...]:

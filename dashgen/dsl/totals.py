@@ -19,6 +19,7 @@ from dashgen.expr.text import literal_regex
 from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Named, Number, Raw, on, union
 
 BRIDGED_GAP = "6m"  # how long a silent node's last values stand in: longer than an exporter's restart
+STEP_AHEAD = "-$__interval"  # the offset at which a graph's point covers the step that starts there
 _GROUP = "totals"  # the rule group of the clock, and of every total that is weighed by it
 
 _CLOCK = recorded(
@@ -39,8 +40,12 @@ class Accumulated:
         return Accumulated(self.series.having(label, regex, negate))
 
     def total(self, window: str = "$__range") -> Query:
-        """Each key's total over the window. On a graph, divide two totals over "$__rate_interval"."""
+        """Each key's total over the window."""
         return self.series.past("sum", window)
+
+    def total_ahead(self) -> Query:
+        """For a Graph with `ahead`: the total of the step that starts at each point. Divide one by another."""
+        return self.series.past("sum", "$__rate_interval", offset=STEP_AHEAD)
 
     def is_recorded(self, site: Site) -> bool:
         """Whether the site runs the exporters that it needs."""
@@ -56,9 +61,13 @@ class Accumulated:
             for price in dict.fromkeys(own.values())
         ]
         if general is not None:
-            parts.append((self.having("model", literal_regex(*own), negate=True) if own else self, general))
+            parts.append((self.without_own_price(site), general))
         priced = first_of([part.total().in_unit(units.HOURS) * price for part, price in parts])
         return priced.as_unit(units.Unit(site.cost.currency, "money", f"suffix: {site.cost.currency}"))
+
+    def without_own_price(self, site: Site) -> Accumulated:
+        """Of devices by `model`: those that `cost.models` does not name."""
+        return self.having("model", literal_regex(*site.cost.models), negate=True) if site.cost.models else self
 
     def share_of_range(self) -> Query:
         """Of a query that is 1 while something holds: for how much of the time range it did."""

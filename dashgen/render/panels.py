@@ -18,6 +18,9 @@ from dashgen.render.table import table_parts
 
 _PLAIN_LANE = "#6e7079"
 _PLACE_IN_LEGEND = re.compile(r"\{(node|cluster)\}[:,/]?")
+_CLUSTER_IN_LEGEND = " ({cluster})"
+# Many sites' series have no cluster label.
+_DROP_EMPTY_BRACKETS = {"id": "renameByRegex", "options": {"regex": r"(.*) \(\)", "renamePattern": "$1"}}
 
 
 def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
@@ -38,6 +41,8 @@ def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
         kind, (targets, extra) = "table", table_parts(panel, page)
     else:
         kind, targets, extra = "text", [], {"options": {"content": panel.description}}
+    if any(target.legend.endswith(_CLUSTER_IN_LEGEND) for target in targets):
+        extra["transformations"] = [_DROP_EMPTY_BRACKETS]
     description = ""
     if targets:
         reads_rules = page.reads_rules(target.expr for target in targets)
@@ -59,7 +64,7 @@ def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Pan
     if "node" in page.dashboard.needs():  # the pickers already say which node this is
         legend = " ".join(_PLACE_IN_LEGEND.sub("", legend).split()) or legend
     elif CLUSTER in lowered.stored_as and CLUSTER not in named and legend:
-        legend += " {cluster}"  # two clusters may use the same node names
+        legend += _CLUSTER_IN_LEGEND  # two clusters may use the same node names
     return PanelQuery(lowered.expr, legend, instant)
 
 
@@ -94,7 +99,9 @@ def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:
         "thresholdsStyle": {"mode": "dashed" if len(steps) > 1 else "off"},
     }
     if panel.bars:
-        custom |= {"drawStyle": "bars", "barAlignment": -1, "fillOpacity": 80}  # a bar covers the step before its time
+        custom |= {"drawStyle": "bars", "barAlignment": 1 if panel.ahead else -1, "fillOpacity": 80}
+    elif panel.ahead:  # no line leaves the newest point, which may be the only one
+        custom |= {"lineInterpolation": "stepAfter", "showPoints": "always"}
     unit = panel.unit or panel.lines[0].query.unit
     if unit != units.CELSIUS:
         custom["axisSoftMin"] = 0

@@ -56,7 +56,7 @@ TARGETS = (
 )
 LATE = (DAY + 6 * HOUR + 1, END)  # from just after the first failure began
 EARLY = (0, LATE[0])
-DAILY = [(end - 60 * DAY, end) for end in range(DAY, END + 1, DAY)]  # 60 days make a bar a day
+DAILY = [(end - 60 * DAY, end) for end in range(0, END, DAY)]  # 60 days make a bar for the day ahead
 ASKED = [((0, END), None), ((-END, END), None), (EARLY, None), (LATE, None), ((0, END), "A100")]
 
 

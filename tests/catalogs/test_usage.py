@@ -13,7 +13,7 @@ from tests.catalogs.kubernetes_series import StateMetrics
 from tests.catalogs.neuron_series import Node
 from tests.catalogs.slurm_series import NAMESPACE, controllers_node, gpu_labels, job, node, slurmctld, syncer
 from tests.catalogs.usage_history import rules_of_totals, total
-from tests.support.grafana_queries import panels
+from tests.support.grafana_queries import panels, queries
 from tests.support.prometheus import prometheus
 from tests.support.site import build, dashboard, default_build, only
 
@@ -199,6 +199,24 @@ def test_a_model_without_a_price_is_left_out_and_the_panel_says_so(server):
     assert total(server, documents, "Cost", HOUR, cluster=["nvidia", "amd"]) == pytest.approx(3 * 3)
     (cost,) = (panel for panel, _ in panels(dashboard(documents, "usage")) if panel["title"] == "Cost")
     assert "Other models are left out" in cost["description"]
+
+
+def test_hours_without_a_price_are_shown_only_where_the_cost_can_leave_some_out(server):
+    title = "Hours without a price"
+    for model, hours in (("H100", 0), ("h100", 3)):
+        documents = build(replace(only("dcgm"), cost=CostSettings(models={model: 3})))
+        assert total(server, documents, title, HOUR, cluster="nvidia") == pytest.approx(hours)
+    for cost in (CostSettings(), CostSettings(models={"H100": 3}, device_hour=1)):
+        page = dashboard(build(replace(only("dcgm"), cost=cost)), "usage")
+        assert title not in [panel["title"] for panel, _ in panels(page)]
+
+
+def test_the_last_point_of_the_trend_has_the_unfinished_step(server):
+    asked = queries(dashboard(default_build(), "usage"), {"cluster": "nvidia"}, range_seconds=7 * 24 * HOUR)
+    held = next(query for query in asked if query.title == "Devices held and idle")
+    (line,) = server.query(held.expr, server.end - 600)
+    assert float(line["value"][1]) == pytest.approx(2)  # what is held in the second half
+    assert server.query(held.expr, server.start - 1), "a history that starts after the last point is shown too"
 
 
 @pytest.mark.parametrize("catalog", ["dcgm", "amd", "ascend", "neuron", "hami", "kubernetes", "slurm"])

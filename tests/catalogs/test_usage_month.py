@@ -193,7 +193,8 @@ def test_each_point_of_the_trend_is_the_mean_of_its_step(server, documents):
     points = dict(line["values"])
     for end in (START + DAY, START + 22 * DAY + 12 * HOUR):
         expected = truth(end - idle.step, end, lambda *_: "all")[1]["all"] * HOUR / idle.step
-        assert float(points[end]) == pytest.approx(expected, abs=4 * 2 * SCRAPE / idle.step)  # one evaluation
+        one_evaluation = 4 * 2 * SCRAPE / idle.step
+        assert float(points[end - idle.step]) == pytest.approx(expected, abs=one_evaluation)
 
 
 def test_a_total_holds_one_series_at_a_time(server, documents):

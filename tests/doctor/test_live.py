@@ -21,7 +21,7 @@ from dashgen.demo.sim.neuron_nodes import add_neuron
 from dashgen.demo.sim.sized import sized
 from dashgen.demo.sim.slurm_nodes import add_slurm, slurm_worker
 from dashgen.dsl.errors import DashgenError
-from dashgen.dsl.site import AlertSettings, CatalogSettings, Matcher, Site
+from dashgen.dsl.site import AlertSettings, CatalogSettings, CostSettings, Matcher, Site
 from tests.doctor.asking import END, doctor, init, server
 from tests.site.gpus import gpu as plain_gpu
 from tests.support.grafana_queries import queries
@@ -224,6 +224,16 @@ def test_a_threshold_that_matches_nothing_blinds_nothing():
     assert "label-missing" not in diagnosis.causes
     assert "a settings file of its own" in diagnosis.finding("unknown-cluster")["fix"]
     assert "exactly as the series have it" in diagnosis.finding("unknown-model")["fix"]
+
+
+def test_a_price_for_a_model_that_no_device_has_gets_the_nearest_name():
+    prices = {"H100": 4.1, "NVIDIA L40S": 1, "nvidia_com_gpu": 2}
+    site = replace(only("dcgm"), cost=CostSettings(models=prices))
+    series = plain_gpu("a", model="NVIDIA H100 80GB HBM3")
+    series += plain_gpu("b", model="NVIDIA L40S")
+    with prometheus(series=series, span=300) as running:
+        finding = doctor(server(running.url, running.end), site).finding("unknown-model")
+    assert finding["details"] == ["'H100' in cost.models: did you mean 'NVIDIA H100 80GB HBM3'?"]
 
 
 def test_thresholds_that_leave_a_branch_empty_change_no_finding():

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dashgen import (
     BRIDGED_GAP,
+    STEP_AHEAD,
     Catalog,
     HelperSeries,
     Query,
@@ -66,11 +67,19 @@ class FaultHistory:
         self.running = accumulated("fleet:judged_seconds", self.devices.aggregate("group", ()), f"Seconds {since}.")
         self._failures = self._recorded_failures()
 
-    def failures(self, window: str = "$__range") -> Query:
-        """When each failure of the window began. One that began just before it is left out, though still recorded."""
+    def failures(self) -> Query:
+        """When each failure of the time range began."""
+        return self._began("$__range", start="$__range", end="")
+
+    def failures_ahead(self) -> Query:
+        """Likewise for the step that starts at each point of a graph."""
+        return self._began("$__interval", start="", end=STEP_AHEAD)
+
+    def _began(self, window: str, start: str, end: str) -> Query:
+        """Between two offsets. A failure that began just before is left out, though still recorded."""
         key = (*DEVICE, "hour")
-        earlier = self._failures.past("last", "15m", offset=window)
-        return self._failures.past("min", window).top(1, *key, lowest=True).unless(earlier, on=key)
+        earlier = self._failures.past("last", "15m", offset=start)
+        return self._failures.past("min", window, offset=end).top(1, *key, lowest=True).unless(earlier, on=key)
 
     def _remembered_drivers(self) -> HelperSeries:
         nodes = self.devices.aggregate("group", NODE).as_unit(NONE)

@@ -59,8 +59,8 @@ def _sum(query: Query, *by: str) -> Query:
     return query.sum(*by, across_clusters=True)
 
 
-def _availability(history: FaultHistory, *by: str, window: str = "$__range") -> Query:
-    return 1 - _sum(history.faulty.total(window), *by) / _sum(history.watched.total(window), *by)
+def _availability(history: FaultHistory, *by: str) -> Query:
+    return 1 - _sum(history.faulty.total(), *by) / _sum(history.watched.total(), *by)
 
 
 def _device_days(history: FaultHistory, *by: str) -> Query:
@@ -73,7 +73,7 @@ def _failures(history: FaultHistory, *by: str) -> Query:
 
 
 def _rate(history: FaultHistory, *by: str) -> Query:
-    return (_failures(history, *by) / _device_days(history, *by).as_unit(units.NONE) * 1000).as_unit(units.COUNT)
+    return (_failures(history, *by) / _device_days(history, *by).as_unit(units.NONE) * 1000).as_unit(units.NONE)
 
 
 def _headline(history: FaultHistory) -> tuple[Panel, ...]:
@@ -99,7 +99,9 @@ def _headline(history: FaultHistory) -> tuple[Panel, ...]:
             "Range with data",
             "The share of the time range in which the rules ran, in the cluster where that is least.",
             history.running.share_of_range().min(),
-            decimals=0,
+            color="orange",
+            levels=(Level(0.98, "green"),),
+            decimals=1,
         ),
     )
 
@@ -127,17 +129,18 @@ def _repeats(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, ...]
 
 def _trends(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, ...]:
     def bars(title: str, label: str) -> Graph:
-        began = history.failures("$__interval").count(label, across_clusters=True)
-        about = f"Each bar counts all that began in its step. {_FAILURE}"
+        began = history.failures_ahead().count(label, across_clusters=True)
+        about = f"Each bar counts all that began in its step, up to now for the last. {_FAILURE}"
         lines = (Line(began, f"{{{label}}}"),)
-        return Graph(title, about, lines, stacked=True, bars=True, decimals=0, no_value=_NONE, width=12)
+        return Graph(title, about, lines, stacked=True, bars=True, ahead=True, decimals=0, no_value=_NONE, width=12)
 
-    faulty = (1 - _availability(history, window="$__rate_interval")).as_unit(units.RATIO)
+    faulty = _sum(history.faulty.total_ahead()) / _sum(history.watched.total_ahead())
     return (
         Graph(
             "Share with a fault",
-            "Of the watched device-hours of each step. Availability is the rest.",
+            "Of the watched device-hours of the step that starts at each point. Availability is the rest.",
             (Line(faulty.in_unit(units.PERCENT), "faulty"),),
+            ahead=True,
             width=12,
         ),
         bars("Failures by kind", "alertname"),
@@ -151,7 +154,7 @@ def _breakdowns(history: FaultHistory, model: tuple[str, ...]) -> tuple[Panel, .
             Column("Device-days", _device_days(history, *by), decimals=1, width=110),
             Column("Availability", _availability(history, *by), decimals=2, width=100),
             Column("Failures", _failures(history, *by), width=80),
-            Column("Per 1,000 days", _rate(history, *by), decimals=1, width=130),
+            Column("Per 1,000 device-days", _rate(history, *by), decimals=1, width=180),
         )
         about = f"{_AVAILABILITY} {_RATE} A rate from few device-days says little."
         return Table(title, about, by, columns, ranked=True, width=24 if len(by) > 1 else 16, height=10)

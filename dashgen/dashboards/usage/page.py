@@ -25,6 +25,11 @@ from dashgen.dashboards.usage.totals import ENERGY, HELD, IDLE, WATCHED, about_p
 
 _NONE = "No workload was seen to hold a device"
 _NO_LOAD = "No load is known"
+_UNPRICED = "Hours without a price"
+_ABOUT_UNPRICED = (
+    'Held hours that the costs leave out. Name each model in `cost.models` as the table "By model" spells it, '
+    "or set `cost.device_hour`."
+)
 _HELD_HOURS, _IDLE_HOURS = hours(HELD).sum(), hours(IDLE).sum()
 _WATCHED = hours(WATCHED).sum()
 # It has the needs of the idle hours alone: a site that cannot know them gets no such panel.
@@ -36,9 +41,14 @@ def _cost(title: str, devices: Accumulated, about: str, unpriced: Panel) -> Site
     def choose(site: Site) -> Panel:
         if not site.cost.has_prices:
             return unpriced
-        return Stat(title, f"{about} {about_prices(site)}", devices.cost(site).sum(), decimals=2, width=4)
+        return Stat(title, f"{about} {about_prices(site)}", devices.cost(site).sum(), decimals=2, width=3)
 
     return SitePanel(title, about, hours(devices), choose)
+
+
+def _unpriced(site: Site) -> Panel:
+    left_out = hours(HELD.without_own_price(site)).sum().or_zero(_WATCHED).as_unit(units.NONE)
+    return Stat(_UNPRICED, _ABOUT_UNPRICED, left_out, levels=(Level(0.05, "orange"),), decimals=1, width=4)
 
 
 _HEADLINE = (
@@ -47,7 +57,7 @@ _HEADLINE = (
         "Device-hours that pods and Slurm jobs held. A shared or divided device is split among its holders.",
         _HELD_HOURS.or_zero(_WATCHED).as_unit(units.NONE),
         decimals=1,
-        width=4,
+        width=3,
     ),
     Stat(
         "Idle hours",
@@ -56,7 +66,7 @@ _HEADLINE = (
         _IDLE_OR_NOTHING.as_unit(units.NONE),
         decimals=1,
         no_value=_NO_LOAD,
-        width=4,
+        width=3,
     ),
     Stat(
         "Energy",
@@ -64,19 +74,26 @@ _HEADLINE = (
         ENERGY.total().sum().in_unit(units.WATT_HOURS),
         decimals=1,
         no_value="No power is known",
-        width=4,
+        width=3,
     ),
     _cost(
         "Cost",
         HELD,
         "Of the held hours.",
-        Note("Cost", "Set `cost.device_hour` or `cost.models` in dashgen.yaml.", width=4, height=4),
+        Note("Cost", "Set `cost.device_hour` or `cost.models` in dashgen.yaml.", width=3, height=4),
+    ),
+    SitePanel(
+        _UNPRICED,
+        _ABOUT_UNPRICED,
+        _HELD_HOURS,
+        _unpriced,
+        when=lambda site: site.cost.has_prices and site.cost.device_hour is None,
     ),
     _cost(
         "Cost of idle hours",
         IDLE,
         "The part of the cost that bought no work.",
-        Stat("Idle share", "Of the held hours.", _IDLE_SHARE, decimals=0, no_value=_NO_LOAD, width=4),
+        Stat("Idle share", "Of the held hours.", _IDLE_SHARE, decimals=0, no_value=_NO_LOAD, width=3),
     ),
     Stat(
         "Range with data",
@@ -85,8 +102,8 @@ _HEADLINE = (
         WATCHED.share_of_range().min(),
         color="orange",
         levels=(Level(0.98, "green"),),
-        decimals=0,
-        width=4,
+        decimals=1,
+        width=3,
     ),
 )
 
@@ -127,7 +144,12 @@ def _of_site(title: str, about: str, make: Callable[[str, str, Site], Panel]) ->
 
 
 _TABLES = (
-    _of_site("By team", "The teams are as the settings have them today.", _by_team),
+    _of_site(
+        "By team",
+        "The teams are as the settings have them today. Idle time and energy that slurmctld cannot attribute to an "
+        'account are booked to "no team", unless a team has the Slurm cluster\'s namespace.',
+        _by_team,
+    ),
     _of_site(
         "By namespace and account",
         "Slurm's rows have the namespace of the Slurm cluster, and no account where that is not certain.",
@@ -143,17 +165,20 @@ _TABLES = (
 
 def _mean(devices: Accumulated) -> Query:
     """Over all the evaluations in each step, so that no step misses a job."""
-    watched = WATCHED.total("$__rate_interval")
-    return (devices.total("$__rate_interval").sum("cluster") / watched).as_unit(units.COUNT).sum()
+    return (devices.total_ahead().sum("cluster") / WATCHED.total_ahead()).as_unit(units.COUNT).sum()
 
 
 def _trend(title: str, about: str, site: Site) -> Panel:
     lines = (("held", HELD, "blue"), ("idle", IDLE, "orange"))
     drawn = tuple(Line(_mean(devices), name, color) for name, devices, color in lines if devices.is_recorded(site))
-    return Graph(title, about, drawn, no_value=_NONE, width=24, height=7)
+    return Graph(title, about, drawn, ahead=True, no_value=_NONE, width=24, height=7)
 
 
-_TREND = _of_site("Devices held and idle", "The mean of each step. The gap between the lines does the work.", _trend)
+_TREND = _of_site(
+    "Devices held and idle",
+    "The mean of the step that starts at each point, up to now for the last. The gap between the lines does the work.",
+    _trend,
+)
 
 DASHBOARD = Dashboard(
     "usage",
