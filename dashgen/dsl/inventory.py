@@ -7,13 +7,14 @@ from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter_health import TARGET_KEY, ExporterHealth
 from dashgen.dsl.helper_series import HelperSeries, recorded, remembered
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
-from dashgen.dsl.memory import first_seen, held, last_seen, newer_than
+from dashgen.dsl.memory import LOOKBACK, RULER_OUTAGE, current_time, first_seen, held, last_seen, newer_than, older_than
 from dashgen.dsl.query import Labels, Query, distinct, first_of
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.threshold import Threshold
 from dashgen.dsl.units import NONE
 from dashgen.expr.tree import Aggregate, Number
 
+_JUST_BEFORE = "2m"  # a device counts as new for this long, so that one failed evaluation does not hide its arrival
 _LOST_AFTER_SECONDS = 180  # behind the node's other devices; a starting exporter may list them one by one
 
 
@@ -49,11 +50,6 @@ class DeviceInventory:
         followed = self.seen.max(*identity, carry=devices.labels) if identity else self.seen
         followed = followed.derive(followed.printer, carry=tuple(n for n in followed.carry if n in devices.labels))
         self.last_seen = last_seen(f"{name}:last_seen", followed, "When each device last reported.")
-        # A device that moves to another node is new there.
-        on_node = self.last_seen.max(*distinct(followed.key, ["node"]), carry=("device",))
-        on_node = replace(on_node, carry=tuple(name for name in on_node.carry if name == "device"))
-        self.first_seen = first_seen(f"{name}:first_seen", on_node, "Since when each device has been on its node.")
-
         newest = recorded(f"{name}:node_last_seen", self.last_seen.max("node"), "When each node last reported.")
         self._node_last_seen = newest
         watched = newer_than(newest, HOLD)
@@ -62,11 +58,17 @@ class DeviceInventory:
         about = "When each node last reported, unless it has left the fleet."
         nodes = recorded(f"{name}:node_seen", watched, about)
 
+        about = "Since when these rules have seen devices in each cluster."
+        self.watched_since = first_seen(f"{name}:watched_since", newest.max(), about)
+        self.arrived = self._arrivals(followed)
+
         # These two are nearly always empty, so the rules that read them cost little.
         missing = recorded(f"{name}:missing", self.last_seen < nodes, "Devices that their node's last report lacked.")
-        since = self.first_seen.unless(missing, on=followed.key).min("node")
-        other_machine = (missing < since).named("No device that reports now was there with it.")
-        succeeded = (missing < self.first_seen.max("node", "device")).named("A newer device has taken its place.")
+        since = self.arrived.unless(missing, on=followed.key).min("node")
+        of_old = self.last_seen.unless(self.arrived, on=self.arrived.key).unless(missing, on=followed.key)
+        other_machine = (missing < since).unless(of_old, on=("node",))
+        other_machine = other_machine.named("No device that reports now was there with it.")
+        succeeded = (missing < self.arrived.max("node", "device")).named("A newer device has taken its place.")
         about = "Missing devices that other hardware has replaced."
         replaced = recorded(f"{name}:replaced", other_machine.otherwise(succeeded), about, carry=())
         self.replaced = replaced
@@ -82,6 +84,19 @@ class DeviceInventory:
         about = "How busy each pod keeps its devices."
         self.utilization = None if utilization is None else self._by_holder("holder_utilization", utilization, about)
 
+    def _arrivals(self, devices: Query) -> HelperSeries:
+        """Older arrivals decide nothing, since no device is missed for longer. So few devices have a series."""
+        key = distinct(devices.key, ["node"])  # a device that moves to another node is new there
+        on_node = replace(devices.max(*key, carry=("device",)), carry=() if "device" in key else ("device",))
+        new = on_node.unless(self.last_seen.past("last", RULER_OUTAGE, offset=_JUST_BEFORE), on=key)
+        new = new.only(older_than(self.watched_since, _JUST_BEFORE).named("At first, none is newer than another."))
+
+        def step(own: HelperSeries) -> Query:
+            return newer_than(own.past("min", RULER_OUTAGE), LOOKBACK).otherwise(current_time(new))
+
+        about = f"When each device joined its node, if that was within {LOOKBACK}."
+        return remembered(f"{self.name}:arrived", on_node.as_unit(NONE), step, about).recorded_after(self.last_seen)
+
     def _by_holder(self, name: str, query: Query, about: str) -> HelperSeries:
         carry = tuple(label for label in query.carry if label in self.devices.labels)
         return recorded(f"{self.name}:{name}", query, about, carry).recorded_after(self.seen)
@@ -89,15 +104,19 @@ class DeviceInventory:
     def suspects(self, *signs: Query) -> HelperSeries:
         """The devices that any of the signs has a series for. Signs should be helper series that few devices have.
 
-        It also has a series without a device for each cluster that has devices, so that its loss can be noticed.
+        It also has a series without a device for each cluster that has a device 0, so that its loss can be noticed.
         """
         showing = first_of([sign.max(*self.key) for sign in signs])
 
         def step(own: HelperSeries) -> Query:
-            stand_in = own.latest().unless(self._node_last_seen, on=())
+            stand_in = own.having("node", "", negate=True).latest().unless(self._node_last_seen, on=())
             stand_in = stand_in.named("After a restart this may run before the list of devices is made again.")
-            heartbeat = self.info.aggregate("group", ()).named("One series that shows that this rule runs.")
-            return self.info.otherwise(stand_in).only(showing).otherwise(heartbeat)
+            heartbeat = (
+                self.info.having("device", "0")
+                .aggregate("group", ())
+                .named("One series that shows that this rule runs.")
+            )
+            return self.info.only(showing).otherwise(stand_in, heartbeat)
 
         about = "The devices that show any sign of a fault. Alerts join these few rather than the whole fleet."
         # With the shape of `info`, an alert that joins them still depends on its own metrics alone.

@@ -208,7 +208,8 @@ class _Branch(NamedTuple):
     late: tuple[Matcher, ...]
 
     def settled(self, names: Sequence[str], merge: str) -> Lowered:
-        lowered = self.lowered.relabelled(self.unsettled, merge)
+        # After `group` every value is 1, and the simplifier can do more with `max`.
+        lowered = self.lowered.relabelled(self.unsettled, "max" if merge == "group" else merge)
         for matcher in self.late:
             lowered = lowered.filtered(matcher)
         return lowered if set(lowered.stored_as) == set(names) else lowered.grouped(merge, names)

@@ -161,10 +161,10 @@ class Selectable:
         exporter = self.selection.metric.exporter
         return self.per(*exporter.device_key, *exporter.part_key, *more, carry=carry, merge=merge)
 
-    def per_holder(self, *more: str, carry: Labels = ()) -> Query:
+    def per_holder(self, *more: str, carry: Labels = (), merge: str = "max") -> Query:
         """One series for each device or part and each pod that holds it. Free devices are left out."""
         metric = self.selection.metric
-        held = self.per_part("namespace", "pod", *more, carry=(*carry, "instance")).having("pod", ".+")
+        held = self.per_part("namespace", "pod", *more, carry=(*carry, "instance"), merge=merge).having("pod", ".+")
         # A free device takes the exporter's own pod label from the scrape, and `up` has that label too.
         exporters = stored_series("up", ("instance", "pod"), matchers=lambda context: [Matcher("pod", "!=", "")])
         not_the_exporter = held.unless(exporters)

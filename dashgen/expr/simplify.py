@@ -132,24 +132,28 @@ def _aggregate(expr: Aggregate, need: _Need) -> Expr:
         own = _Need(_set_of(labels), need.values, "max" if op == "max" else "min")
     else:
         own = _Need(_set_of(labels), "none" if op == "count" else need.values)
-    return _grouped(op, labels, _unmerged(_simplified(expr.operand, own), op, labels), own)
+    operand = _simplified(expr.operand, own)
+    if op in ("max", "min") and not isinstance(operand, Aggregate):
+        operand = _unmerged(operand, op, _set_of(labels))
+    return _grouped(op, labels, operand, own)
 
 
-def _unmerged(expr: Expr, op: str, labels: tuple[str, ...]) -> Expr:
-    """Below `max by`, a second one that only filters stand above has nothing to add. Likewise `min by`."""
-    if op not in ("max", "min"):
-        return expr
-    if isinstance(expr, LabelFilter):
-        return LabelFilter(_below_filter(expr.operand, op, (*labels, expr.matcher.label)), expr.matcher)
-    if isinstance(expr, Binary) and expr.op in ("and", "unless") and expr.matching.on:
-        return Binary(expr.op, _below_filter(expr.left, op, labels + expr.matching.labels), expr.right, expr.matching)
+def _unmerged(expr: Expr, op: str, read: frozenset[str], made: frozenset[str] = frozenset()) -> Expr:
+    """Below `max by`, a second one adds nothing if only filters and new labels lie between. Likewise `min by`.
+
+    The steps above read the labels in `read`, and set those in `made`.
+    """
+    match expr:
+        case LabelFilter(operand, matcher):
+            return LabelFilter(_unmerged(operand, op, read | {matcher.label}, made), matcher)
+        case Binary("and" | "unless", left, right, Matching(True, paired)):
+            return Binary(expr.op, _unmerged(left, op, read.union(paired), made), right, expr.matching)
+        case Call("label_replace", (operand, Text(target), _, Text(source), _)):
+            return Call(expr.name, (_unmerged(operand, op, read | {source}, made | {target}), *expr.args[1:]))
+        case Aggregate(without=False) if expr.op == op and (below := labels_of(expr.operand)):
+            if below.isdisjoint(made | read.difference(expr.labels)):
+                return expr.operand
     return expr
-
-
-def _below_filter(expr: Expr, op: str, read: tuple[str, ...]) -> Expr:
-    if isinstance(expr, Aggregate) and expr.op == op and not expr.without and labels_of(expr.operand):
-        return expr.operand if set(read) <= set(expr.labels) else expr
-    return _unmerged(expr, op, read)
 
 
 def _grouped(op: str, labels: tuple[str, ...], operand: Expr, own: _Need) -> Expr:

@@ -21,7 +21,7 @@ INVENTORY = DeviceInventory(
     "dcgm_gpu",
     _SEEN,
     HEALTH,
-    holders=usage.MEMORY_USED.or_else(usage.SM_CLOCK).per_holder() * 0 + 1,
+    holders=usage.MEMORY_USED.or_else(usage.SM_CLOCK).per_holder(merge="group"),
     utilization=BUSY.per_holder(),
 )
 # Even an idle GPU draws power, so its energy counter never rests.

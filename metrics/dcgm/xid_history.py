@@ -54,7 +54,8 @@ def _fatal(own: HelperSeries) -> Query:
 
 FATAL = remembered("dcgm_xid:fatal", _LATELY, _fatal, "Fatal codes, until the GPU shows no code at all.") > 0
 
-_APPEARED = newer_than(_SINCE, WINDOW) > INVENTORY.first_seen.max(*GPU) + _FIRST_SIGHT_SECONDS
+_CAME_WITH_ITS_GPU = _SINCE <= INVENTORY.arrived.max(*GPU) + _FIRST_SIGHT_SECONDS
+_APPEARED = (newer_than(_SINCE, WINDOW) > INVENTORY.watched_since + _FIRST_SIGHT_SECONDS).unless(_CAME_WITH_ITS_GPU)
 _REPEATED = health.XIDS_IN_WINDOW.over_time("max", "25m").nonzero().per_device("xid").as_unit(NONE)
 _GROWN = health.XIDS_TOTAL.latest().per_device("xid") > health.XIDS_TOTAL.latest().offset(WINDOW).per_device("xid")
 NEW = recorded(

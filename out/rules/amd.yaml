@@ -16,25 +16,21 @@ spec:
       expr: |-
         # The devices that report now.
         max by (cluster, node, device, serial_number, identity, model) (
-          label_replace(label_replace(
-            max by (cluster, hostname, device, serial_number, identity, card_model) (
-              label_replace(label_replace(label_join(
-                max by (cluster, hostname, device, serial_number, card_model, gpu_compute_partition_type) (
-                  label_replace(
-                    group by (cluster, hostname, gpu_id, serial_number, card_model, gpu_compute_partition_type) (
-                      {
-                        __name__=~"gpu_total_vram|amd_gpu_total_vram", hostname!="", gpu_id!="",
-                        gpu_partition_id=~"0|NA|4294967295|"
-                      }
-                    ),
-                    "device", "$1", "gpu_id", "(.*)"
-                  )
+          label_replace(label_replace(label_replace(label_replace(label_join(
+            max by (cluster, hostname, device, serial_number, card_model, gpu_compute_partition_type) (
+              label_replace(
+                group by (cluster, hostname, gpu_id, serial_number, card_model, gpu_compute_partition_type) (
+                  {
+                    __name__=~"gpu_total_vram|amd_gpu_total_vram", hostname!="", gpu_id!="",
+                    gpu_partition_id=~"0|NA|4294967295|"
+                  }
                 ),
-                "joined_identity", ":", "gpu_compute_partition_type", "serial_number", "device"),
-                "identity", "$1/$2", "joined_identity", ".*:(.*):(.*)"),
-                "identity", "$1", "joined_identity", "(?:spx|dpx|tpx|qpx|cpx):(.*[1-9].*):.*"
+                "device", "$1", "gpu_id", "(.*)"
               )
             ),
+            "joined_identity", ":", "gpu_compute_partition_type", "serial_number", "device"),
+            "identity", "$1/$2", "joined_identity", ".*:(.*):(.*)"),
+            "identity", "$1", "joined_identity", "(?:spx|dpx|tpx|qpx|cpx):(.*[1-9].*):.*"),
             "node", "$1", "hostname", "(.*)"),
             "model", "$1", "card_model", "(.*)"
           )
@@ -70,20 +66,18 @@ spec:
         # The pods on each partition but a GPU's first, under the index of their GPU.
         max by (cluster, node, device, gpu_partition_id, namespace, pod) (
           label_replace(
-            max by (cluster, node, gpu_id, gpu_partition_id, namespace, pod) (
-              max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (dashgen:amd_partition:holders)
-              * on (cluster, node, serial_number) group_left (gpu_id) max by (cluster, node, serial_number, gpu_id) (
-                label_replace(
-                  topk by (cluster, hostname, serial_number) (1,
-                    group by (cluster, hostname, serial_number, gpu_id) (
-                      {
-                        __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
-                        gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
-                      }
-                    )
-                  ),
-                  "node", "$1", "hostname", "(.*)"
-                )
+            max by (cluster, node, gpu_partition_id, namespace, pod, serial_number) (dashgen:amd_partition:holders)
+            * on (cluster, node, serial_number) group_left (gpu_id) max by (cluster, node, serial_number, gpu_id) (
+              label_replace(
+                topk by (cluster, hostname, serial_number) (1,
+                  group by (cluster, hostname, serial_number, gpu_id) (
+                    {
+                      __name__=~"gpu_total_vram|amd_gpu_total_vram", gpu_partition_id="0",
+                      gpu_compute_partition_type=~"dpx|tpx|qpx|cpx"
+                    }
+                  )
+                ),
+                "node", "$1", "hostname", "(.*)"
               )
             ),
             "device", "$1", "gpu_id", "(.*)"
@@ -128,25 +122,23 @@ spec:
         # How busy each pod keeps its devices.
         max by (cluster, node, device, gpu_partition_id, namespace, pod, model) (
           label_replace(label_replace(label_replace(
-            max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, pod, card_model) (
-              (
-                label_replace(label_join(label_replace(label_join(
-                  max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
-                      exported_pod, card_model, instance) (
-                    gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
-                    or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                    <= 100
-                  ),
-                  "all_namespace", "\t", "namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_pod", "\t", "pod", "exported_pod"),
-                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-                # Only series with `pod`.
-                unless on (pod) vector(1)
+            (
+              label_replace(label_join(label_replace(label_join(
+                max by (cluster, hostname, gpu_id, gpu_partition_id, namespace, exported_namespace, pod,
+                    exported_pod, card_model, instance) (
+                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
+                  <= 100
+                ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
               )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ),
+              # Only series with `pod`.
+              unless on (pod) vector(1)
+            )
+            unless on (cluster, instance, pod) up{pod!=""},
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"),
             "model", "$1", "card_model", "(.*)"
@@ -200,6 +192,24 @@ spec:
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:amd_gpu:last_seen)
+    - record: dashgen:amd_gpu:watched_since
+      expr: |-
+        # Since when these rules have seen devices in each cluster.
+        (
+          max by (cluster) (dashgen:amd_gpu:node_last_seen) * 0
+          + max by (cluster) (min_over_time(dashgen:amd_gpu:watched_since[30m]))
+        )
+        or max by (cluster) (dashgen:amd_gpu:node_last_seen) * 0 + time()
+    - record: dashgen:amd_gpu:arrived
+      expr: |-
+        # When each device joined its node, if that was within 25h.
+        max by (cluster, node, identity, device) (min_over_time(dashgen:amd_gpu:arrived[30m])) > time() - 90000
+        or on (cluster, node, identity) (
+          max by (cluster, node, device, identity) (dashgen:amd_gpu:seen)
+          unless on (cluster, node, identity) last_over_time(dashgen:amd_gpu:last_seen[30m] offset 2m)
+          # At first, none is newer than another.
+          and on (cluster) max by (cluster) (dashgen:amd_gpu:watched_since) <= time() - 120
+        ) * 0 + time()
     - record: dashgen:amd_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -303,31 +313,28 @@ spec:
         # Devices that their node's last report lacked.
         max by (cluster, node, identity, device, serial_number, model) (dashgen:amd_gpu:last_seen)
         < on (cluster, node) group_left () max by (cluster, node) (dashgen:amd_gpu:node_seen)
-    - record: dashgen:amd_gpu:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, identity, device) (dashgen:amd_gpu:last_seen) * 0
-          + on (cluster, node, identity) group_left ()
-            max by (cluster, node, identity) (min_over_time(dashgen:amd_gpu:first_seen[30m]))
-        )
-        or on (cluster, node, identity)
-          max by (cluster, node, identity, device) (dashgen:amd_gpu:last_seen) * 0 + time()
     - record: dashgen:amd_gpu:replaced
       expr: |-
         # Missing devices that other hardware has replaced.
         # No device that reports now was there with it.
         (
-          max by (cluster, node, identity) (dashgen:amd_gpu:missing)
-          < on (cluster, node) group_left () min by (cluster, node) (
-            max by (cluster, node, identity) (dashgen:amd_gpu:first_seen)
+          (
+            max by (cluster, node, identity) (dashgen:amd_gpu:missing)
+            < on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, identity) (dashgen:amd_gpu:arrived)
+              unless on (cluster, node, identity) dashgen:amd_gpu:missing
+            )
+          )
+          unless on (cluster, node) (
+            dashgen:amd_gpu:last_seen
+            unless on (cluster, node, identity) dashgen:amd_gpu:arrived
             unless on (cluster, node, identity) dashgen:amd_gpu:missing
           )
         )
         # A newer device has taken its place.
         or max by (cluster, node, identity) (
           max by (cluster, node, identity, device) (dashgen:amd_gpu:missing)
-          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:amd_gpu:first_seen)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:amd_gpu:arrived)
         )
     - record: dashgen:amd_gpu:info
       expr: |-
@@ -369,6 +376,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPULost', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-amd-2
+    rules:
     - alert: AMDGPUsAllLost
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:empty[15m]) > -Inf)
       for: "10m"
@@ -391,8 +400,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUsAllLost', cluster=%q, node=%q, instance=%q} or vector(time()))
           - 3600" $labels.cluster $labels.node $labels.instance | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-amd-2
-    rules:
     - alert: AMDExporterDown
       expr: max by (cluster, job, instance, node) (last_over_time(dashgen:amd_exporter:dead[15m]) > -Inf)
       for: "10m"
@@ -828,6 +835,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='AMDGPUMemoryTemperatureHigh', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-amd-3
+    rules:
     - record: dashgen:amd_gpu:die_throttled
       expr: |-
         # The share of time that die heat has slowed each GPU.
@@ -855,8 +864,6 @@ spec:
             "device", "$1", "gpu_id", "(.*)"
           )
         )
-  - name: dashgen-amd-3
-    rules:
     - record: dashgen:amd_gpu:memory_throttled
       expr: |-
         # The share of time that memory heat has slowed each GPU.

@@ -192,6 +192,24 @@ spec:
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:ascend_chip:last_seen)
+    - record: dashgen:ascend_chip:watched_since
+      expr: |-
+        # Since when these rules have seen devices in each cluster.
+        (
+          max by (cluster) (dashgen:ascend_chip:node_last_seen) * 0
+          + max by (cluster) (min_over_time(dashgen:ascend_chip:watched_since[30m]))
+        )
+        or max by (cluster) (dashgen:ascend_chip:node_last_seen) * 0 + time()
+    - record: dashgen:ascend_chip:arrived
+      expr: |-
+        # When each device joined its node, if that was within 25h.
+        max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:arrived[30m])) > time() - 90000
+        or (
+          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:seen)
+          unless on (cluster, node, device, vdie_id) last_over_time(dashgen:ascend_chip:last_seen[30m] offset 2m)
+          # At first, none is newer than another.
+          and on (cluster) max by (cluster) (dashgen:ascend_chip:watched_since) <= time() - 120
+        ) * 0 + time()
     - record: dashgen:ascend_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -289,29 +307,28 @@ spec:
         # Devices that their node's last report lacked.
         max by (cluster, node, device, vdie_id, pcie_bus_info, model) (dashgen:ascend_chip:last_seen)
         < on (cluster, node) group_left () max by (cluster, node) (dashgen:ascend_chip:node_seen)
-    - record: dashgen:ascend_chip:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0
-          + max by (cluster, node, device, vdie_id) (min_over_time(dashgen:ascend_chip:first_seen[30m]))
-        )
-        or max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:last_seen) * 0 + time()
     - record: dashgen:ascend_chip:replaced
       expr: |-
         # Missing devices that other hardware has replaced.
         # No device that reports now was there with it.
         (
-          max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:missing)
-          < on (cluster, node) group_left () min by (cluster, node) (
-            max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:first_seen)
+          (
+            max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:missing)
+            < on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:arrived)
+              unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:missing
+            )
+          )
+          unless on (cluster, node) (
+            dashgen:ascend_chip:last_seen
+            unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:arrived
             unless on (cluster, node, device, vdie_id) dashgen:ascend_chip:missing
           )
         )
         # A newer device has taken its place.
         or (
           max by (cluster, node, device, vdie_id) (dashgen:ascend_chip:missing)
-          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:ascend_chip:first_seen)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:ascend_chip:arrived)
         )
     - record: dashgen:ascend_chip:info
       expr: |-
@@ -394,6 +411,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUFaultCode', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-2
+    rules:
     - record: dashgen:ascend_chip:unhealthy
       expr: |-
         # Chips with a driver alarm.
@@ -415,8 +434,6 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         ) - Inf
-  - name: dashgen-ascend-2
-    rules:
     - alert: NPUUnhealthy
       expr: |-
         max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:unhealthy[15m]) > -Inf)
@@ -812,6 +829,8 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMWornOut', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-ascend-3
+    rules:
     - alert: NPUHBMPagesRetired
       expr: |-
         (
@@ -843,8 +862,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='NPUHBMPagesRetired', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-3
-    rules:
     - record: dashgen:ascend_chip:too_hot
       expr: |-
         # Chips above the temperature limit.
@@ -1408,6 +1425,8 @@ spec:
             "device", "$1", "id", "(.*)"
           )
         ) - Inf
+  - name: dashgen-ascend-4
+    rules:
     - alert: NPUSIOErrors
       expr: |-
         max by (cluster, node, device, vdie_id) (last_over_time(dashgen:ascend_chip:sio_errors[15m]) > -Inf)
@@ -1435,8 +1454,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NPUSIOErrors', cluster=%q, node=%q, device=%q} or vector(time())) -
           3600" $labels.cluster $labels.node $labels.device | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-ascend-4
-    rules:
     - record: dashgen:ascend_chip:last_fitted
       expr: |-
         # When optical modules that went were last there.

@@ -43,26 +43,21 @@ spec:
         # The pods on each device.
         max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-              (
-                label_replace(label_join(label_replace(label_join(
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                      pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                    DCGM_FI_DEV_FB_USED
-                    or DCGM_FI_DEV_FB_USED_BYTES
-                    or DCGM_FI_DEV_SM_CLOCK
-                    or DCGM_FI_DEV_SM_CLOCK_HERTZ
-                  ),
-                  "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-                # Only series with `pod`.
-                unless on (pod) vector(1)
+            (
+              label_replace(label_join(label_replace(label_join(
+                group by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
+                    pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                  {__name__=~"DCGM_FI_DEV_(FB_USED|FB_USED_BYTES|SM_CLOCK|SM_CLOCK_HERTZ)"}
+                ),
+                "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
               )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ) * 0 + 1,
+              # Only series with `pod`.
+              unless on (pod) vector(1)
+            )
+            unless on (cluster, instance, pod) up{pod!=""},
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
             "device", "$1", "gpu", "(.*)"),
@@ -74,26 +69,24 @@ spec:
         # How busy each pod keeps its devices.
         max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, node, device, model) (
           label_replace(label_replace(label_replace(label_replace(
-            max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod, Hostname, hostname, gpu, modelName) (
-              (
-                label_replace(label_join(label_replace(label_join(
-                  max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod,
-                      pod_name, exported_pod, Hostname, hostname, gpu, modelName, instance) (
-                    DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
-                    or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
-                    or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
-                    or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
-                  ),
-                  "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
-                  "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                  "all_pod", "\t", "pod", "pod_name", "exported_pod"),
-                  "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                )
-                # Only series with `pod`.
-                unless on (pod) vector(1)
+            (
+              label_replace(label_join(label_replace(label_join(
+                max by (cluster, UUID, uuid, GPU_I_ID, namespace, pod_namespace, exported_namespace, pod, pod_name,
+                    exported_pod, Hostname, hostname, gpu, modelName, instance) (
+                  DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100
+                  or (DCGM_FI_DEV_GPU_UTIL_RATIO{GPU_I_ID=""} <= 1) * 100
+                  or DCGM_FI_PROF_GR_ENGINE_ACTIVE * 100
+                  or DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO * 100
+                ),
+                "all_namespace", "\t", "namespace", "pod_namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "pod_name", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
               )
-              unless on (cluster, instance, pod) up{pod!=""}
-            ),
+              # Only series with `pod`.
+              unless on (pod) vector(1)
+            )
+            unless on (cluster, instance, pod) up{pod!=""},
             "node", "$1", "Hostname", "(.*)"),
             "node", "$1", "hostname", "(.+)"),
             "device", "$1", "gpu", "(.*)"),
@@ -135,6 +128,24 @@ spec:
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:dcgm_gpu:last_seen)
+    - record: dashgen:dcgm_gpu:watched_since
+      expr: |-
+        # Since when these rules have seen devices in each cluster.
+        (
+          max by (cluster) (dashgen:dcgm_gpu:node_last_seen) * 0
+          + max by (cluster) (min_over_time(dashgen:dcgm_gpu:watched_since[30m]))
+        )
+        or max by (cluster) (dashgen:dcgm_gpu:node_last_seen) * 0 + time()
+    - record: dashgen:dcgm_gpu:arrived
+      expr: |-
+        # When each device joined its node, if that was within 25h.
+        max by (cluster, UUID, uuid, node, device) (min_over_time(dashgen:dcgm_gpu:arrived[30m])) > time() - 90000
+        or on (cluster, UUID, uuid, node) (
+          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:seen)
+          unless on (cluster, UUID, uuid, node) last_over_time(dashgen:dcgm_gpu:last_seen[30m] offset 2m)
+          # At first, none is newer than another.
+          and on (cluster) max by (cluster) (dashgen:dcgm_gpu:watched_since) <= time() - 120
+        ) * 0 + time()
     - record: dashgen:dcgm_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -230,31 +241,28 @@ spec:
         # Devices that their node's last report lacked.
         max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:last_seen)
         < on (cluster, node) group_left () max by (cluster, node) (dashgen:dcgm_gpu:node_seen)
-    - record: dashgen:dcgm_gpu:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0
-          + on (cluster, UUID, uuid, node) group_left ()
-            max by (cluster, UUID, uuid, node) (min_over_time(dashgen:dcgm_gpu:first_seen[30m]))
-        )
-        or on (cluster, UUID, uuid, node)
-          max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:last_seen) * 0 + time()
     - record: dashgen:dcgm_gpu:replaced
       expr: |-
         # Missing devices that other hardware has replaced.
         # No device that reports now was there with it.
         max by (cluster, UUID, uuid) (
-          max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:missing)
-          < on (cluster, node) group_left () min by (cluster, node) (
-            max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:first_seen)
+          (
+            max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:missing)
+            < on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, UUID, uuid, node) (dashgen:dcgm_gpu:arrived)
+              unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:missing
+            )
+          )
+          unless on (cluster, node) (
+            dashgen:dcgm_gpu:last_seen
+            unless on (cluster, UUID, uuid, node) dashgen:dcgm_gpu:arrived
             unless on (cluster, UUID, uuid) dashgen:dcgm_gpu:missing
           )
         )
         # A newer device has taken its place.
         or max by (cluster, UUID, uuid) (
           max by (cluster, UUID, uuid, node, device) (dashgen:dcgm_gpu:missing)
-          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:dcgm_gpu:first_seen)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:dcgm_gpu:arrived)
         )
     - record: dashgen:dcgm_gpu:info
       expr: |-
@@ -314,8 +322,14 @@ spec:
       expr: |-
         # Codes that have appeared lately, on a GPU that was watched before.
         (
-          max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since) > time() - 1800
-          > on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:first_seen) + 120
+          (
+            max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since) > time() - 1800
+            > on (cluster) group_left () max by (cluster) (dashgen:dcgm_gpu:watched_since) + 120
+          )
+          unless (
+            max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:since)
+            <= on (cluster, UUID, uuid) group_left () max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:arrived) + 120
+          )
         )
         # The exporter's own counts also see a repeat.
         or (
@@ -325,12 +339,12 @@ spec:
             > max by (cluster, UUID, uuid, xid) (last_over_time(DCGM_EXP_XID_ERRORS_TOTAL[15m] offset 30m))
           )
         )
+  - name: dashgen-dcgm-2
+    rules:
     - record: dashgen:dcgm_gpu:recovery_action
       expr: |-
         # What the driver asks for, if anything.
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_GET_GPU_RECOVERY_ACTION[15m]) > 0)
-  - name: dashgen-dcgm-2
-    rules:
     - record: dashgen:dcgm_gpu:ecc_errors
       expr: |-
         # Uncorrected ECC errors.
@@ -547,6 +561,8 @@ spec:
       expr: |-
         # GPUs that report a fault of the fabric.
         max by (cluster, UUID, uuid) (last_over_time(DCGM_FI_DEV_FABRIC_HEALTH_SUMMARY[15m])) >= 2
+  - name: dashgen-dcgm-3
+    rules:
     - record: dashgen:dcgm_gpu:throttled
       expr: |-
         # GPUs slowed by heat or power.
@@ -579,8 +595,6 @@ spec:
             )
           ) - Inf
         )
-  - name: dashgen-dcgm-3
-    rules:
     - record: dashgen:dcgm_gpu:too_hot
       expr: |-
         # GPUs above the temperature limit.
@@ -603,16 +617,7 @@ spec:
       expr: |-
         # The devices that show any sign of a fault. Alerts join these few rather than the whole fleet.
         (
-          (
-            max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:info)
-            # After a restart this may run before the list of devices is made again.
-            or on (cluster, UUID, uuid) (
-              max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
-                last_over_time(dashgen:dcgm_gpu:suspect[15m])
-              )
-              unless on (cluster) dashgen:dcgm_gpu:node_last_seen
-            )
-          )
+          max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (dashgen:dcgm_gpu:info)
           and on (cluster, UUID, uuid) (
             max by (cluster, UUID, uuid) (dashgen:dcgm_xid:fatal) > 0
             or (
@@ -637,8 +642,17 @@ spec:
             )
           )
         )
-        # One series that shows that this rule runs.
-        or on (cluster, UUID, uuid) group by (cluster) (dashgen:dcgm_gpu:info)
+        or on (cluster, UUID, uuid) (
+          # After a restart this may run before the list of devices is made again.
+          (
+            max by (cluster, UUID, uuid, pci_bus_id, node, device, model) (
+              last_over_time(dashgen:dcgm_gpu:suspect{node!=""}[15m])
+            )
+            unless on (cluster) dashgen:dcgm_gpu:node_last_seen
+          )
+          # One series that shows that this rule runs.
+          or on (cluster, UUID, uuid) group by (cluster) (dashgen:dcgm_gpu:info{device="0"})
+        )
     - alert: GPUXidFatal
       expr: |-
         (max by (cluster, UUID, uuid, xid) (dashgen:dcgm_xid:fatal) > 0)
@@ -1037,6 +1051,8 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURowRemapFailure', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-dcgm-4
+    rules:
     - alert: GPURemappedRowsExhausted
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:remapped_rows >= 512)
@@ -1061,8 +1077,6 @@ spec:
           printf "min(ALERTS_FOR_STATE{alertname='GPURemappedRowsExhausted', cluster=%q, node=%q, device=%q} or
           vector(time())) - 3600" $labels.cluster $labels.node $labels.device | query
           }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-dcgm-4
-    rules:
     - alert: GPUMemoryRepairPending
       expr: |-
         max by (cluster, UUID, uuid) (dashgen:dcgm_gpu:repair_pending)

@@ -28,18 +28,14 @@ spec:
           )
           * on (cluster, namespace, pod) group_left (kubernetes_node) topk by (cluster, namespace, pod) (1,
             max by (cluster, namespace, pod, kubernetes_node) (
-              label_replace(
-                max by (cluster, namespace, pod, node) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
-                      kube_pod_info{created_by_kind="DaemonSet"}
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+              label_replace(label_replace(label_join(label_replace(label_join(
+                max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
+                  kube_pod_info{created_by_kind="DaemonSet"}
                 ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
                 "kubernetes_node", "$1", "node", "(.*)"
               )
             )
@@ -81,18 +77,14 @@ spec:
           )
           * on (cluster, namespace, pod) group_left (kubernetes_node) topk by (cluster, namespace, pod) (1,
             max by (cluster, namespace, pod, kubernetes_node) (
-              label_replace(
-                max by (cluster, namespace, pod, node) (
-                  label_replace(label_join(label_replace(label_join(
-                    max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
-                      kube_pod_info{created_by_kind="DaemonSet"}
-                    ),
-                    "all_namespace", "\t", "namespace", "exported_namespace"),
-                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
-                    "all_pod", "\t", "pod", "exported_pod"),
-                    "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"
-                  )
+              label_replace(label_replace(label_join(label_replace(label_join(
+                max by (cluster, namespace, exported_namespace, pod, exported_pod, node) (
+                  kube_pod_info{created_by_kind="DaemonSet"}
                 ),
+                "all_namespace", "\t", "namespace", "exported_namespace"),
+                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
+                "all_pod", "\t", "pod", "exported_pod"),
+                "pod", "$1", "all_pod", "(?:.*\t)?([^\t]+)\t*|\t*"),
                 "kubernetes_node", "$1", "node", "(.*)"
               )
             )
@@ -813,18 +805,13 @@ spec:
       expr: |-
         # How busy each GPU of a Slurm node is, with the job's `id` where the exporter names it.
         max by (cluster, node, device, id, user) (
-          label_replace(label_replace(
-            max by (cluster, hostname, gpu_id, id, user) (
-              label_replace(label_replace(
-                max by (cluster, hostname, gpu_id, job_id, job_user) (
-                  gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
-                  or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"}
-                  <= 100
-                ),
-                "id", "$1", "job_id", "(.*)"),
-                "user", "$1", "job_user", "(.*)"
-              )
+          label_replace(label_replace(label_replace(label_replace(
+            max by (cluster, hostname, gpu_id, job_id, job_user) (
+              gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
+              or amd_gpu_gfx_activity{hostname!="", gpu_id!="", gpu_compute_partition_type!~"dpx|tpx|qpx|cpx"} <= 100
             ),
+            "id", "$1", "job_id", "(.*)"),
+            "user", "$1", "job_user", "(.*)"),
             "node", "$1", "hostname", "(.*)"),
             "device", "$1", "gpu_id", "(.*)"
           )
@@ -1482,16 +1469,12 @@ spec:
       expr: |-
         # Each node's driver.
         max by (cluster, node, driver) (
-          label_replace(label_replace(
-            group by (cluster, node, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
-              label_replace(label_replace(
-                group by (cluster, Hostname, hostname, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
-                  {__name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ", gpu=~"0|1"}
-                ),
-                "node", "$1", "Hostname", "(.*)"),
-                "node", "$1", "hostname", "(.+)"
-              )
+          label_replace(label_replace(label_replace(label_replace(
+            group by (cluster, Hostname, hostname, DCGM_FI_DRIVER_VERSION, DCGM_FI_SYSTEM_DRIVER_VERSION) (
+              {__name__=~"DCGM_FI_DEV_SM_CLOCK|DCGM_FI_DEV_SM_CLOCK_HERTZ", gpu=~"0|1"}
             ),
+            "node", "$1", "Hostname", "(.*)"),
+            "node", "$1", "hostname", "(.+)"),
             "driver", "$1", "DCGM_FI_DRIVER_VERSION", "(.*)"),
             "driver", "$1", "DCGM_FI_SYSTEM_DRIVER_VERSION", "(.+)"
           )

@@ -385,6 +385,8 @@ spec:
           )
         )
         or max by (cluster, device_uuid) (hami_gpu_memory_allocated_bytes)
+  - name: dashgen-hami-2
+    rules:
     - record: dashgen:hami_device:last_seen
       expr: |-
         # When each device last reported.
@@ -394,6 +396,28 @@ spec:
             max by (cluster, device_uuid, node, device, model) (last_over_time(dashgen:hami_device:last_seen[30m]))
             > time() - 90000
         )
+    - record: dashgen:hami_device:node_last_seen
+      expr: |-
+        # When each node last reported.
+        max by (cluster, node) (dashgen:hami_device:last_seen)
+    - record: dashgen:hami_device:watched_since
+      expr: |-
+        # Since when these rules have seen devices in each cluster.
+        (
+          max by (cluster) (dashgen:hami_device:node_last_seen) * 0
+          + max by (cluster) (min_over_time(dashgen:hami_device:watched_since[30m]))
+        )
+        or max by (cluster) (dashgen:hami_device:node_last_seen) * 0 + time()
+    - record: dashgen:hami_device:arrived
+      expr: |-
+        # When each device joined its node, if that was within 25h.
+        max by (cluster, device_uuid, node, device) (min_over_time(dashgen:hami_device:arrived[30m])) > time() - 90000
+        or on (cluster, device_uuid, node) (
+          max by (cluster, device_uuid, node, device) (dashgen:hami_device:seen)
+          unless on (cluster, device_uuid, node) last_over_time(dashgen:hami_device:last_seen[30m] offset 2m)
+          # At first, none is newer than another.
+          and on (cluster) max by (cluster) (dashgen:hami_device:watched_since) <= time() - 120
+        ) * 0 + time()
     - record: dashgen:hami_node:unregistered
       expr: |-
         # GPUs of nodes that the scheduler does not list.
@@ -435,12 +459,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='HAMiNodeUnregistered', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-hami-2
-    rules:
-    - record: dashgen:hami_device:node_last_seen
-      expr: |-
-        # When each node last reported.
-        max by (cluster, node) (dashgen:hami_device:last_seen)
     - record: dashgen:hami_device:node_seen
       expr: |-
         # When each node last reported, unless it has left the fleet.
@@ -450,31 +468,28 @@ spec:
         # Devices that their node's last report lacked.
         max by (cluster, device_uuid, node, device, model) (dashgen:hami_device:last_seen)
         < on (cluster, node) group_left () max by (cluster, node) (dashgen:hami_device:node_seen)
-    - record: dashgen:hami_device:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, device_uuid, node, device) (dashgen:hami_device:last_seen) * 0
-          + on (cluster, device_uuid, node) group_left ()
-            max by (cluster, device_uuid, node) (min_over_time(dashgen:hami_device:first_seen[30m]))
-        )
-        or on (cluster, device_uuid, node)
-          max by (cluster, device_uuid, node, device) (dashgen:hami_device:last_seen) * 0 + time()
     - record: dashgen:hami_device:replaced
       expr: |-
         # Missing devices that other hardware has replaced.
         # No device that reports now was there with it.
         max by (cluster, device_uuid) (
-          max by (cluster, device_uuid, node) (dashgen:hami_device:missing)
-          < on (cluster, node) group_left () min by (cluster, node) (
-            max by (cluster, device_uuid, node) (dashgen:hami_device:first_seen)
+          (
+            max by (cluster, device_uuid, node) (dashgen:hami_device:missing)
+            < on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, device_uuid, node) (dashgen:hami_device:arrived)
+              unless on (cluster, device_uuid) dashgen:hami_device:missing
+            )
+          )
+          unless on (cluster, node) (
+            dashgen:hami_device:last_seen
+            unless on (cluster, device_uuid, node) dashgen:hami_device:arrived
             unless on (cluster, device_uuid) dashgen:hami_device:missing
           )
         )
         # A newer device has taken its place.
         or max by (cluster, device_uuid) (
           max by (cluster, device_uuid, node, device) (dashgen:hami_device:missing)
-          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:hami_device:first_seen)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:hami_device:arrived)
         )
     - record: dashgen:hami_device:info
       expr: |-
@@ -705,6 +720,8 @@ spec:
             )
           ) > 0
         )
+  - name: dashgen-hami-3
+    rules:
     - alert: HAMiQuotaNearlyFull
       expr: max by (cluster, namespace, quota_name) (last_over_time(dashgen:hami_quota:share[15m]) > 0.9) <= 1
       for: "15m"
@@ -798,8 +815,6 @@ spec:
             )
           )
         ) > 0.95
-  - name: dashgen-hami-3
-    rules:
     - record: dashgen:hami_container:near_cap
       expr: |-
         # Containers close to their memory cap. They stay while their monitor is silent.

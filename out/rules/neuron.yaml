@@ -109,15 +109,13 @@ spec:
             group by (cluster, node, device, instance_id, namespace, pod_name) (
               max by (cluster, node, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
                 label_replace(
-                  max by (cluster, instance, neuroncore, runtime_tag, namespace, pod_name, instance_id) (
-                    label_replace(label_join(
-                      max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name,
-                          instance_id) (
-                        neuroncore_utilization_ratio{pod_name!~"|None"}
-                      ),
-                      "all_namespace", "\t", "namespace", "exported_namespace"),
-                      "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-                    )
+                  label_replace(label_join(
+                    max by (cluster, instance, neuroncore, runtime_tag, namespace, exported_namespace, pod_name,
+                        instance_id) (
+                      neuroncore_utilization_ratio{pod_name!~"|None"}
+                    ),
+                    "all_namespace", "\t", "namespace", "exported_namespace"),
+                    "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
                   )
                   and on (cluster, instance, neuroncore, runtime_tag)
                     max by (cluster, instance, neuroncore, runtime_tag) (
@@ -149,6 +147,26 @@ spec:
       expr: |-
         # When each node last reported.
         max by (cluster, node) (dashgen:neuron_device:last_seen)
+    - record: dashgen:neuron_device:watched_since
+      expr: |-
+        # Since when these rules have seen devices in each cluster.
+        (
+          max by (cluster) (dashgen:neuron_device:node_last_seen) * 0
+          + max by (cluster) (min_over_time(dashgen:neuron_device:watched_since[30m]))
+        )
+        or max by (cluster) (dashgen:neuron_device:node_last_seen) * 0 + time()
+    - record: dashgen:neuron_device:arrived
+      expr: |-
+        # When each device joined its node, if that was within 25h.
+        max by (cluster, node, device, instance_id) (min_over_time(dashgen:neuron_device:arrived[30m]))
+        > time() - 90000
+        or (
+          max by (cluster, node, device, instance_id) (dashgen:neuron_device:seen)
+          unless on (cluster, node, device, instance_id)
+            last_over_time(dashgen:neuron_device:last_seen[30m] offset 2m)
+          # At first, none is newer than another.
+          and on (cluster) max by (cluster) (dashgen:neuron_device:watched_since) <= time() - 120
+        ) * 0 + time()
     - record: dashgen:neuron_exporter:last_served
       expr: |-
         # When each target last served metrics.
@@ -251,29 +269,28 @@ spec:
         # Devices that their node's last report lacked.
         max by (cluster, node, device, instance_id, model) (dashgen:neuron_device:last_seen)
         < on (cluster, node) group_left () max by (cluster, node) (dashgen:neuron_device:node_seen)
-    - record: dashgen:neuron_device:first_seen
-      expr: |-
-        # Since when each device has been on its node.
-        (
-          max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0
-          + max by (cluster, node, device, instance_id) (min_over_time(dashgen:neuron_device:first_seen[30m]))
-        )
-        or max by (cluster, node, device, instance_id) (dashgen:neuron_device:last_seen) * 0 + time()
     - record: dashgen:neuron_device:replaced
       expr: |-
         # Missing devices that other hardware has replaced.
         # No device that reports now was there with it.
         (
-          max by (cluster, node, device, instance_id) (dashgen:neuron_device:missing)
-          < on (cluster, node) group_left () min by (cluster, node) (
-            max by (cluster, node, device, instance_id) (dashgen:neuron_device:first_seen)
+          (
+            max by (cluster, node, device, instance_id) (dashgen:neuron_device:missing)
+            < on (cluster, node) group_left () min by (cluster, node) (
+              max by (cluster, node, device, instance_id) (dashgen:neuron_device:arrived)
+              unless on (cluster, node, device, instance_id) dashgen:neuron_device:missing
+            )
+          )
+          unless on (cluster, node) (
+            dashgen:neuron_device:last_seen
+            unless on (cluster, node, device, instance_id) dashgen:neuron_device:arrived
             unless on (cluster, node, device, instance_id) dashgen:neuron_device:missing
           )
         )
         # A newer device has taken its place.
         or (
           max by (cluster, node, device, instance_id) (dashgen:neuron_device:missing)
-          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:neuron_device:first_seen)
+          < on (cluster, node, device) group_left () max by (cluster, node, device) (dashgen:neuron_device:arrived)
         )
     - record: dashgen:neuron_device:info
       expr: |-
@@ -342,33 +359,33 @@ spec:
         # New hardware errors.
         max by (cluster, node, instance_id, model) (
           label_replace(
-            max by (cluster, node, instance_id, instance_type) (
+            max by (cluster, node, instance_id, runtime_tag, instance_type) (
+              label_replace(
+                max by (cluster, instance, instance_id, runtime_tag, instance_type) (
+                  increase(execution_errors_total{error_type="hardware"}[20m]) > 0
+                  and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
+                ),
+                "node", "$1", "instance", "(.*)"
+              )
+            )
+            or on (cluster, node, instance_id, runtime_tag) (
               max by (cluster, node, instance_id, runtime_tag, instance_type) (
                 label_replace(
                   max by (cluster, instance, instance_id, runtime_tag, instance_type) (
-                    increase(execution_errors_total{error_type="hardware"}[20m]) > 0
+                    max_over_time(execution_errors_total{error_type="hardware"}[20m]) > 0
                     and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
                   ),
                   "node", "$1", "instance", "(.*)"
                 )
               )
-              or on (cluster, node, instance_id, runtime_tag) (
-                max by (cluster, node, instance_id, runtime_tag, instance_type) (
-                  label_replace(
-                    max by (cluster, instance, instance_id, runtime_tag, instance_type) (
-                      max_over_time(execution_errors_total{error_type="hardware"}[20m]) > 0
-                      and on (cluster, job, instance) present_over_time(neuron_hardware_info[20m])
-                    ),
-                    "node", "$1", "instance", "(.*)"
-                  )
-                )
-                unless on (cluster, node, instance_id, runtime_tag)
-                  last_over_time(dashgen:neuron_runtime:last_failed[30m] offset 20m)
-              )
+              unless on (cluster, node, instance_id, runtime_tag)
+                last_over_time(dashgen:neuron_runtime:last_failed[30m] offset 20m)
             ),
             "model", "$1", "instance_type", "(.*)"
           )
         )
+  - name: dashgen-neuron-2
+    rules:
     - alert: NeuronHardwareError
       expr: |-
         max by (cluster, node, instance_id, model) (dashgen:neuron_node:hardware_errors)
@@ -394,8 +411,6 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronHardwareError', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
-  - name: dashgen-neuron-2
-    rules:
     - record: dashgen:neuron_node:corrected_ecc
       expr: |-
         # Corrected errors in 20 minutes, at the present rate.
@@ -791,22 +806,16 @@ spec:
         # The 99th percentile of runtimes that are executing.
         max by (cluster, node, runtime_tag, model) (
           label_replace(
-            max by (cluster, node, runtime_tag, instance_type) (
-              label_replace(
-                max by (cluster, instance, runtime_tag, instance_type) (
-                  (
-                    (
-                      inference_latency_seconds{percentile="p99"}
-                      and on (cluster, job, instance) neuron_hardware_info
-                    )
-                    or (
-                      execution_latency_seconds{percentile="p99"}
-                      and on (cluster, job, instance) neuron_hardware_info
-                    )
-                  ) > 1
-                ),
-                "node", "$1", "instance", "(.*)"
-              )
+            label_replace(
+              max by (cluster, instance, runtime_tag, instance_type) (
+                (
+                  (inference_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info)
+                  or (
+                    execution_latency_seconds{percentile="p99"} and on (cluster, job, instance) neuron_hardware_info
+                  )
+                ) > 1
+              ),
+              "node", "$1", "instance", "(.*)"
             )
             and on (cluster, node, runtime_tag) dashgen:neuron_runtime:executions,
             "model", "$1", "instance_type", "(.*)"
@@ -848,20 +857,18 @@ spec:
           {{- if and $externalLabels.cluster (not $labels.cluster) }}&var-cluster={{ end -}} &to=now&from={{ range
           printf "min(ALERTS_FOR_STATE{alertname='NeuronLatencyHigh', cluster=%q, node=%q} or vector(time())) - 3600"
           $labels.cluster $labels.node | query }}{{ printf "%.0f000" .Value }}{{ end }}
+  - name: dashgen-neuron-3
+    rules:
     - record: dashgen:neuron_node:cpu_bound
       expr: |-
         # The CPU use of runtimes that are executing.
         max by (cluster, node, runtime_tag, model) (
           label_replace(
-            max by (cluster, node, runtime_tag, instance_type) (
-              label_replace(
-                sum by (cluster, instance, runtime_tag, instance_type) (
-                  max by (cluster, instance, runtime_tag, usage_type, instance_type) (
-                    neuron_runtime_vcpu_usage_ratio
-                  )
-                ) > 0.7,
-                "node", "$1", "instance", "(.*)"
-              )
+            label_replace(
+              sum by (cluster, instance, runtime_tag, instance_type) (
+                max by (cluster, instance, runtime_tag, usage_type, instance_type) (neuron_runtime_vcpu_usage_ratio)
+              ) > 0.7,
+              "node", "$1", "instance", "(.*)"
             )
             and on (cluster, node, runtime_tag) dashgen:neuron_runtime:executions,
             "model", "$1", "instance_type", "(.*)"
@@ -878,8 +885,6 @@ spec:
             "node", "$1", "instance", "(.*)"
           )
         ) - Inf
-  - name: dashgen-neuron-3
-    rules:
     - alert: NeuronRuntimeCPUHigh
       expr: max by (cluster, node, runtime_tag, model) (last_over_time(dashgen:neuron_node:cpu_bound[15m]) > -Inf)
       for: "15m"
@@ -978,16 +983,12 @@ spec:
       expr: |-
         # The pods that have a runtime on each node.
         max by (cluster, namespace, pod, node) (
-          label_replace(label_replace(
-            group by (cluster, namespace, pod_name, instance) (
-              label_replace(label_join(
-                group by (cluster, namespace, exported_namespace, pod_name, instance) (
-                  neuron_runtime_memory_used_bytes{pod_name!~"|None"}
-                ),
-                "all_namespace", "\t", "namespace", "exported_namespace"),
-                "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"
-              )
+          label_replace(label_replace(label_replace(label_join(
+            group by (cluster, namespace, exported_namespace, pod_name, instance) (
+              neuron_runtime_memory_used_bytes{pod_name!~"|None"}
             ),
+            "all_namespace", "\t", "namespace", "exported_namespace"),
+            "namespace", "$1", "all_namespace", "(?:.*\t)?([^\t]+)\t*|\t*"),
             "pod", "$1", "pod_name", "(.*)"),
             "node", "$1", "instance", "(.*)"
           )

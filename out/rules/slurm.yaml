@@ -16,7 +16,7 @@ spec:
       expr: |-
         # When Slurm last listed each node.
         topk by (cluster, namespace, node) (1,
-          group by (cluster, namespace, node) (
+          max by (cluster, namespace, node) (
             label_replace(label_join(
               group by (cluster, namespace, node, exported_node) (
                 (slurm_node_state > 0 and on (cluster, job, instance) slurm_scheduler_dbd_queue)

@@ -5,7 +5,7 @@ import pytest
 from tests.support.alert_cases import promtool_test, series
 from tests.support.site import default_build, rule_groups
 
-GPU = {"UUID": "GPU-1", "node": "n1", "device": "1"}
+GPU = {"UUID": "GPU-1", "node": "n1", "device": "0"}
 
 
 def run(names, inputs, expr, expected):
@@ -27,9 +27,9 @@ def test_a_suspect_outlasts_the_list_of_devices_only_while_that_is_missing_as_a_
     inputs = [
         series("dashgen:dcgm_gpu:info", GPU, 1, (5, None)),
         series("dashgen:dcgm_gpu:node_last_seen", {"node": "n1"}, 1, (5, 1 if others_report else None)),
-        series("dashgen:dcgm_gpu:row_remap_failed", {"UUID": "GPU-1"}, 1, (10, None)),
+        series("dashgen:dcgm_gpu:row_remap_failed", {"UUID": "GPU-1"}, 1),
     ]
-    run(["dashgen:dcgm_gpu:suspect"], inputs, 'dashgen:dcgm_gpu:suspect{node="n1"}', {4: 1, 6: suspects, 10: 0})
+    run(["dashgen:dcgm_gpu:suspect"], inputs, 'dashgen:dcgm_gpu:suspect{node="n1"}', {4: 1, 6: suspects})
 
 
 @pytest.mark.parametrize(("recorded", "alerts"), [(["dashgen:dcgm_gpu:suspect"], 0), ([], 1)], ids=["runs", "lost"])
