@@ -23,7 +23,7 @@ SMALL_FLEET = 128  # enough for counts of samples, which grow in proportion
 OVERVIEWS = ("dcgm", "fleet")
 # Each with the most time that it may take, over that of opening NVIDIA's dashboard.
 PAGES = dict.fromkeys(OVERVIEWS, 0.8) | dict.fromkeys(
-    ("dcgm-health", "dcgm-workloads", "dcgm-node", "efficiency", "job", "reliability"), 1.0
+    ("dcgm-health", "dcgm-workloads", "dcgm-node", "efficiency", "usage", "reliability", "job"), 1.0
 )
 RULE_FILES = {"dcgm": 1.2, "fleet": 1.0}
 PEER = SHARED / "peers" / "nvidia-12239.json"

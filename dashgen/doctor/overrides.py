@@ -11,7 +11,7 @@ from dashgen.doctor.queries import AlertOrPanel
 from dashgen.dsl.site import AlertSettings
 from dashgen.dsl.suggest import nearest
 
-# Such as nvidia_com_gpu, which stands for the model where only Kubernetes knows of a pod.
+# A resource's name, which stands for the model where only Kubernetes knows of a pod.
 _RESOURCE = re.compile(r"[a-z_]+_com_\w+")
 
 

@@ -80,7 +80,7 @@ def fleet_with(exporter, kind):
 def in_cluster(fleet, cluster, disturbance):
     scrapes = (replace(each.scrape, labels={**each.scrape.labels, "cluster": cluster}) for each in fleet.targets)
     targets = tuple(replace(each, scrape=scrape) for each, scrape in zip(fleet.targets, scrapes, strict=True))
-    return DisturbedFleet(targets, fleet.end, fleet.span, fleet.step, fleet.faults, disturbance)
+    return DisturbedFleet(targets, fleet.end, fleet.span, fleet.step, fleet.faults, disturbance=disturbance)
 
 
 @cache
