@@ -83,7 +83,8 @@ def test_two_replicas_record_the_same_devices():
 
 
 def test_victoria_metrics(tmp_path):
-    fleet, documents = showcase(), default_build()
+    # A fixed time, since the two servers differ on a rare event at the very edge of a window.
+    fleet, documents = showcase(end=1_728_043_200), default_build()
     with prometheus(fleet) as server, victoria_metrics(tmp_path, server) as victoria:
         backfill(victoria.url, fleet)
         victoria.flush()

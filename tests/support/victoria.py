@@ -24,7 +24,7 @@ def victoria_metrics(folder, like, more_flags=()):
     """An empty server that is queried at the same times as the Prometheus `like`."""
     address = f"{LOOPBACK}:{free_port()}"
     flags = [f"-storageDataPath={folder}", f"-httpListenAddr={address}", "-loggerLevel=ERROR"]
-    flags += ["-search.disableCache", "-search.latencyOffset=0s"]
+    flags += ["-search.disableCache", "-retentionPeriod=100y", "-search.latencyOffset=0s"]
     process = subprocess.Popen(["victoria-metrics", *flags, *more_flags])
     try:
         _wait(f"http://{address}/health")
