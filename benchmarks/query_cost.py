@@ -18,7 +18,7 @@ from tests.support.prometheus import Prometheus, prometheus
 from tests.support.shared import ABSENT, ROOT, SHARED
 from tests.support.site import build, dashboard, default_build, shown
 
-ROUNDS = 3
+ROUNDS = 5
 SMALL_FLEET = 128  # enough for counts of samples, which grow in proportion
 OVERVIEWS = ("dcgm", "fleet")
 # Each with the most time that it may take, over that of opening NVIDIA's dashboard.
