@@ -42,9 +42,9 @@ def mappings(states: States | Callable[[Site], States], site: Site) -> list[Json
     return [{"type": "value", "options": options}] if options else []
 
 
-def override(name: str, properties: Json) -> Json:
+def override(fields: str | Json, properties: Json, matcher: str = "byName") -> Json:
     listed = [{"id": key, "value": value} for key, value in properties.items() if value != []]
-    return {"matcher": {"id": "byName", "options": name}, "properties": listed}
+    return {"matcher": {"id": matcher, "options": fields}, "properties": listed}
 
 
 def described(panel: Panel, site: Site, reads_rules: bool) -> str:

@@ -83,7 +83,7 @@ def _fixed(color: str) -> Json:
 
 
 def _of_query(index: int, properties: Json) -> Json:
-    return {**override("", properties), "matcher": {"id": "byFrameRefID", "options": grafana.ref_id(index)}}
+    return override(grafana.ref_id(index), properties, "byFrameRefID")
 
 
 def _graph_parts(panel: Graph, page: Page) -> tuple[list[PanelQuery], Json]:

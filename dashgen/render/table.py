@@ -1,5 +1,7 @@
 """Tables: one instant query a column, merged on their labels."""
 
+from collections.abc import Iterator
+
 from dashgen.dsl.document import Json
 from dashgen.dsl.lowered import CLUSTER
 from dashgen.dsl.panel import Column, LabelColumn, Table
@@ -17,7 +19,6 @@ LINK_PAGE = "link_page"
 LINK_WORKLOAD = "link_workload"
 _BY_CATALOG = "{catalog}-node"
 _SOURCE_AND_TIME = "${datasource:queryparam}&${__url_time_range}"
-_HIDDEN = {"custom.hidden": True}
 
 
 def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
@@ -57,12 +58,7 @@ def table_parts(table: Table, page: Page) -> tuple[list[PanelQuery], Json]:
         "renameByName": titles,
     }
     overrides = [override(column.title, _cells(column, page)) for column in table.columns if not column.hidden]
-    overrides += [override(name, _HIDDEN) for name in hidden]
-    if shown:  # or each empty cell would show the text that is meant for an empty table
-        overrides.append({**override("", {"noValue": "-"}), "matcher": {"id": "byType", "options": "string"}})
-    for column in shown:
-        if properties := _label_cells(column, links.get(column.label), page):
-            overrides.append(override(_title(column), properties))
+    overrides += _label_overrides(shown, hidden, links, page)
     order = _order(table, next(iter(values)), names)
     # The transformation sorts text, with 10 before 2. The table's own sort knows better in later Grafanas.
     natural = [{"displayName": titles["device"], "desc": False}] if order["field"] == "device" else []
@@ -120,12 +116,28 @@ def _cells(column: Column, page: Page) -> Json:
     return properties | ({"custom.width": column.width} if column.width else {})
 
 
-def _label_cells(column: LabelColumn, link: Json | None, page: Page) -> Json:
+def _label_overrides(
+    shown: list[LabelColumn], hidden: list[str], links: dict[str, Json | None], page: Page
+) -> Iterator[Json]:
+    if hidden:
+        yield override({"mode": "include", "names": hidden}, {"custom.hidden": True}, "byNames")
+    if shown:  # or each empty cell would show the text that is meant for an empty table
+        yield override("string", {"noValue": "-"}, "byType")
+    for column in shown:
+        if properties := _label_cells(column, page):
+            yield override(_title(column), properties)
+        if link := links.get(column.label):
+            # A column that no row fills is missing, and an override that matches nothing reads as a misspelling.
+            names = [_title(column), *(name for name in hidden if name == LINK_CLUSTER)]
+            yield override({"mode": "include", "names": names}, {"links": [link]}, "byNames")
+
+
+def _label_cells(column: LabelColumn, page: Page) -> Json:
     properties: Json = {"custom.width": column.width} if column.width else {}
     if column.states:
         properties |= {"mappings": mappings(column.states, page.site), "custom.cellOptions": {"type": "color-text"}}
         properties["color"] = {"mode": "fixed", "fixedColor": NEUTRAL}
-    return properties | ({"links": [link]} if link else {})
+    return properties
 
 
 def _runbook_link(page: Page) -> Json | None:

@@ -122,3 +122,12 @@ def test_no_override_names_the_column_of_amds_optional_card_series(page):
     text = json.dumps(dashboard(default_build(), page))
     assert '"card_series": "Name"' in text
     assert '"options": "Name"' not in text
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.uid)
+def test_a_tables_links_and_hidden_fields_match_something_when_no_row_has_a_pod_or_a_node(page):
+    for table in (each for each, _ in panels(page.model) if each["type"] == "table"):
+        for override in table["fieldConfig"]["overrides"]:
+            if {"links", "custom.hidden"} & {setting["id"] for setting in override["properties"]}:
+                assert "link_cluster" in override["matcher"]["options"]["names"]
+                assert '"link_cluster", "All"' in table["targets"][0]["expr"]  # which gives it to every row
