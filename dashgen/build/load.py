@@ -70,7 +70,7 @@ def with_built_ins(own: Sequence[Extension]) -> tuple[Extension, ...]:
 
 def _check_signals(catalog: Catalog, project: Project) -> None:
     """Checks a user's signals alone, or a mistake in one would be reported at every built-in panel that draws it."""
-    from dashgen.checks.run import check_build
+    from dashgen.checks.build import check_build
     from dashgen.render.dashboard import render_dashboard
 
     if not (signals := catalog.signals):

@@ -1,10 +1,12 @@
-"""The build as a pure function: render, then check. Nothing that fails a check leaves here."""
+"""The build: render, and check. Nothing that fails a check leaves here."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
+from dashgen.build.checker import Checker
 from dashgen.build.load import Project
-from dashgen.checks.run import check_build
+from dashgen.build.outputs import Rendered, render_outputs
 from dashgen.dsl.document import Documents, RuleDocument
 from dashgen.dsl.errors import DashgenError
 from dashgen.dsl.fleet import Fleet
@@ -12,13 +14,13 @@ from dashgen.dsl.lowered import Context
 from dashgen.expr.tree import metric_names
 from dashgen.render.dashboard import render_dashboard
 from dashgen.render.recording import render_recording
-from dashgen.render.rules import render_rules
+from dashgen.render.rules import RuleRenderer
 from dashgen.render.runbook import render_runbook
 
 MAX_FINDINGS_SHOWN = 20
 
 
-def render_documents(project: Project) -> Documents:
+def render_documents(project: Project, checker: Checker | None = None) -> Documents:
     site = project.site
     not_hardware = {
         catalog.name: [alert.name for alert in project.alerts if alert.catalog == catalog.name and not alert.hardware]
@@ -32,13 +34,21 @@ def render_documents(project: Project) -> Documents:
         due_times=project.due_times,
     )
     by_name = {dashboard.name: dashboard for dashboard in project.dashboards}
-    dashboards = tuple(render_dashboard(dashboard, by_name, context) for dashboard in project.dashboards)
+    renderer = RuleRenderer(context)
+    dashboards = []
+    for dashboard in project.dashboards:
+        dashboards.append(render_dashboard(dashboard, by_name, context))
+        helpers = renderer.preview()
+        if checker:
+            checker.add_dashboard(dashboards[-1], helpers)
     recording = [render_recording(Fleet(project.running), context)] if site.recording_rules else []
     rules = (
-        *render_rules(project.alerts, by_name, context, project.running),
+        *renderer.files(project.alerts, by_name, project.running),
         *(each for each in recording if each.groups),
     )
-    return Documents(dashboards, rules, _runbooks(project, rules))
+    if checker:
+        checker.end_with(rules)
+    return Documents(tuple(dashboards), rules, _runbooks(project, rules))
 
 
 def _runbooks(project: Project, documents: Sequence[RuleDocument]) -> dict[str, str]:
@@ -63,10 +73,27 @@ def _runbooks(project: Project, documents: Sequence[RuleDocument]) -> dict[str, 
 
 
 def checked_documents(project: Project) -> Documents:
-    documents = render_documents(project)
-    findings = check_build(documents, project.catalogs, project.site)
+    checker = Checker(project)
+    documents = render_documents(project, checker)
+    return replace(documents, warnings=_warnings_unless_failed(checker))
+
+
+def checked_outputs(project: Project) -> tuple[Rendered, tuple[str, ...]]:
+    """The files of the site's outputs, and the checks' warnings."""
+    with closing(Checker(project)) as checker:
+        checker.start_second_process()
+        documents = render_documents(project, checker)
+        try:
+            rendered = render_outputs(documents, project)
+        finally:  # what cannot be written as JSON fails a check too, and that error says where it was declared
+            warnings = _warnings_unless_failed(checker)
+    return rendered, warnings
+
+
+def _warnings_unless_failed(checker: Checker) -> tuple[str, ...]:
+    findings = checker.findings()
     if errors := [finding for finding in findings if finding.level == "error"]:
         more = [f"... and {len(errors) - MAX_FINDINGS_SHOWN} more"] if len(errors) > MAX_FINDINGS_SHOWN else []
         heading = f"the checks found {len(errors)} error(s), so nothing was written"
         raise DashgenError("\n\n".join([heading, *map(str, errors[:MAX_FINDINGS_SHOWN]), *more]))
-    return replace(documents, warnings=tuple(map(str, findings)))
+    return tuple(map(str, findings))

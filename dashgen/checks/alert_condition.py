@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.analysis import QueryFacts
 from dashgen.checks.check import Check
-from dashgen.checks.context import CheckContext, QueryFacts, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.dsl.exporter import TARGET_LABELS
 from dashgen.expr.tree import Binary, Call, Expr, Selector, children

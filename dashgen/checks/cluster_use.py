@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 
-from dashgen.checks.context import CheckContext, QueryFacts
+from dashgen.checks.analysis import QueryFacts
+from dashgen.checks.context import CheckContext
 from dashgen.checks.label_uses import label_uses
 from dashgen.checks.pieces import DocumentQuery, variables_of
 from dashgen.checks.shapes import text

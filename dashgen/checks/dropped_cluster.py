@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.analysis import QueryFacts
 from dashgen.checks.check import Check
 from dashgen.checks.cluster_use import cluster_labels_by_document, reads_one_cluster
-from dashgen.checks.context import CheckContext, QueryFacts, problem
+from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.pieces import DocumentQuery
 from dashgen.expr.tree import Expr

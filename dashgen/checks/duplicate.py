@@ -19,9 +19,8 @@ def _run(context: CheckContext) -> Iterator[Problem]:
         claims += _dashboard_claims(dashboard, panels, context.linting)
     for document in context.documents.rules:
         claims += _rule_claims(document, context.linting)
-    first: dict[Hashable, Where] = {}
     for key, where, what in claims:
-        if (earlier := first.setdefault(key, where)) is not where:
+        if (earlier := context.taken.setdefault(key, where)) is not where:
             is_exact = not context.linting or earlier.place == ("dashboard",)
             also = f", first at {earlier.declared.origin}" if earlier.declared and is_exact else ""
             yield Problem(where, f"{what} is used twice{also}", "rename or remove one of the two")
@@ -44,7 +43,7 @@ def _dashboard_claims(document: DashboardDocument, panels: list[DocumentPanel], 
             yield (here, panel.row, text(panel.model, "type"), panel.model["title"]), panel.where, "the title"
         for target in mappings(panel.model, "targets"):
             if reference := text(target, "refId"):
-                yield (id(panel), reference), panel.where.at(target, "refId"), f"the refId {reference[:80]}"
+                yield (panel, reference), panel.where.at(target, "refId"), f"the refId {reference[:80]}"
 
 
 def _rule_claims(document: RuleDocument, linting: bool) -> Iterator[_Claim]:

@@ -32,6 +32,7 @@ def _with_exported(names: frozenset[str]) -> LabelSet:
 class Knowledge:
     def __init__(self, catalogs: Sequence[Catalog], site: Site) -> None:
         self.site = site
+        self.catalogs = catalogs
         self.exporters = [catalog.exporter for catalog in catalogs]
         self.metrics: dict[str, CataloguedMetric] = {}
         self.recorded: dict[str, list[Recorded]] = {}

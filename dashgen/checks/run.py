@@ -1,7 +1,7 @@
 """The list of checks, and running them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from dashgen.checks import (
     alert_condition,
@@ -27,10 +27,7 @@ from dashgen.checks import (
 from dashgen.checks.check import Check
 from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Finding, Where
-from dashgen.dsl.catalog import Catalog
-from dashgen.dsl.document import Documents
 from dashgen.dsl.origin import Origin
-from dashgen.dsl.site import Site
 
 CHECKS: tuple[Check, ...] = (
     syntax.CHECK,
@@ -57,11 +54,6 @@ CHECKS: tuple[Check, ...] = (
 _IGNORE = re.compile(r"#\s*+dashgen:\s*+ignore[ \t]++([a-z, \t-]++)")
 
 
-def check_build(documents: Documents, catalogs: Sequence[Catalog], site: Site) -> list[Finding]:
-    """`catalogs` is every known catalog, enabled or not."""
-    return run_checks(CheckContext(documents, catalogs, site, linting=False), _declared_origin)
-
-
 def run_checks(context: CheckContext, locate: Callable[[Where], Origin | None]) -> list[Finding]:
     findings: list[Finding] = []
     for check in CHECKS:
@@ -82,7 +74,3 @@ def run_checks(context: CheckContext, locate: Callable[[Where], Origin | None]) 
 def ignored_in(text: str) -> set[str]:
     """The ids after `# dashgen: ignore`."""
     return {name for names in _IGNORE.findall(text) for name in names.replace(",", " ").split()}
-
-
-def _declared_origin(where: Where) -> Origin | None:
-    return where.declared.origin if where.declared else None

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
+import jsonschema
+
 from dashgen.checks.check import Check
 from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem, Where
@@ -63,8 +65,6 @@ def _as_read(value: object, schema: Any) -> Hashable:
 
 @cache
 def _validator(kind: str) -> Any:
-    import jsonschema
-
     def max_bytes(validator: Any, limit: int, instance: Any, schema: Json) -> Iterator[Any]:
         if isinstance(instance, str) and len(instance.encode(errors="replace")) > limit:
             yield jsonschema.ValidationError(f"is longer than {limit} bytes")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashgen.checks.analysis import QueryFacts
 from dashgen.checks.check import Check
-from dashgen.checks.context import CheckContext, QueryFacts
+from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Problem, Where
 from dashgen.checks.grafana_units import SCALES, Scale, describe, unit_for
 from dashgen.checks.label_uses import templates

@@ -20,6 +20,7 @@ class _Verdict(NamedTuple):
 
 def _run(context: CheckContext) -> Iterator[Problem]:
     recorded = {text(query.model, "record") for query in context.queries if query.role == "record"}
+    recorded.update(context.knowledge.recorded)
     lookalikes = {name for exporter in context.knowledge.exporters for name in exporter.lookalikes}
     verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes)
     for query, facts in context.analysed():

@@ -9,8 +9,7 @@ from pathlib import Path
 from dashgen.build import folder, manifest
 from dashgen.build.folder import Change, Plan
 from dashgen.build.load import load
-from dashgen.build.outputs import render_outputs
-from dashgen.build.pipeline import checked_documents
+from dashgen.build.pipeline import checked_outputs
 from dashgen.cli.options import add_config
 
 MAX_DIFF_LINES = 200  # for each file
@@ -33,10 +32,9 @@ def _folder(text: str) -> Path:
 
 def run(args: argparse.Namespace) -> int:
     project = load(args.config)
-    documents = checked_documents(project)
-    for warning in (*project.warnings, *documents.warnings):
+    rendered, warnings = checked_outputs(project)
+    for warning in (*project.warnings, *warnings):
         print(warning, end="\n\n", file=sys.stderr)
-    rendered = render_outputs(documents, project)
     if args.check:
         plan = folder.compare(args.output, rendered.files, project.settings_file)
     else:

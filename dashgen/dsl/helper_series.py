@@ -44,6 +44,15 @@ class Recording:
         digest = "_" + hashlib.sha256(matcher_list(selectors).encode()).hexdigest()[:6] if selectors else ""
         return f"{'_' * prefix[0].isdigit()}{prefix}{digest}:{self.name}"
 
+    def note_in(self, context: Context) -> str:
+        """Notes that the series is read, so that its rule is written, and gives its name at the site."""
+        name = self.name_at(context.site)
+        # A series that reads its own past knows itself as it was before its rule was moved to another file or group.
+        if (other := context.recordings.setdefault(name, self)).definition is not self.definition:
+            reason = f"the helper series {self.name!r} is already declared at {other.origin}. Rename one of them."
+            raise DeclarationError(reason, self.origin)
+        return name
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HelperSeries(Query):
@@ -136,11 +145,7 @@ def _fields_of(query: Query) -> dict[str, Any]:
 
 
 def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
-    name = recording.name_at(context.site)
-    # A series that reads its own past knows itself as it was before its rule was moved to another file or group.
-    if (other := context.recordings.setdefault(name, recording)).definition is not recording.definition:
-        reason = f"the helper series {recording.name!r} is already declared at {other.origin}. Rename one of them."
-        raise DeclarationError(reason, recording.origin)
+    name = recording.note_in(context)
     return Selector((name,), (*matchers, *context.filters_on(recording.shape.labels)))
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from dashgen.checks.analysis import Analyser
 from dashgen.checks.context import CheckContext
 from dashgen.checks.finding import Finding, Where
+from dashgen.checks.knowledge import Knowledge
 from dashgen.checks.run import CHECKS, ignored_in, run_checks
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Documents
@@ -39,7 +41,7 @@ def lint(inputs: Sequence[Input], catalogs: Sequence[Catalog], site: Site, ignor
         line = holder.lines.get(where.key, holder.line) if isinstance(holder, Located) else 1
         return Origin(paths[id(where.document)], line)
 
-    context = CheckContext(Documents(dashboards, rules, {}), catalogs, site, linting=True)
+    context = CheckContext(Documents(dashboards, rules, {}), Analyser(Knowledge(catalogs, site)), linting=True)
     by_path: dict[str, list[tuple[int, Finding]]] = {file.path: [] for file in files}
     for finding in [*(finding for file in files for finding in file.findings), *run_checks(context, locate)]:
         if finding.origin and finding.check not in ignore:

@@ -1,7 +1,7 @@
 """Alerts, and the helper series that they and the panels read, as rule groups."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,37 +30,63 @@ class _Rule(NamedTuple):
     after: str = ""  # the helper series that it follows in the same group
 
 
-def render_rules(
-    alerts: Sequence[Alert], dashboards: Mapping[str, Dashboard], context: Context, catalogs: Sequence[Catalog] = ()
-) -> list[RuleDocument]:
-    """Each helper series stands before the first rule that reads it. Render the panels first, so that theirs count."""
-    context = replace(context, in_rule=True, kept=context.site.keep_labels)
-    for_panels = list(context.recordings)
-    recorded: set[str] = set()
-    across_catalogs: set[str] = set()  # the helper series of fleet.yaml, which those that read them join
-    node_names = {catalog.name: catalog.node_names for catalog in catalogs}
-    inventories = {catalog.name: catalog.inventory for catalog in catalogs}
+class RuleRenderer:
+    def __init__(self, panels: Context) -> None:
+        """`panels` is the context of the dashboards, which notes the helper series that they read."""
+        self._read_by_panels = panels.recordings
+        self._context = replace(panels, in_rule=True, kept=panels.site.keep_labels, recordings={}, cache={})
+        self._rendered: dict[str, _Rule] = {}
+        self._previewed: set[str] = set()
 
-    def helpers(names: Sequence[str]) -> Iterator[_Rule]:
+    def preview(self) -> RuleDocument:
+        """The helper series that panels have read since the last preview, so that their dashboard can be checked."""
+        names = [name for name in self._read_by_panels if name not in self._previewed]
+        self._take_from_panels(names)
+        return _document("preview", {"preview": list(self._helpers(names, self._previewed))})
+
+    def files(
+        self, alerts: Sequence[Alert], dashboards: Mapping[str, Dashboard], catalogs: Sequence[Catalog] = ()
+    ) -> list[RuleDocument]:
+        """Each helper series stands before the first rule that reads it. Render the panels first, so theirs count."""
+        context = self._context
+        self._take_from_panels(self._read_by_panels)
+        recorded: set[str] = set()
+        node_names = {catalog.name: catalog.node_names for catalog in catalogs}
+        inventories = {catalog.name: catalog.inventory for catalog in catalogs}
+        rules: list[_Rule] = []
+        for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):
+            held_by = holders(alert, inventories.get(alert.catalog), context)
+            named = node_name(alert, node_names.get(alert.catalog), context)
+            rule = _alert(alert, named.text, held_by.text, dashboards, context)
+            rules += (*self._helpers([*_names_in(rule), *held_by.reads, *named.reads], recorded), rule)
+        rules += self._helpers(self._read_by_panels, recorded)
+        return [_document(name, _groups(name, own, context.site)) for name, own in _by_file(rules).items()]
+
+    def _take_from_panels(self, names: Iterable[str]) -> None:
         for name in names:
-            if name in context.recordings and name not in recorded:
-                recorded.add(name)
-                rule = _helper(name, context.recordings[name], context)
-                yield from helpers(_names_in(rule))
-                if across_catalogs.intersection(_names_in(rule)) or rule.file == "fleet":
-                    across_catalogs.add(name)
-                yield rule._replace(file="fleet") if name in across_catalogs else rule
+            self._read_by_panels[name].note_in(self._context)
 
+    def _helpers(self, names: Iterable[str], done: set[str]) -> Iterator[_Rule]:
+        """The rules of those names that are helper series and not yet `done`, each after the rules that it reads."""
+        for name in names:
+            if name in self._context.recordings and name not in done:
+                done.add(name)
+                if name not in self._rendered:
+                    self._rendered[name] = _helper(name, self._context.recordings[name], self._context)
+                yield from self._helpers(_names_in(self._rendered[name]), done)
+                yield self._rendered[name]
+
+
+def _by_file(rules: Sequence[_Rule]) -> dict[str, list[_Rule]]:
+    """A helper series that reads one of fleet.yaml goes there too."""
     by_file: dict[str, list[_Rule]] = defaultdict(list)
-    for alert in sorted(alerts, key=lambda alert: alert.file == "fleet"):
-        held_by = holders(alert, inventories.get(alert.catalog), context)
-        named = node_name(alert, node_names.get(alert.catalog), context)
-        rule = _alert(alert, named.text, held_by.text, dashboards, context)
-        for each in (*helpers([*_names_in(rule), *held_by.reads, *named.reads]), rule):
-            by_file[each.file].append(each)
-    for each in helpers(for_panels):
-        by_file[each.file].append(each)
-    return [_document(name, rules, context.site) for name, rules in by_file.items()]
+    in_fleet_file: set[str] = set()
+    for rule in rules:
+        name = rule.model.get("record")
+        if name and (rule.file == "fleet" or in_fleet_file.intersection(_names_in(rule))):
+            in_fleet_file.add(name)
+        by_file["fleet" if name in in_fleet_file else rule.file].append(rule)
+    return by_file
 
 
 def _names_in(rule: _Rule) -> tuple[str, ...]:
@@ -68,16 +94,21 @@ def _names_in(rule: _Rule) -> tuple[str, ...]:
     return metric_names(rule.declared.expr)
 
 
-def _document(name: str, rules: Sequence[_Rule], site: Site) -> RuleDocument:
-    groups: list[Json] = []
-    declared: dict[Place, Declared] = {}
+def _document(name: str, groups: Mapping[str, Sequence[_Rule]]) -> RuleDocument:
+    models = [{"name": group, "rules": [rule.model for rule in rules]} for group, rules in groups.items()]
+    declared: dict[Place, Declared] = {
+        ("rule", group, index): rule.declared for group, rules in groups.items() for index, rule in enumerate(rules)
+    }
+    return RuleDocument(name, models, declared)
+
+
+def _groups(file: str, rules: Sequence[_Rule], site: Site) -> dict[str, list[_Rule]]:
+    groups = {}
     for own in dict.fromkeys(["", *(rule.group for rule in rules)]):
-        stem = site.uid(f"{name}-{own}" if own else name)
+        stem = site.uid(f"{file}-{own}" if own else file)
         for number, members in enumerate(_in_groups([rule for rule in rules if rule.group == own]), 1):
-            group = f"{stem}-{number}" if number > 1 else stem
-            groups.append({"name": group, "rules": [rule.model for rule in members]})
-            declared |= {("rule", group, index): rule.declared for index, rule in enumerate(members)}
-    return RuleDocument(name, groups, declared)
+            groups[f"{stem}-{number}" if number > 1 else stem] = members
+    return groups
 
 
 def _in_groups(rules: Sequence[_Rule]) -> list[list[_Rule]]:

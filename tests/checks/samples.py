@@ -1,6 +1,6 @@
 """A small catalog, and documents that differ from sound ones only in what a test passes."""
 
-from dashgen.checks.run import check_build
+from dashgen.checks.build import check_build
 from dashgen.dsl import units
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import DashboardDocument, Declared, Documents, RuleDocument

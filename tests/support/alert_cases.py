@@ -12,7 +12,7 @@ from dashgen.build.load import assemble
 from dashgen.dsl.lowered import Context
 from dashgen.dsl.site import Site
 from dashgen.expr.text import quoted
-from dashgen.render.rules import render_rules
+from dashgen.render.rules import RuleRenderer
 
 _IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # promtool syncs a database to disk
 _ALERT_OF = assemble(Site()).alert_of
@@ -110,7 +110,7 @@ def _count(expr, minute, expected):
 
 
 def _promtool(case, checks):
-    documents = render_rules([case.alert], (), Context(case.site, alert_of=_ALERT_OF))
+    documents = RuleRenderer(Context(case.site, alert_of=_ALERT_OF)).files([case.alert], {})
     in_order = sorted(
         (rule for document in documents for _, rule in document.rules()), key=lambda rule: "alert" in rule
     )
