@@ -12,7 +12,7 @@ from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.query import Labels, Lowering, Query, distinct
+from dashgen.dsl.query import Labels, Lowering, Query, merged_labels
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.site import Site
 from dashgen.dsl.units import COUNT
@@ -20,6 +20,7 @@ from dashgen.expr.text import matcher_list, simplest_matcher
 from dashgen.expr.tree import Binary, Call, Expr, Matcher, Number, Selector
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*(:[a-z0-9_]+)*")
+_QUERY_FIELDS = tuple(each.name for each in fields(Query))
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,7 @@ def remembered(
 
 
 def _fields_of(query: Query) -> dict[str, Any]:
-    return {each.name: getattr(query, each.name) for each in fields(Query)}
+    return {name: getattr(query, name) for name in _QUERY_FIELDS}
 
 
 def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
@@ -158,7 +159,7 @@ def _reading(
         read: Expr = _selector(recording, matchers, context)
         if function and isinstance(read, Selector):
             read = Call(function, (Selector(read.names, read.matchers, window, offset),))
-        names = distinct(recording.shape.key, wanted, context.kept)
+        names = merged_labels(recording.shape.key, wanted, context.kept)
         stored_as = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in names}}
         return Lowered(read, stored_as).grouped("max", stored_as)
 

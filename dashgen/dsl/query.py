@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
@@ -46,6 +47,9 @@ def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
 
+merged_labels = lru_cache(maxsize=4096)(distinct)  # thousands of steps have the same few hundred lists of labels
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
     """An instant vector with one series for each value of `key` in each cluster.
@@ -74,7 +78,7 @@ class Query:
 
     @property
     def labels(self) -> Labels:
-        return distinct(self.key, self.carry)
+        return merged_labels(self.key, self.carry)
 
     def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
         carried = tuple(dict.fromkeys(filter(self.carry.__contains__, wanted))) if self.carry else ()
@@ -153,8 +157,9 @@ class Query:
             if not (devices or _TARGET_WIDE.intersection(key)):
                 context = context.keeping_nothing()
             inner = source.lower(context, (*key, *wanted))
-            names = distinct([CLUSTER] if context.in_rule or not merges_clusters else [], key, wanted, context.kept)
-            names = tuple(name for name in names if name in inner.stored_as)
+            cluster = (CLUSTER,) if context.in_rule or not merges_clusters else ()
+            names = merged_labels(cluster, key, wanted, context.kept)
+            names = tuple(filter(inner.stored_as.__contains__, names))
             cheaper = summed_apart(inner, names) if op == "sum" and context.ranged else None
             grouped = cheaper or inner.grouped(op, names, argument)
             return grouped._replace(scale=1) if op in _COUNTING else grouped
@@ -288,7 +293,7 @@ class Query:
         other._require(on)
 
         def lowering(context: Context, wanted: Labels) -> Lowered:
-            taken = [name for name in wanted if name not in self.labels]
+            taken = [name for name in wanted if name not in self.key and name not in self.carry]
             left = self.lower(context, (*wanted, *on))
             right = other.lower(context.keeping_nothing(), (*on, *taken))
             result = operators.joined(left, op, right, on, taken)

@@ -1,7 +1,8 @@
 """What every panel of one dashboard shares while it is rendered."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from dashgen.dsl.alert import PLACEHOLDER
@@ -24,6 +25,10 @@ class Page:
     @property
     def site(self) -> Site:
         return self.context.site
+
+    @cached_property
+    def graph_context(self) -> Context:
+        return replace(self.context, ranged=True)
 
     def reads_rules(self, exprs: Iterable[Expr]) -> bool:
         names = (name for expr in exprs for name in metric_names(expr))

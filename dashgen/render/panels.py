@@ -1,7 +1,6 @@
 """Panels as Grafana models."""
 
 import re
-from dataclasses import replace
 
 from dashgen.dsl import units
 from dashgen.dsl.document import Json
@@ -60,7 +59,7 @@ def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Pan
     if {"node", "device"} <= set(named) <= {CLUSTER, *query.labels}:
         # Series are ordered and coloured by their labels, so a serial number among them would shuffle the devices.
         serials = {label for exporter in query.exporters for label in exporter.device_key}.difference(named)
-    lowered = query.render(replace(page.context, ranged=not instant), named, unwanted=serials)
+    lowered = query.render(page.context if instant else page.graph_context, named, unwanted=serials)
     if "node" in page.dashboard.needs():  # the pickers already say which node this is
         legend = " ".join(_PLACE_IN_LEGEND.sub("", legend).split()) or legend
     elif CLUSTER in lowered.stored_as and CLUSTER not in named and legend:

@@ -115,20 +115,28 @@ def _in_groups(rules: Sequence[_Rule]) -> list[list[_Rule]]:
     """In order and within the limit, except that a rule which follows another moves up to it, with what it reads."""
     groups: list[list[_Rule]] = []
     pending = list(rules)
+    followed = {rule.after for rule in rules}
     while pending:
-        together = [pending[0]]
-        for rule in pending[1:]:
-            if any(rule.after == each.model.get("record") for each in together):
-                together.append(rule)
-        names = {rule.model["record"] for rule in together[1:]}
-        for rule in reversed(pending):  # a rule stands after those that it reads
-            names |= set(_names_in(rule) if rule.model.get("record") in names else ())
-        together[1:] = [rule for rule in pending[1:] if rule.model.get("record") in names]
-        pending = [rule for rule in pending[1:] if rule.model.get("record") not in names]
+        together = [pending.pop(0)]
+        if together[0].model.get("record") in followed:
+            moved = _followers(together[0], pending)
+            together += [rule for rule in pending if rule.model.get("record") in moved]
+            pending = [rule for rule in pending if rule.model.get("record") not in moved]
         if not groups or len(groups[-1]) + len(together) > MAX_RULES_IN_GROUP:
             groups.append([])
         groups[-1] += together
     return groups
+
+
+def _followers(first: _Rule, later: Sequence[_Rule]) -> set[str]:
+    """The names of the rules that follow the first, or one of its followers, and of all that they read."""
+    names: set[str] = set()
+    for rule in later:
+        if rule.after in names or rule.after == first.model["record"]:
+            names.add(rule.model["record"])
+    for rule in reversed(later):  # a rule stands after those that it reads
+        names.update(_names_in(rule) if rule.model.get("record") in names else ())
+    return names
 
 
 def _helper(name: str, recording: Recording, context: Context) -> _Rule:

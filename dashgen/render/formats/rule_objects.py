@@ -20,16 +20,21 @@ def rule_objects(
 
     files = Files()
     for document in documents:
-        parts: list[list[Json]] = []
-        for group in (piece for whole in document.groups for piece in _pieces(whole, fits)):
-            if parts and fits([*parts[-1], group]):
-                parts[-1].append(group)
-            else:
-                parts.append([group])
+        parts = [document.groups] if fits(document.groups) else _parts(document.groups, fits)
         for number, groups in enumerate(parts, start=1):
             name = document.name if number == 1 else f"{document.name}-part{number}"
             files.objects[f"{name}.yaml"] = wrap(name, groups)
     return files
+
+
+def _parts(groups: list[Json], fits: Callable[[list[Json]], bool]) -> list[list[Json]]:
+    parts: list[list[Json]] = []
+    for group in (piece for whole in groups for piece in _pieces(whole, fits)):
+        if parts and fits([*parts[-1], group]):
+            parts[-1].append(group)
+        else:
+            parts.append([group])
+    return parts
 
 
 def _pieces(group: Json, fits: Callable[[list[Json]], bool]) -> Iterator[Json]:

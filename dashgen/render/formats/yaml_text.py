@@ -1,7 +1,7 @@
 """The one YAML dumper. Kubernetes reads `y`, `1e3` and `08` as booleans and numbers, so they are quoted here."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import StringIO
 from typing import Any
 
@@ -19,15 +19,19 @@ _WORD = re.compile(r"(?:\{\{[^{}]{0,60}\}\}|\S)+")  # a template's action stays 
 _NEVER_FOLD = 2**30
 _LONGEST_UNFOLDED = 96
 _WIDTH = 120
-_ANALYSER = yaml.emitter.Emitter(StringIO(), allow_unicode=True)
+_EMITTER = yaml.emitter.Emitter(StringIO(), allow_unicode=True)
+_EMITTER.tag_prefixes = yaml.emitter.Emitter.DEFAULT_TAG_PREFIXES
 
 
 @lru_cache(maxsize=1024)  # most scalars are the same few keys
 def _analysis(scalar: str) -> Any:
     like = "a\nb" if _PRINTABLE_LINES.fullmatch(scalar) else _ORDINARY_RUN.sub("x", scalar)
-    analysis = _ANALYSER.analyze_scalar(like)
+    analysis = _EMITTER.analyze_scalar(like)
     analysis.scalar = scalar
     return analysis
+
+
+_tag_text = cache(_EMITTER.prepare_tag)
 
 
 class _Dumper(yaml.SafeDumper):  # not the C one: it may be absent, and its bytes differ
@@ -38,6 +42,9 @@ class _Dumper(yaml.SafeDumper):  # not the C one: it may be absent, and its byte
 
     def analyze_scalar(self, scalar: str) -> Any:
         return _analysis(scalar)
+
+    def prepare_tag(self, tag: str) -> str:
+        return _tag_text(tag)
 
     def write_literal(self, text: str) -> None:
         if _PRINTABLE_LINES.fullmatch(text):
