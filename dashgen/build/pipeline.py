@@ -85,9 +85,10 @@ def checked_outputs(project: Project) -> tuple[Rendered, tuple[str, ...]]:
         documents = render_documents(project, checker)
         try:
             rendered = render_outputs(documents, project)
-        finally:  # what cannot be written as JSON fails a check too, and that error says where it was declared
-            warnings = _warnings_unless_failed(checker)
-    return rendered, warnings
+        except Exception:  # what cannot be written fails a check too, and that error says where it was declared
+            _warnings_unless_failed(checker)
+            raise
+        return rendered, _warnings_unless_failed(checker)
 
 
 def _warnings_unless_failed(checker: Checker) -> tuple[str, ...]:

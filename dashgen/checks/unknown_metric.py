@@ -11,6 +11,8 @@ from dashgen.checks.shapes import text
 from dashgen.dsl.metric import Kind
 from dashgen.dsl.suggest import nearest
 
+_OF_PROMETHEUS = {"up", "ALERTS", "ALERTS_FOR_STATE"}
+
 
 class _Verdict(NamedTuple):
     reason: str
@@ -22,7 +24,7 @@ def _run(context: CheckContext) -> Iterator[Problem]:
     recorded = {text(query.model, "record") for query in context.queries if query.role == "record"}
     recorded.update(context.knowledge.recorded)
     lookalikes = {name for exporter in context.knowledge.exporters for name in exporter.lookalikes}
-    verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes)
+    verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes | _OF_PROMETHEUS)
     for query, facts in context.analysed():
         for name in (name for selector in facts.selectors for name in selector.names):
             if name not in verdicts:

@@ -1,7 +1,6 @@
 """Tells an `or` whose right side only stands in for its left from one between two conditions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dashgen.dsl.catalog import Catalog
 from dashgen.dsl.document import Declared
@@ -26,7 +25,7 @@ class FallbackMarker:
     def tree(self, declared: Declared | None, text: str) -> Expr:
         """Raises PromqlError. raw() is parsed afterwards, because a user's `or` may be no fallback."""
         if declared and declared.expr:
-            declared = replace(declared, expr=rewritten(declared.expr, self._marked))
+            declared = declared._replace(expr=rewritten(declared.expr, self._marked))
         return tree_of(declared, text)
 
     def _marked(self, node: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin
@@ -16,8 +16,7 @@ Json = dict[str, Any]
 Place = tuple[str | int, ...]
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """What the DSL knows about a piece and its text does not show."""
 
     origin: Origin

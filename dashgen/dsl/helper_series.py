@@ -12,7 +12,7 @@ from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.query import Labels, Lowering, Query, merged_labels
+from dashgen.dsl.query import Labels, Lowering, Query, each_once
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.site import Site
 from dashgen.dsl.units import COUNT
@@ -159,7 +159,7 @@ def _reading(
         read: Expr = _selector(recording, matchers, context)
         if function and isinstance(read, Selector):
             read = Call(function, (Selector(read.names, read.matchers, window, offset),))
-        names = merged_labels(recording.shape.key, wanted, context.kept)
+        names = each_once(*recording.shape.key, *wanted, *context.kept)
         stored_as = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in names}}
         return Lowered(read, stored_as).grouped("max", stored_as)
 

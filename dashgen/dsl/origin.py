@@ -22,8 +22,8 @@ class Origin:
 def here() -> Origin:
     """The nearest caller outside the DSL and the code that dataclasses generates."""
     frame: FrameType = sys._getframe(1)
-    while frame.f_back and _is_plumbing(frame.f_code.co_filename):
-        frame = frame.f_back
+    while _is_plumbing(frame.f_code.co_filename) and (caller := frame.f_back):
+        frame = caller
     return _origin(frame.f_code.co_filename, frame.f_lineno)
 
 

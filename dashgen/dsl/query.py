@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import TypeVar
 
 from dashgen.dsl import operators, units
@@ -47,7 +46,9 @@ def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
 
-merged_labels = lru_cache(maxsize=4096)(distinct)  # thousands of steps have the same few hundred lists of labels
+@lru_cache(maxsize=4096)  # thousands of steps have the same few hundred lists of labels
+def each_once(*labels: str) -> Labels:
+    return distinct(labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +79,10 @@ class Query:
 
     @property
     def labels(self) -> Labels:
-        return merged_labels(self.key, self.carry)
+        return each_once(*self.key, *self.carry)
 
     def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
-        carried = tuple(dict.fromkeys(filter(self.carry.__contains__, wanted))) if self.carry else ()
+        carried = each_once(*filter(self.carry.__contains__, wanted)) if self.carry else ()
         request = (self, carried, context.use)
         if (lowered := context.cache.get(request)) is None:
             lowered = context.cache[request] = self.printer(context, carried)
@@ -102,14 +103,16 @@ class Query:
 
     def derive(self, printer: Lowering, *others: Query, **changes: object) -> Query:
         """A query of the same shape that also reads `others`."""
-        inherited: dict[str, object] = {"printer": printer, "summands": None, "highest_by": None, "origin": here()}
-        if others:
-            sources = (self, *others)
+        state = vars(self).copy()
+        state.update(printer=printer, summands=None, highest_by=None, origin=here())
+        for other in others:
             for name in ("metrics", "exporters", "bounds", "needs_any_of"):
-                inherited[name] = distinct(*map(attrgetter(name), sources))
-            inherited["across_clusters"] = any(query.across_clusters for query in sources)
+                if (theirs := getattr(other, name)) and theirs != state[name]:
+                    state[name] = distinct(state[name], theirs)
+            state["across_clusters"] |= other.across_clusters
+        state.update(changes)
         derived = object.__new__(type(self))  # replace() takes five times as long, and most steps come this way
-        vars(derived).update(vars(self), **inherited | changes)
+        object.__setattr__(derived, "__dict__", state)
         return derived
 
     def _map(self, change: Callable[[Lowered], Lowered], **changes: object) -> Query:
@@ -157,14 +160,14 @@ class Query:
             if not (devices or _TARGET_WIDE.intersection(key)):
                 context = context.keeping_nothing()
             inner = source.lower(context, (*key, *wanted))
-            cluster = (CLUSTER,) if context.in_rule or not merges_clusters else ()
-            names = merged_labels(cluster, key, wanted, context.kept)
+            cluster = [CLUSTER] if context.in_rule or not merges_clusters else []
+            names = each_once(*cluster, *key, *wanted, *context.kept)
             names = tuple(filter(inner.stored_as.__contains__, names))
             cheaper = summed_apart(inner, names) if op == "sum" and context.ranged else None
             grouped = cheaper or inner.grouped(op, names, argument)
             return grouped._replace(scale=1) if op in _COUNTING else grouped
 
-        carried = tuple(name for name in distinct(carry, described) if name not in key)
+        carried = tuple(name for name in each_once(*carry, *described) if name not in key)
         unit = _COUNTING.get(op, self.unit)
         across = self.across_clusters or merges_clusters
         return self.derive(lowering, key=key, carry=carried, unit=unit, across_clusters=across)
@@ -280,7 +283,7 @@ class Query:
         else:
             unit = self.unit
             self._require_unit(units.NONE in (unit, other.unit) or unit == other.unit, op, other.unit)
-        return self._join(op, other, other.key, unit=unit, carry=distinct(self.carry, other.carry))
+        return self._join(op, other, other.key, unit=unit, carry=each_once(*self.carry, *other.carry))
 
     def _require_unit(self, fits: bool, op: str, other: Unit) -> None:
         if not fits:
