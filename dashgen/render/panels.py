@@ -1,5 +1,6 @@
 """Panels as Grafana models."""
 
+import json
 import re
 
 from dashgen.dsl import units
@@ -25,11 +26,7 @@ _DROP_EMPTY_BRACKETS = {"id": "renameByRegex", "options": {"regex": r"(.*) \(\)"
 def render_panel(panel: Panel, page: Page) -> tuple[Json, list[Expr]]:
     """The model, and the tree of each of its targets that the DSL made."""
     if isinstance(panel, GrafanalibPanel):
-        if not grafana.is_panel(panel.panel):
-            raise DeclarationError(
-                f"panel {panel.title!r} needs a grafanalib panel as its third argument.", panel.origin
-            )
-        return {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}, []
+        return _grafanalib_model(panel), []
     if isinstance(panel, Stat):
         kind, (targets, extra) = "stat", _stat_parts(panel, page)
     elif isinstance(panel, Timeline):
@@ -65,6 +62,18 @@ def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Pan
     elif CLUSTER in lowered.stored_as and CLUSTER not in named and legend:
         legend += _CLUSTER_IN_LEGEND  # two clusters may use the same node names
     return PanelQuery(lowered.expr, legend, instant)
+
+
+def _grafanalib_model(panel: GrafanalibPanel) -> Json:
+    if not grafana.is_panel(panel.panel):
+        raise DeclarationError(f"panel {panel.title!r} needs a grafanalib panel as its third argument.", panel.origin)
+    model = {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}
+    try:
+        json.dumps(model, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        reason = f"panel {panel.title!r} cannot be written as JSON: {error}."
+        raise DeclarationError(f"{reason} Use text, finite numbers, lists and dicts.", panel.origin) from error
+    return model
 
 
 def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:

@@ -47,6 +47,8 @@ MISTAKES = {
     'EXTENSION = rows(Stat("t", "d", raw("max(DCGM_FI_DEV_GPU_TMP)", units.CELSIUS)))': "GPU_TEMP",
     'EXTENSION = rows(Stat("t", "d", raw("sum(", units.COUNT)))': "[syntax]",
     'EXTENSION = rows(GrafanalibPanel("t", "d", {}))': "needs a grafanalib panel",
+    'from grafanalib.core import Text; EXTENSION = rows(GrafanalibPanel("t", "d", Text(links=[{1}])))': "as JSON",
+    'from grafanalib.core import Text; EXTENSION = rows(GrafanalibPanel("t", "d", Text(links=[1e999])))': "as JSON",
     'Alert(**{**alert(usage.POWER.per_device() > 1), "runbook": "https://wiki"})': "must be a Runbook",
     'Alert(**alert(usage.POWER.per_device() > 1), explains=("GPULost",))': "each item an Alert",
     'Alert(**alert(usage.POWER.per_device() > 1, summary="{{ $labels.node }}"))': "printed as it is",
