@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.figure import Figure
-from benchmarks.process import DASHGEN, timed
+from benchmarks.process import DASHGEN, peak_megabytes, timed
 from dashgen.build.load import assemble
 from dashgen.dsl.site import Site
 
@@ -18,6 +18,7 @@ HERE = Path(__file__).parent
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -30,7 +31,10 @@ def measure(_devices: int) -> Iterator[Figure]:
     bare, ours = _best([[sys.executable, str(HERE / "bare_grafanalib.py"), *map(str, panels)], dashgen], ROUNDS)
     detail = f"{ours.seconds:.2f} s against {bare.seconds:.2f} s for {sum(panels)} panels"
     yield Figure("build time over bare grafanalib's", ours.seconds / bare.seconds, 6, detail)
-    yield Figure("build memory, MB", ours.megabytes, 150)
+    yield Figure("build CPU time over bare grafanalib's", ours.cpu_seconds / bare.cpu_seconds, detail="both processes")
+    with tempfile.TemporaryDirectory() as folder:
+        together = peak_megabytes(dashgen, Path(folder)) if sys.platform == "linux" else ours.megabytes
+    yield Figure("build memory, MB", together, 150, f"{ours.megabytes:.0f} MB in the larger process")
 
     metrics = sum(len(catalog.metrics) for catalog in project.catalogs)
     sizes = [f"SIZE={metrics * times},{sum(panels) * times},{len(project.alerts) * times}" for times in (1, 10)]
@@ -49,4 +53,4 @@ def _best(commands: Sequence[Sequence[str]], rounds: int) -> list[Run]:
 def _run(command: Sequence[str]) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         run = timed(command, Path(folder))
-    return Run(run.seconds, run.megabytes)
+    return Run(run.seconds, run.cpu_seconds, run.megabytes)
