@@ -10,6 +10,7 @@ import re2
 from dashgen.backtest.operators import PerSeries
 from dashgen.backtest.steps import Step
 from dashgen.backtest.values import NO_LABELS, NOW, ReplayClock, SeriesKey, Value, as_float, key_of
+from dashgen.expr.tree import RELABELLING
 
 _REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)\})", re.ASCII)
 
@@ -37,7 +38,7 @@ _OF_NUMBERS: dict[str, Callable[..., float]] = {
     "clamp_max": min,
     "clamp": lambda number, low, high: min(max(number, low), high),
 }
-INSTANT_FUNCTIONS = frozenset({*_OF_NUMBERS, "label_replace", "label_join", "timestamp"})
+INSTANT_FUNCTIONS = frozenset({*_OF_NUMBERS, *RELABELLING, "timestamp"})
 
 
 def instant_function(clock: ReplayClock, name: str, operand: Step, scalars: Sequence[Step], texts: list[str]) -> Step:

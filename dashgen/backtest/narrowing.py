@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from dashgen.backtest.values import SeriesKey
 from dashgen.expr.text import literal_regex, simplest_matcher
-from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector, Text, rewritten, walk
+from dashgen.expr.tree import RELABELLING, Aggregate, Binary, Call, Expr, Selector, Text, rewritten, walk
 from dashgen.promql.functions import ABSENCE, PORTABLE
 
 # Each result has the labels of the one series that it was made from.
-PER_SERIES_FUNCTIONS = PORTABLE - {*ABSENCE, "scalar", "vector", "histogram_quantile", "label_replace", "label_join"}
+PER_SERIES_FUNCTIONS = PORTABLE - {*ABSENCE, "scalar", "vector", "histogram_quantile", *RELABELLING}
 
 
 def separating_labels(expr: Expr) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from dashgen.expr.text import exact, matcher_text, quoted
 from dashgen.expr.tree import (
     CACHED_NODES,
     COMPARISONS,
+    RELABELLING,
     Aggregate,
     Binary,
     Call,
@@ -39,7 +40,6 @@ _PRECEDENCE = {
 }
 _NEVER_FITS = WIDTH + 1
 _ATOM = 7  # the precedence of what never needs parentheses
-_RELABELLING = ("label_replace", "label_join")
 _ONE_WORD = re.compile(r"[\w:$]+")
 
 
@@ -145,7 +145,7 @@ def _lines(expr: Expr, width: int) -> Lines:
     match expr:
         case Aggregate():
             return _call_lines(f"{_aggregate_head(expr)}(", _arguments(expr), width)
-        case Call() if expr.name in _RELABELLING:
+        case Call() if expr.name in RELABELLING:
             return _relabelling_lines(expr, width)
         case Call():
             return _call_lines(f"{expr.name}(", expr.args, width)
@@ -230,7 +230,7 @@ def _call_lines(head: str, args: tuple[Expr, ...], width: int) -> Lines:
 def _relabelling_lines(expr: Expr, width: int) -> Lines:
     """Nested relabellings open together, and then take a line each, in the order in which they apply."""
     calls: list[Call] = []
-    while isinstance(expr, Call) and expr.name in _RELABELLING and len(calls) < width // len("label_replace("):
+    while isinstance(expr, Call) and expr.name in RELABELLING and len(calls) < width // len("label_replace("):
         calls.append(expr)
         expr = expr.args[0]
     body = list(_ending(_lines(expr, _inner(width) - 1), ","))

@@ -12,6 +12,7 @@ from dashgen.expr.tree import (
     ALL_LABELS,
     CACHED_NODES,
     PICKING_AGGREGATES,
+    RELABELLING,
     SET_OPERATORS,
     Aggregate,
     Binary,
@@ -29,7 +30,6 @@ from dashgen.expr.tree import (
 LabelNames = frozenset[str] | None  # None: a reader needs every label, or a step's labels are not known
 
 _KEEP_EVERY_SERIES = ("abs", "ceil", "floor", "round", "clamp_min", "clamp_max")
-_RELABELLING = ("label_replace", "label_join")
 _Merge = Literal["", "max", "min", "group"]
 # If any series of a group passes the comparison, so does the group's highest or lowest.
 _DECIDED_BY: dict[str, _Merge] = {">": "max", ">=": "max", "<": "min", "<=": "min"}
@@ -63,7 +63,7 @@ def _simplified(expr: Expr, need: _Need) -> Expr:
         case Aggregate():
             return _aggregate(expr, need)
         case Call():
-            return _relabelling(expr, need) if expr.name in _RELABELLING else _call(expr, need)
+            return _relabelling(expr, need) if expr.name in RELABELLING else _call(expr, need)
         case Subquery():
             operand = _simplified(expr.operand, _Need(values=need.values))
             return Subquery(operand, expr.window, expr.step, expr.offset, expr.at)
@@ -89,7 +89,7 @@ def labels_of(expr: Expr) -> LabelNames:
         side = expr.right if expr.left.type == "scalar" else expr.left
         return None if expr.matching.group == "right" else _together(labels_of(side), _set_of(expr.matching.include))
     if isinstance(expr, Call) and expr.args:
-        if expr.name in _RELABELLING and len(expr.args) > 1 and isinstance(target := expr.args[1], Text):
+        if expr.name in RELABELLING and len(expr.args) > 1 and isinstance(target := expr.args[1], Text):
             return _together(labels_of(expr.args[0]), _set_of((target.value,)))
         keeps_labels = expr.name in _KEEP_EVERY_SERIES or isinstance(expr.args[0], Subquery)
         return labels_of(expr.args[0]) if keeps_labels else None

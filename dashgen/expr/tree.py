@@ -16,6 +16,7 @@ _Node = TypeVar("_Node")
 COMPARISONS = frozenset({"==", "!=", ">", "<", ">=", "<="})
 SET_OPERATORS = frozenset({"and", "or", "unless"})
 PICKING_AGGREGATES = frozenset({"topk", "bottomk", "limitk", "limit_ratio"})  # they return series with all their labels
+RELABELLING = frozenset({"label_replace", "label_join"})
 CACHED_NODES = 1 << 16  # of each kind; a default build makes a fifth as many of the commonest
 
 

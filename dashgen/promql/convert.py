@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import promql_parser as library
 
 from dashgen.dsl.site import Matcher
-from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Matching, Number, Selector, Subquery, Text
+from dashgen.expr.tree import RELABELLING, Aggregate, Binary, Call, Expr, Matching, Number, Selector, Subquery, Text
 from dashgen.promql import limits
 from dashgen.promql.errors import PromqlError, excerpt
 from dashgen.promql.functions import PORTABLE, PORTABLE_AGGREGATES
@@ -143,7 +143,7 @@ class Converter:
             self._newer.append(f"{name}()")
         if name in ("exp", "ln", "log2", "log10") and args[0].type != "vector":
             raise PromqlError(f"{name}() needs an instant vector")
-        if name in ("label_replace", "label_join"):
+        if name in RELABELLING:
             self._label_argument(name, args[1])
         if name == "label_replace" and isinstance(args[4], Text):
             regex_matches_empty(args[4].value)  # Prometheus finds a bad regex here only when it runs the query

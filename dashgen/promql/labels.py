@@ -6,7 +6,18 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from dashgen.expr.tree import PICKING_AGGREGATES, Aggregate, Binary, Call, Expr, Matcher, Selector, Subquery, Text
+from dashgen.expr.tree import (
+    PICKING_AGGREGATES,
+    RELABELLING,
+    Aggregate,
+    Binary,
+    Call,
+    Expr,
+    Matcher,
+    Selector,
+    Subquery,
+    Text,
+)
 from dashgen.promql.functions import ABSENCE, PORTABLE
 from dashgen.promql.selector import accepts_empty
 from dashgen.promql.tree import ANY_LABEL, Tree
@@ -148,7 +159,7 @@ def _binary(node: Binary, left: Labels, right: Labels) -> Labels:
 def _call(node: Call, labels: dict[Expr, Labels], tree: Tree) -> Labels:
     if node.name not in PORTABLE:
         return UNKNOWN
-    if node.name in ("label_replace", "label_join"):
+    if node.name in RELABELLING:
         before = labels[node.args[0]]
         target, *rest = [arg.value for arg in node.args if isinstance(arg, Text)]
         return _written(before, target, node.name == "label_replace" and _always_sets(before, target, *rest))
