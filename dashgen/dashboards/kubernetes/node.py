@@ -17,6 +17,7 @@ _NOW = (
         (parts.RESOURCE,),
         parts.RESOURCE_COLUMNS,
         no_value=parts.NO_ACCELERATORS,
+        height=5,
     ),
     Table(
         "Pods",
@@ -24,6 +25,7 @@ _NOW = (
         (*POD, parts.RESOURCE),
         (Column("Requested", derived.HELD.sum(*POD, "resource"), width=100),),
         no_value="No pod holds an accelerator",
+        width=24,
     ),
 )
 
