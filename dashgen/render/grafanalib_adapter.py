@@ -1,5 +1,6 @@
 """The only user of grafanalib. It builds the skeletons, and repairs their legacy shapes for Grafana 10 and later."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from string import ascii_uppercase
@@ -67,6 +68,26 @@ def modern_panel(skeleton: Any) -> Json:
         del model["datasource"]
     model = {key: value for key, value in model.items() if value not in ([], False, "") or key == "title"}
     return _merged(model, _plain(extra or {}))
+
+
+def users_panel(skeleton: Any) -> Json:
+    """As `modern_panel`, but raises TypeError or ValueError for the mistakes that grafanalib lets through."""
+    _require_targets(_plain(skeleton.targets))
+    model = modern_panel(skeleton)
+    if "targets" in model:  # extraJson may have replaced them
+        _require_targets(model["targets"])
+        model["targets"] = [{"refId": ref_id(index), **each} for index, each in enumerate(model["targets"])]
+    json.dumps(model, allow_nan=False, ensure_ascii=False).encode()
+    return model
+
+
+def _require_targets(targets: object) -> None:
+    if not isinstance(targets, list) or not all(isinstance(each, dict) for each in targets):
+        raise TypeError("targets must be a list such as [Target(expr=...)]")
+    for each in targets:
+        for key in ("expr", "legendFormat"):
+            if not isinstance(each.get(key, ""), str):
+                raise TypeError(f"a target's {key} must be a string")
 
 
 def row(title: str, collapsed: bool, children: list[Json]) -> Json:

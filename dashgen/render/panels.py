@@ -1,6 +1,5 @@
 """Panels as Grafana models."""
 
-import json
 import re
 
 from dashgen.dsl import units
@@ -67,13 +66,11 @@ def _target(query: Query, legend: str, page: Page, instant: bool = False) -> Pan
 def _grafanalib_model(panel: GrafanalibPanel) -> Json:
     if not grafana.is_panel(panel.panel):
         raise DeclarationError(f"panel {panel.title!r} needs a grafanalib panel as its third argument.", panel.origin)
-    model = {**grafana.modern_panel(panel.panel), "title": panel.title, "description": panel.description}
     try:
-        json.dumps(model, allow_nan=False)
-    except (TypeError, ValueError) as error:
-        reason = f"panel {panel.title!r} cannot be written as JSON: {error}."
-        raise DeclarationError(f"{reason} Use text, finite numbers, lists and dicts.", panel.origin) from error
-    return model
+        model = grafana.users_panel(panel.panel)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise DeclarationError(f"panel {panel.title!r} cannot be written as JSON: {error}.", panel.origin) from error
+    return {**model, "title": panel.title, "description": panel.description}
 
 
 def _stat_parts(panel: Stat, page: Page) -> tuple[list[PanelQuery], Json]:

@@ -8,6 +8,7 @@ from tests.support.shared import ROOT
 from tests.support.site import dashboard, shown
 
 HEAD = """\
+from grafanalib.core import Target, TimeSeries
 from dashgen import *
 from dashgen.metrics.dcgm import EXPORTER, health, usage
 BOOK = Runbook(meaning="m", impact="i", diagnose=("d",), remedy="r", source="s")
@@ -21,6 +22,16 @@ BUSY = chip.gauge("own_busy", units.PERCENT, "h")
 def own(signals):
     return Extension(catalogs=(Catalog(OWN, (BUSY,), (BUSY,), signals),))
 """
+GRAFANALIB_MISTAKES = {
+    "links=[{1}]": "as JSON",
+    "links=[1e999]": "as JSON",
+    "links=[chr(0xDC80)]": "as JSON",
+    "links=loop": "as JSON",
+    'targets=["up"]': "targets must be a list such as",
+    'targets=[Target(expr=("up",))]': "expr must be a string",
+    "targets=[Target(expr=usage.POWER.per_device())]": "expr must be a string",
+    'extraJson={"targets": [{"expr": "max(DCGM_FI_DEV_GPU_TMP)"}]}': "GPU_TEMP",
+}
 MISTAKES = {
     "x = = 1": "SyntaxError",
     "usage.POWR": "AttributeError",
@@ -47,8 +58,10 @@ MISTAKES = {
     'EXTENSION = rows(Stat("t", "d", raw("max(DCGM_FI_DEV_GPU_TMP)", units.CELSIUS)))': "GPU_TEMP",
     'EXTENSION = rows(Stat("t", "d", raw("sum(", units.COUNT)))': "[syntax]",
     'EXTENSION = rows(GrafanalibPanel("t", "d", {}))': "needs a grafanalib panel",
-    'from grafanalib.core import Text; EXTENSION = rows(GrafanalibPanel("t", "d", Text(links=[{1}])))': "as JSON",
-    'from grafanalib.core import Text; EXTENSION = rows(GrafanalibPanel("t", "d", Text(links=[1e999])))': "as JSON",
+    **{
+        f'loop = []; loop.append(loop); EXTENSION = rows(GrafanalibPanel("t", "d", TimeSeries({settings})))': reason
+        for settings, reason in GRAFANALIB_MISTAKES.items()
+    },
     'Alert(**{**alert(usage.POWER.per_device() > 1), "runbook": "https://wiki"})': "must be a Runbook",
     'Alert(**alert(usage.POWER.per_device() > 1), explains=("GPULost",))': "each item an Alert",
     'Alert(**alert(usage.POWER.per_device() > 1, summary="{{ $labels.node }}"))': "printed as it is",
