@@ -89,12 +89,10 @@ def _annotation(annotation: Annotation, page: Page) -> Json:
 
 
 def _links(page: Page) -> list[Json]:
-    """From the fleet to each overview; from any other page to the fleet and the rest of its section."""
     here = page.dashboard
     links = []
     for other in page.others.values():
-        related = other.name == other.section if here.name == FLEET else other.section in (FLEET, here.section)
-        if related and other is not here:
+        if other is not here and _links_to(here, other, has_fleet=FLEET in page.others):
             # "All" cannot be passed to a variable that lacks it.
             takes = {(variable.label, variable.include_all) for variable in other.variables}
             shared = [v.label for v in here.variables if {(v.label, v.include_all), (v.label, True)} & takes]
@@ -102,3 +100,12 @@ def _links(page: Page) -> list[Json]:
             url = f"/d/{page.site.uid(other.name)}?{query}"
             links.append({"type": "link", "title": other.title, "url": url, "icon": "dashboard", "keepTime": True})
     return links
+
+
+def _links_to(here: Dashboard, other: Dashboard, has_fleet: bool) -> bool:
+    """From the fleet to each overview; from any other page to the fleet and the rest of its section."""
+    to_overview = other.name == other.section
+    if here.name == FLEET:
+        return to_overview
+    # A site with no device exporter has no fleet page, so its overviews link to each other.
+    return other.section in (FLEET, here.section) or (not has_fleet and to_overview and here.name == here.section)

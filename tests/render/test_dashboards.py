@@ -50,6 +50,12 @@ def test_any_subset_of_catalogs_builds_and_links_only_within_itself(count):
             assert {link["url"].split("?")[0].removeprefix("/d/") for link in page.model["links"]} <= uids
 
 
+def test_without_a_fleet_page_the_overviews_link_to_each_other():
+    documents = build(only("kubernetes"))
+    linked = {name: [link["title"] for link in dashboard(documents, name)["links"]] for name in ("kubernetes", "usage")}
+    assert linked == {"kubernetes": ["Kubernetes allocation: node", "Usage"], "usage": ["Kubernetes allocation"]}
+
+
 def test_the_fleet_says_which_signals_a_vendor_lacks_only_where_the_site_has_chosen_it():
     assert "Neuron devices report no power" in str(dashboard(build(only("dcgm", "neuron")), "fleet"))
     assert "report no power or" not in str(dashboard(default_build(), "fleet"))
