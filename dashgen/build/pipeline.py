@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from dashgen.build.checker import Checker
+from dashgen.build.check_runner import CheckRunner
 from dashgen.build.load import Project
 from dashgen.build.outputs import Rendered, render_outputs
 from dashgen.dsl.document import Documents, RuleDocument
@@ -20,7 +20,7 @@ from dashgen.render.runbook import render_runbook
 MAX_FINDINGS_SHOWN = 20
 
 
-def render_documents(project: Project, checker: Checker | None = None) -> Documents:
+def render_documents(project: Project, checks: CheckRunner | None = None) -> Documents:
     site = project.site
     not_hardware = {
         catalog.name: [alert.name for alert in project.alerts if alert.catalog == catalog.name and not alert.hardware]
@@ -38,16 +38,16 @@ def render_documents(project: Project, checker: Checker | None = None) -> Docume
     dashboards = []
     for dashboard in project.dashboards:
         dashboards.append(render_dashboard(dashboard, by_name, context))
-        helpers = renderer.preview()
-        if checker:
-            checker.add_dashboard(dashboards[-1], helpers)
+        helpers = renderer.new_helpers()  # also with no checks, so that every command writes the same rules
+        if checks:
+            checks.add_dashboard(dashboards[-1], helpers)
     recording = [render_recording(Fleet(project.running), context)] if site.recording_rules else []
     rules = (
         *renderer.files(project.alerts, by_name, project.running),
         *(each for each in recording if each.groups),
     )
-    if checker:
-        checker.end_with(rules)
+    if checks:
+        checks.add_rules(rules)
     return Documents(tuple(dashboards), rules, _runbooks(project, rules))
 
 
@@ -73,26 +73,27 @@ def _runbooks(project: Project, documents: Sequence[RuleDocument]) -> dict[str, 
 
 
 def checked_documents(project: Project) -> Documents:
-    checker = Checker(project)
-    documents = render_documents(project, checker)
-    return replace(documents, warnings=_warnings_unless_failed(checker))
+    checks = CheckRunner(project)
+    documents = render_documents(project, checks)
+    return replace(documents, warnings=_raise_on_errors(checks))
 
 
 def checked_outputs(project: Project) -> tuple[Rendered, tuple[str, ...]]:
     """The files of the site's outputs, and the checks' warnings."""
-    with closing(Checker(project)) as checker:
-        checker.start_second_process()
-        documents = render_documents(project, checker)
+    with closing(CheckRunner(project)) as checks:
+        checks.start_second_process()
+        documents = render_documents(project, checks)
         try:
             rendered = render_outputs(documents, project)
-        except Exception:  # what cannot be written fails a check too, and that error says where it was declared
-            _warnings_unless_failed(checker)
+        except Exception:  # report a failed check first: its error names the declaration
+            _raise_on_errors(checks)
             raise
-        return rendered, _warnings_unless_failed(checker)
+        return rendered, _raise_on_errors(checks)
 
 
-def _warnings_unless_failed(checker: Checker) -> tuple[str, ...]:
-    findings = checker.findings()
+def _raise_on_errors(checks: CheckRunner) -> tuple[str, ...]:
+    """Returns the warnings."""
+    findings = checks.findings()
     if errors := [finding for finding in findings if finding.level == "error"]:
         more = [f"... and {len(errors) - MAX_FINDINGS_SHOWN} more"] if len(errors) > MAX_FINDINGS_SHOWN else []
         heading = f"the checks found {len(errors)} error(s), so nothing was written"

@@ -7,7 +7,8 @@ from dashgen.checks.knowledge import CataloguedMetric, Knowledge, Recorded
 from dashgen.checks.pieces import DocumentQuery
 from dashgen.checks.shapes import mapping, text
 from dashgen.expr.tree import Aggregate, Binary, Call, Expr, Selector
-from dashgen.promql.labels import Labels, added, infer_labels
+from dashgen.promql.errors import PromqlError
+from dashgen.promql.labels import UNKNOWN, Labels, added, infer_labels
 from dashgen.promql.parse import parse_any_version
 from dashgen.promql.quantities import Values
 from dashgen.promql.tree import Tree
@@ -45,9 +46,14 @@ class Analyser:
         self._by_variables: dict[tuple[str, ...], QueryFacts] = {}  # a variable can change what is inferred of a node
 
     def facts(self, query: DocumentQuery) -> QueryFacts:
-        """A recording rule's series is known from here on. Raises PromqlError if the query cannot be read."""
+        """Also registers a recording rule's series, for later queries. Raises PromqlError for an unreadable one."""
         if (facts := self._by_text.get(query.text)) is None:
-            tree = parse_any_version(query.text)
+            try:
+                tree = parse_any_version(query.text)
+            except PromqlError:
+                if query.role == "record":  # its readers should not be told that there is no such series
+                    self.knowledge.record(text(query.model, "record"), Recorded(UNKNOWN, ()))
+                raise
             facts = QueryFacts(tree, self.knowledge, self._by_variables.get(tree.variables))
             self._by_text[query.text] = self._by_variables[tree.variables] = facts
         if query.role == "record":

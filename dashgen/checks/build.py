@@ -22,37 +22,40 @@ class BuildChecks:
     def __init__(self, catalogs: Sequence[Catalog], site: Site) -> None:
         """`catalogs` is every known catalog, enabled or not."""
         self._analyser = Analyser(Knowledge(catalogs, site))
-        self._taken: dict[Hashable, Where] = {}
+        self._seen: dict[Hashable, Where] = {}
         self._waiting: list[DashboardDocument] = []
         self._findings: list[Finding] = []
 
     def add(self, dashboard: DashboardDocument, helpers: RuleDocument) -> None:
-        """`helpers` only tell of series that the dashboard reads. They are checked with the other rules."""
+        """`helpers` supply the labels and units of the series that the dashboard reads; `finish` checks them."""
+        # Once one waits, all do, so that the later of two duplicates is reported.
+        if self._waiting or self._reads_unknown_series(dashboard, helpers):
+            self._waiting.append(dashboard)
+            return
         for query in rule_queries(helpers):
             with suppress(PromqlError):
                 self._analyser.facts(query)
-        if self._reads_unknown_rules(dashboard) or self._waiting:  # in order, so that a duplicate is the later one
-            self._waiting.append(dashboard)
-        else:
-            self._findings += self._checked([dashboard], [])
+        self._findings += self._checked([dashboard], [])
 
     def finish(self, rules: Iterable[RuleDocument], dashboards: Iterable[DashboardDocument] = ()) -> list[Finding]:
         """All findings, by check."""
-        findings = dict.fromkeys((*self._checked([*self._waiting, *dashboards], rules), *self._findings))
+        found = [*self._checked([], rules), *self._findings, *self._checked([*self._waiting, *dashboards], [])]
         order = [check.id for check in CHECKS]
-        return sorted(findings, key=lambda finding: order.index(finding.check))
+        return sorted(dict.fromkeys(found), key=lambda finding: order.index(finding.check))
 
-    def _reads_unknown_rules(self, dashboard: DashboardDocument) -> bool:
+    def _reads_unknown_series(self, dashboard: DashboardDocument, helpers: RuleDocument) -> bool:
+        """Whether either reads a recorded series whose rule has not come yet."""
         names: set[str] = set()
-        for query in dashboard_queries(dashboard, list(panels_of(dashboard))):
+        for query in (*rule_queries(helpers), *dashboard_queries(dashboard, list(panels_of(dashboard)))):
             with suppress(PromqlError):
                 nodes = parse_any_version(query.text).nodes
                 names.update(*[node.names for node in nodes if isinstance(node, Selector)])
-        return any(":" in name for name in names.difference(self._analyser.knowledge.recorded))
+        arriving = (rule["record"] for _, rule in helpers.rules())
+        return any(":" in name for name in names.difference(self._analyser.knowledge.recorded, arriving))
 
     def _checked(self, dashboards: Iterable[DashboardDocument], rules: Iterable[RuleDocument]) -> list[Finding]:
         documents = Documents(tuple(dashboards), tuple(rules), {})
-        return run_checks(CheckContext(documents, self._analyser, linting=False, taken=self._taken), _declared_origin)
+        return run_checks(CheckContext(documents, self._analyser, linting=False, seen=self._seen), _declared_origin)
 
 
 def check_build(documents: Documents, catalogs: Sequence[Catalog], site: Site) -> list[Finding]:

@@ -14,14 +14,14 @@ from dashgen.promql.errors import PromqlError
 
 class CheckContext:
     def __init__(
-        self, documents: Documents, analyser: Analyser, linting: bool, taken: dict[Hashable, Where] | None = None
+        self, documents: Documents, analyser: Analyser, linting: bool, seen: dict[Hashable, Where] | None = None
     ) -> None:
-        """`taken` has the names and uids of documents that were checked earlier, and gains those of these."""
+        """`seen` has the names and uids from earlier documents; the duplicate check adds to it."""
         self.documents = documents
         self.knowledge = analyser.knowledge
         self.site = self.knowledge.site
         self.linting = linting  # the documents are other people's, written for a site that we do not know
-        self.taken = {} if taken is None else taken
+        self.seen = {} if seen is None else seen
         self.panels = [list(panels_of(dashboard)) for dashboard in documents.dashboards]
         self.queries = [query for document in documents.rules for query in rule_queries(document)]
         for dashboard, panels in zip(documents.dashboards, self.panels, strict=True):

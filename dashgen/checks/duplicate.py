@@ -20,7 +20,7 @@ def _run(context: CheckContext) -> Iterator[Problem]:
     for document in context.documents.rules:
         claims += _rule_claims(document, context.linting)
     for key, where, what in claims:
-        if (earlier := context.taken.setdefault(key, where)) is not where:
+        if (earlier := context.seen.setdefault(key, where)) is not where:
             is_exact = not context.linting or earlier.place == ("dashboard",)
             also = f", first at {earlier.declared.origin}" if earlier.declared and is_exact else ""
             yield Problem(where, f"{what} is used twice{also}", "rename or remove one of the two")

@@ -7,11 +7,10 @@ from dashgen.checks.check import Check
 from dashgen.checks.context import CheckContext, problem
 from dashgen.checks.finding import Problem
 from dashgen.checks.near_miss import differs_by_plural, near_miss
-from dashgen.checks.shapes import text
 from dashgen.dsl.metric import Kind
 from dashgen.dsl.suggest import nearest
 
-_OF_PROMETHEUS = {"up", "ALERTS", "ALERTS_FOR_STATE"}
+_BUILT_IN_SERIES = {"up", "ALERTS", "ALERTS_FOR_STATE"}
 
 
 class _Verdict(NamedTuple):
@@ -21,10 +20,9 @@ class _Verdict(NamedTuple):
 
 
 def _run(context: CheckContext) -> Iterator[Problem]:
-    recorded = {text(query.model, "record") for query in context.queries if query.role == "record"}
-    recorded.update(context.knowledge.recorded)
+    recorded = set(context.knowledge.recorded)
     lookalikes = {name for exporter in context.knowledge.exporters for name in exporter.lookalikes}
-    verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes | _OF_PROMETHEUS)
+    verdicts: dict[str, _Verdict | None] = dict.fromkeys(recorded | lookalikes | _BUILT_IN_SERIES)
     for query, facts in context.analysed():
         for name in (name for selector in facts.selectors for name in selector.names):
             if name not in verdicts:

@@ -12,7 +12,7 @@ from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.lowered import CLUSTER, Context, Lowered
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.query import Labels, Lowering, Query, each_once
+from dashgen.dsl.query import Labels, Lowering, Query, distinct_labels
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.site import Site
 from dashgen.dsl.units import COUNT
@@ -45,7 +45,7 @@ class Recording:
         digest = "_" + hashlib.sha256(matcher_list(selectors).encode()).hexdigest()[:6] if selectors else ""
         return f"{'_' * prefix[0].isdigit()}{prefix}{digest}:{self.name}"
 
-    def note_in(self, context: Context) -> str:
+    def register(self, context: Context) -> str:
         """Notes that the series is read, so that its rule is written, and gives its name at the site."""
         name = self.name_at(context.site)
         # A series that reads its own past knows itself as it was before its rule was moved to another file or group.
@@ -146,7 +146,7 @@ def _fields_of(query: Query) -> dict[str, Any]:
 
 
 def _selector(recording: Recording, matchers: tuple[Matcher, ...], context: Context) -> Selector:
-    name = recording.note_in(context)
+    name = recording.register(context)
     return Selector((name,), (*matchers, *context.filters_on(recording.shape.labels)))
 
 
@@ -159,7 +159,7 @@ def _reading(
         read: Expr = _selector(recording, matchers, context)
         if function and isinstance(read, Selector):
             read = Call(function, (Selector(read.names, read.matchers, window, offset),))
-        names = each_once(*recording.shape.key, *wanted, *context.kept)
+        names = distinct_labels(*recording.shape.key, *wanted, *context.kept)
         stored_as = {CLUSTER: (context.site.cluster_label,), **{name: (name,) for name in names}}
         return Lowered(read, stored_as).grouped("max", stored_as)
 

@@ -47,7 +47,7 @@ def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
 
 
 @lru_cache(maxsize=4096)  # thousands of steps have the same few hundred lists of labels
-def each_once(*labels: str) -> Labels:
+def distinct_labels(*labels: str) -> Labels:
     return distinct(labels)
 
 
@@ -79,10 +79,10 @@ class Query:
 
     @property
     def labels(self) -> Labels:
-        return each_once(*self.key, *self.carry)
+        return distinct_labels(*self.key, *self.carry)
 
     def lower(self, context: Context, wanted: Iterable[str] = ()) -> Lowered:
-        carried = each_once(*filter(self.carry.__contains__, wanted)) if self.carry else ()
+        carried = distinct_labels(*filter(self.carry.__contains__, wanted)) if self.carry else ()
         request = (self, carried, context.use)
         if (lowered := context.cache.get(request)) is None:
             lowered = context.cache[request] = self.printer(context, carried)
@@ -161,13 +161,13 @@ class Query:
                 context = context.keeping_nothing()
             inner = source.lower(context, (*key, *wanted))
             cluster = [CLUSTER] if context.in_rule or not merges_clusters else []
-            names = each_once(*cluster, *key, *wanted, *context.kept)
+            names = distinct_labels(*cluster, *key, *wanted, *context.kept)
             names = tuple(filter(inner.stored_as.__contains__, names))
             cheaper = summed_apart(inner, names) if op == "sum" and context.ranged else None
             grouped = cheaper or inner.grouped(op, names, argument)
             return grouped._replace(scale=1) if op in _COUNTING else grouped
 
-        carried = tuple(name for name in each_once(*carry, *described) if name not in key)
+        carried = tuple(name for name in distinct_labels(*carry, *described) if name not in key)
         unit = _COUNTING.get(op, self.unit)
         across = self.across_clusters or merges_clusters
         return self.derive(lowering, key=key, carry=carried, unit=unit, across_clusters=across)
@@ -283,7 +283,7 @@ class Query:
         else:
             unit = self.unit
             self._require_unit(units.NONE in (unit, other.unit) or unit == other.unit, op, other.unit)
-        return self._join(op, other, other.key, unit=unit, carry=each_once(*self.carry, *other.carry))
+        return self._join(op, other, other.key, unit=unit, carry=distinct_labels(*self.carry, *other.carry))
 
     def _require_unit(self, fits: bool, op: str, other: Unit) -> None:
         if not fits:

@@ -31,25 +31,25 @@ class _Rule(NamedTuple):
 
 
 class RuleRenderer:
-    def __init__(self, panels: Context) -> None:
-        """`panels` is the context of the dashboards, which notes the helper series that they read."""
-        self._read_by_panels = panels.recordings
-        self._context = replace(panels, in_rule=True, kept=panels.site.keep_labels, recordings={}, cache={})
+    def __init__(self, dashboard_context: Context) -> None:
+        self._read_by_panels = dashboard_context.recordings  # grows as dashboards are rendered
+        kept = dashboard_context.site.keep_labels
+        self._context = replace(dashboard_context, in_rule=True, kept=kept, recordings={}, cache={})
         self._rendered: dict[str, _Rule] = {}
-        self._previewed: set[str] = set()
+        self._helpers_sent: set[str] = set()
 
-    def preview(self) -> RuleDocument:
-        """The helper series that panels have read since the last preview, so that their dashboard can be checked."""
-        names = [name for name in self._read_by_panels if name not in self._previewed]
-        self._take_from_panels(names)
-        return _document("preview", {"preview": list(self._helpers(names, self._previewed))})
+    def new_helpers(self) -> RuleDocument:
+        """The helper series that panels have read since the last call. Call it after each dashboard."""
+        names = [name for name in self._read_by_panels if name not in self._helpers_sent]
+        self._register_panel_helpers(names)
+        return _document("helpers", [("helpers", list(self._helpers(names, self._helpers_sent)))])
 
     def files(
         self, alerts: Sequence[Alert], dashboards: Mapping[str, Dashboard], catalogs: Sequence[Catalog] = ()
     ) -> list[RuleDocument]:
         """Each helper series stands before the first rule that reads it. Render the panels first, so theirs count."""
         context = self._context
-        self._take_from_panels(self._read_by_panels)
+        self._register_panel_helpers(self._read_by_panels)
         recorded: set[str] = set()
         node_names = {catalog.name: catalog.node_names for catalog in catalogs}
         inventories = {catalog.name: catalog.inventory for catalog in catalogs}
@@ -60,11 +60,11 @@ class RuleRenderer:
             rule = _alert(alert, named.text, held_by.text, dashboards, context)
             rules += (*self._helpers([*_names_in(rule), *held_by.reads, *named.reads], recorded), rule)
         rules += self._helpers(self._read_by_panels, recorded)
-        return [_document(name, _groups(name, own, context.site)) for name, own in _by_file(rules).items()]
+        return [_document(name, list(_groups(name, own, context.site))) for name, own in _by_file(rules).items()]
 
-    def _take_from_panels(self, names: Iterable[str]) -> None:
+    def _register_panel_helpers(self, names: Iterable[str]) -> None:
         for name in names:
-            self._read_by_panels[name].note_in(self._context)
+            self._read_by_panels[name].register(self._context)
 
     def _helpers(self, names: Iterable[str], done: set[str]) -> Iterator[_Rule]:
         """The rules of those names that are helper series and not yet `done`, each after the rules that it reads."""
@@ -94,21 +94,20 @@ def _names_in(rule: _Rule) -> tuple[str, ...]:
     return metric_names(rule.declared.expr)
 
 
-def _document(name: str, groups: Mapping[str, Sequence[_Rule]]) -> RuleDocument:
-    models = [{"name": group, "rules": [rule.model for rule in rules]} for group, rules in groups.items()]
+def _document(name: str, groups: Sequence[tuple[str, Sequence[_Rule]]]) -> RuleDocument:
+    models = [{"name": group, "rules": [rule.model for rule in rules]} for group, rules in groups]
     declared: dict[Place, Declared] = {
-        ("rule", group, index): rule.declared for group, rules in groups.items() for index, rule in enumerate(rules)
+        ("rule", group, index): rule.declared for group, rules in groups for index, rule in enumerate(rules)
     }
     return RuleDocument(name, models, declared)
 
 
-def _groups(file: str, rules: Sequence[_Rule], site: Site) -> dict[str, list[_Rule]]:
-    groups = {}
+def _groups(file: str, rules: Sequence[_Rule], site: Site) -> Iterator[tuple[str, list[_Rule]]]:
+    """Two groups can get the same name, which the checks report."""
     for own in dict.fromkeys(["", *(rule.group for rule in rules)]):
         stem = site.uid(f"{file}-{own}" if own else file)
         for number, members in enumerate(_in_groups([rule for rule in rules if rule.group == own]), 1):
-            groups[f"{stem}-{number}" if number > 1 else stem] = members
-    return groups
+            yield f"{stem}-{number}" if number > 1 else stem, members
 
 
 def _in_groups(rules: Sequence[_Rule]) -> list[list[_Rule]]:

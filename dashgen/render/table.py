@@ -120,16 +120,20 @@ def _label_overrides(
     shown: list[LabelColumn], hidden: list[str], links: dict[str, Json | None], page: Page
 ) -> Iterator[Json]:
     if hidden:
-        yield override({"mode": "include", "names": hidden}, {"custom.hidden": True}, "byNames")
+        yield _override_all(hidden, {"custom.hidden": True})
     if shown:  # or each empty cell would show the text that is meant for an empty table
         yield override("string", {"noValue": "-"}, "byType")
     for column in shown:
         if properties := _label_cells(column, page):
             yield override(_title(column), properties)
         if link := links.get(column.label):
-            # A column that no row fills is missing, and an override that matches nothing reads as a misspelling.
+            # Every row has the hidden cluster, so the override matches even when no row fills this column.
             names = [_title(column), *(name for name in hidden if name == LINK_CLUSTER)]
-            yield override({"mode": "include", "names": names}, {"links": [link]}, "byNames")
+            yield _override_all(names, {"links": [link]})
+
+
+def _override_all(names: list[str], properties: Json) -> Json:
+    return override({"mode": "include", "names": names}, properties, "byNames")
 
 
 def _label_cells(column: LabelColumn, page: Page) -> Json:

@@ -1,7 +1,8 @@
-"""Hands a build to the checks as it is rendered. They take as long as the rendering, so they may run beside it."""
+"""Runs the checks on each document as it is rendered, in a second process where possible."""
 
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -21,8 +22,8 @@ class _Child(NamedTuple):
     findings: IO[bytes]
 
 
-class Checker:
-    """A second process only saves time. Without its answer, the same checks run in this one."""
+class CheckRunner:
+    """If the second process is missing or fails, the checks run in this one."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -30,30 +31,30 @@ class Checker:
         self._child: _Child | None = None
 
     def start_second_process(self) -> None:
-        """It is forked, since catalogs hold functions and cannot be sent. It ends when its pipe is closed."""
+        """Forks, because catalogs hold functions and cannot be pickled. The child exits when its pipe closes."""
         if sys.platform != "linux" or threading.active_count() > 1 or len(os.sched_getaffinity(0)) < 2:
             return  # a fork would be unsafe, or gain nothing
         import fcntl
 
         with suppress(OSError):
-            (receiving, messages), (findings, answering) = _pipe(), _pipe()
-            with receiving, answering:
-                fcntl.fcntl(messages, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            (messages_read, messages_write), (findings_read, findings_write) = _pipe(), _pipe()
+            with messages_read, findings_write:
+                fcntl.fcntl(messages_write, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
                 if pid := os.fork():
-                    self._child = _Child(pid, messages, findings)
+                    self._child = _Child(pid, messages_write, findings_read)
                     return
                 try:
-                    messages.close()
-                    findings.close()
-                    pickle.dump(self._check(lambda: pickle.load(receiving)), answering)
-                    answering.flush()
+                    messages_write.close()
+                    findings_read.close()
+                    pickle.dump(self._check(lambda: pickle.load(messages_read)), findings_write)
+                    findings_write.flush()
                 finally:
                     os._exit(0)
 
     def add_dashboard(self, dashboard: DashboardDocument, helpers: RuleDocument) -> None:
         self._send((dashboard, helpers))
 
-    def end_with(self, rules: Sequence[RuleDocument]) -> None:
+    def add_rules(self, rules: Sequence[RuleDocument]) -> None:
         self._send(None)
         self._send(rules)
 
@@ -66,6 +67,8 @@ class Checker:
     def close(self) -> None:
         if child := self._child:
             self._child = None
+            with suppress(ProcessLookupError):  # closing its pipe is not enough if an extension's worker holds it too
+                os.kill(child.pid, signal.SIGKILL)
             with suppress(OSError), child.findings:
                 child.messages.close()
             with suppress(ChildProcessError):
@@ -76,7 +79,7 @@ class Checker:
         if self._child:
             try:
                 pickler = pickle.Pickler(self._child.messages)
-                pickler.dispatch_table = {Declared: _without_sources}
+                pickler.dispatch_table = {Declared: _reduce_declared}
                 pickler.dump(message)
                 self._child.messages.flush()
             except Exception:  # the child has ended, or a grafanalib panel holds what cannot be pickled
@@ -96,6 +99,6 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     return open(reading, "rb"), open(writing, "wb")
 
 
-def _without_sources(declared: Declared) -> tuple[type[Declared], tuple[object, ...]]:
-    """The checks read a query's text, and neither the metrics nor the tree that it was made from."""
-    return Declared, (declared.origin, declared.unit, (), declared.across_clusters, None, declared.labels)
+def _reduce_declared(declared: Declared) -> tuple[type[Declared], tuple[object, ...]]:
+    """Leaves out the metrics and the tree, which the checks do not read, to keep the pickle small."""
+    return Declared, tuple(declared._replace(metrics=(), expr=None))
