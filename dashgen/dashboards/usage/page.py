@@ -176,7 +176,8 @@ def _trend(title: str, about: str, site: Site) -> Panel:
 
 _TREND = _of_site(
     "Devices held and idle",
-    "The mean of the step that starts at each point, up to now for the last. The gap between the lines does the work.",
+    "The mean of the step that starts at each point, up to now for the last. "
+    "Where idle devices are known, the gap between the lines does the work.",
     _trend,
 )
 
