@@ -3,15 +3,15 @@
 import argparse
 import os
 import re
-import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dashgen.cli.options import add_config
+from dashgen.cli.signals import signals_interrupt
 from dashgen.demo.sim.exporters import EXPORTERS, fault_kinds
 from dashgen.demo.sim.sized import sized
 from dashgen.dsl.errors import DashgenError, UsageError
@@ -67,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with suppress(KeyboardInterrupt), _signals_interrupt():
+    with suppress(KeyboardInterrupt), signals_interrupt():
         _demo(args)
     with suppress(OSError):  # after a hangup there is no terminal to print to
         print("\nStopped. Nothing is left running, and the simulated data is deleted.", flush=True)
@@ -210,27 +210,6 @@ def _push(documents: "Documents", project: "Project", access: "Access") -> None:
     console.summarise(report)
     if not report.ok:
         raise DashgenError(report.error or f"the push is incomplete. Delete the folder {FOLDER!r} and start again")
-
-
-@contextmanager
-def _signals_interrupt() -> Iterator[None]:
-    """Make SIGTERM and SIGHUP unwind as Ctrl-C does, and keep a second signal from cutting the clean-up short."""
-    stopping = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-
-    def interrupt(*_: object) -> None:
-        for number in stopping:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    before = {number: signal.getsignal(number) for number in stopping}
-    for number in stopping:
-        if before[number] != signal.SIG_IGN:  # under nohup, a hangup stays ignored
-            signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _between(least: int, most: int) -> Callable[[str], int]:
