@@ -10,9 +10,9 @@ from typing import Any
 
 from dashgen.dsl.arguments import require
 from dashgen.dsl.errors import DeclarationError
-from dashgen.dsl.lowered import CLUSTER, Context, Lowered
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered, distinct_labels
 from dashgen.dsl.origin import Origin, here
-from dashgen.dsl.query import Labels, Lowering, Query, distinct_labels
+from dashgen.dsl.query import Labels, Lowering, Query
 from dashgen.dsl.series import HOLD
 from dashgen.dsl.site import Site
 from dashgen.dsl.units import COUNT

@@ -87,7 +87,7 @@ class Lowered(NamedTuple):
     def stored(self, names: Iterable[str] | None = None) -> tuple[str, ...]:
         """The stored labels behind these neutral ones, or behind all."""
         forms = self.stored_as.values() if names is None else [self.stored_as.get(name, (name,)) for name in names]
-        return _flattened(*forms)
+        return distinct_labels(*chain(*forms))
 
     def times(self, factor: float) -> "Lowered":
         return self._replace(scale=self.scale * factor)
@@ -104,7 +104,7 @@ class Lowered(NamedTuple):
 
     def grouped(self, op: str, names: Iterable[str], parameter: Expr | None = None) -> "Lowered":
         stored_as = {name: self.stored_as.get(name, (name,)) for name in names}
-        labels = _flattened(*stored_as.values())
+        labels = distinct_labels(*chain(*stored_as.values()))
         return Lowered(Aggregate(op, self.expr, labels, parameter), stored_as, self.scale, self.reads_past)
 
     def relabelled(self, names: Iterable[str], merge: str = "max") -> "Lowered":
@@ -126,9 +126,9 @@ class Lowered(NamedTuple):
         return base._replace(expr=LabelFilter(base.expr, matcher), extra_labels=base.extra_labels or matcher.op == "!~")
 
 
-@lru_cache(maxsize=4096)
-def _flattened(*forms: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(chain(*forms)))
+@lru_cache(maxsize=4096)  # thousands of steps have the same few hundred lists of labels
+def distinct_labels(*labels: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(labels))
 
 
 def _copied(expr: Expr, name: str, sources: tuple[str, ...]) -> Expr:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
@@ -13,7 +12,7 @@ from dashgen.dsl.arguments import require
 from dashgen.dsl.duration import seconds
 from dashgen.dsl.errors import DeclarationError
 from dashgen.dsl.exporter import Exporter
-from dashgen.dsl.lowered import CLUSTER, Context, Lowered, either, finished, summed_apart
+from dashgen.dsl.lowered import CLUSTER, Context, Lowered, distinct_labels, either, finished, summed_apart
 from dashgen.dsl.metric import MetricFacts
 from dashgen.dsl.origin import Origin, here
 from dashgen.dsl.threshold import Bound, Threshold
@@ -44,11 +43,6 @@ _COUNTING = {"count": units.COUNT, "group": units.COUNT, "present": units.COUNT}
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(chain.from_iterable(groups)))
-
-
-@lru_cache(maxsize=4096)  # thousands of steps have the same few hundred lists of labels
-def distinct_labels(*labels: str) -> Labels:
-    return distinct(labels)
 
 
 @dataclass(frozen=True, eq=False)
