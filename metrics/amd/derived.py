@@ -10,9 +10,14 @@ UTILIZATION = whole(usage.UTILIZATION).per_device()
 MEMORY_USED = whole(usage.MEMORY_USED).per_device()
 MEMORY_SHARE = MEMORY_USED / PRESENT.per_device()
 
-# Up to 1.3.1, a reading that the hardware lacks is 0.
-POWER = whole(usage.POWER).nonzero().per_device()
-TEMPERATURE = whole(usage.JUNCTION_TEMPERATURE.or_else(usage.EDGE_TEMPERATURE)).nonzero().per_device()
+
+def _reading(metric: Metric) -> Query:
+    """Up to 1.3.1, a reading that the hardware lacks is 0. Few are, so they are cheaper to drop after grouping."""
+    return whole(metric).per_device() > 0
+
+
+POWER = _reading(usage.POWER)
+TEMPERATURE = _reading(usage.JUNCTION_TEMPERATURE).otherwise(_reading(usage.EDGE_TEMPERATURE))
 
 UNHEALTHY = (
     whole(health.HEALTHY)

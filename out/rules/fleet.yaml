@@ -1291,9 +1291,9 @@ spec:
           label_replace(label_replace(label_replace(
             sum by (cluster, hostname, card_model) (
               max by (cluster, hostname, gpu_id, card_model) (
-                gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
-                or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
-              )
+                gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+              ) > 0
             ),
             "catalog", "amd", "", ""),
             "node", "$1", "hostname", "(.*)"),
@@ -1942,9 +1942,9 @@ spec:
             * on (cluster, node, device) group_left () max by (cluster, node, device) (
               label_replace(label_replace(
                 max by (cluster, hostname, gpu_id) (
-                  gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
-                  or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"} > 0
-                ),
+                  gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                  or amd_gpu_power_usage{hostname!="", gpu_id!="", gpu_partition_id=~"0|NA|4294967295|"}
+                ) > 0,
                 "node", "$1", "hostname", "(.*)"),
                 "device", "$1", "gpu_id", "(.*)"
               )
