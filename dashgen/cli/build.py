@@ -11,6 +11,7 @@ from dashgen.build.folder import Change, Plan
 from dashgen.build.load import load
 from dashgen.build.pipeline import checked_outputs
 from dashgen.cli.options import add_config
+from dashgen.dsl.errors import DashgenError, printable
 
 MAX_DIFF_LINES = 200  # for each file
 
@@ -31,6 +32,17 @@ def _folder(text: str) -> Path:
 
 
 def run(args: argparse.Namespace) -> int:
+    try:
+        return _build(args)
+    except UnicodeEncodeError as error:
+        around = printable(" ".join(error.object[max(0, error.start - 40) : error.end + 20].split()))
+        raise DashgenError(
+            f"a text holds an escape that is no character, so nothing was written: ...{around}...\n"
+            "JSON spells an emoji as two such escapes. In Python, write the character itself."
+        ) from None
+
+
+def _build(args: argparse.Namespace) -> int:
     project = load(args.config)
     rendered, warnings = checked_outputs(project)
     for warning in (*project.warnings, *warnings):

@@ -115,6 +115,20 @@ def test_a_mistake_is_reported_at_the_users_line(build_with, tmp_path, line, rea
 
 
 @pytest.mark.parametrize(
+    "extension",
+    [
+        'rows(Stat(TEXT, "d", usage.POWER.per_device().sum()))',
+        "Extension(alerts=(Alert(**alert(usage.POWER.per_device() > 1, summary=TEXT)),))",
+    ],
+)
+def test_an_emoji_in_jsons_spelling_is_quoted_in_the_error(build_with, tmp_path, extension):
+    status, message = build_with(f'{HEAD}TEXT = "Launch \\ud83d\\ude80"\nEXTENSION = {extension}\n')
+    assert status == 1
+    assert "Launch \\ud83d\\ude80" in message
+    assert not list(tmp_path.glob("out/**/*"))
+
+
+@pytest.mark.parametrize(
     ("name", "status", "reason"),
     [
         ("absent.py", 2, "no file"),
