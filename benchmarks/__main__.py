@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from benchmarks import build_cost, query_cost, rule_cost, sample_counts
+from benchmarks import build_cost, page_cost, query_cost, rule_cost, sample_counts
 
 
 def main() -> int:
@@ -12,6 +12,7 @@ def main() -> int:
     parts = {
         "build": build_cost.measure,
         "queries": query_cost.measure,
+        "pages": page_cost.measure,
         "rules": rule_cost.measure,
         "samples": sample_counts.measure,
     }

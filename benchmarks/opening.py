@@ -7,9 +7,12 @@ import urllib.request
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tests.support.grafana_queries import Query
+from dashgen.dsl.document import Json
+from tests.support.grafana_queries import Query, queries
 from tests.support.prometheus import Prometheus
+from tests.support.shared import SHARED
 
+PEER = SHARED / "peers" / "nvidia-12239.json"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -20,9 +23,16 @@ class Cost:
     peak_samples: int = 0
 
 
-def cost(server: Prometheus, queries: Iterable[Query]) -> Cost:
+def opening_queries(model: Json, server: Prometheus | None = None) -> list[Query]:
+    """Those of the open panels. With a `server`, a node page opens on its first node."""
+    everything = {"instance": "$__all", "gpu": "$__all"}  # the variables of NVIDIA's dashboard
+    asked = queries(model, everything, scrape_interval=30, server=server)
+    return [query for query in asked if query.kind == "panel" and not query.collapsed]
+
+
+def cost(server: Prometheus, asked: Iterable[Query]) -> Cost:
     total = Cost()
-    for query in queries:
+    for query in asked:
         end = server.end
         when = {"time": end} if query.instant else {"start": end - query.range, "end": end, "step": query.step}
         form = urllib.parse.urlencode({"query": query.expr, "stats": "all", **when}).encode()

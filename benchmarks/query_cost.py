@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.figure import Figure
-from benchmarks.opening import cost
+from benchmarks.opening import PEER, cost, opening_queries
 from dashgen.demo.replay import replay
 from dashgen.demo.sim.sized import sized
 from dashgen.dsl.document import Json
@@ -26,7 +26,6 @@ PAGES = dict.fromkeys(OVERVIEWS, 0.8) | dict.fromkeys(
     ("dcgm-health", "dcgm-workloads", "dcgm-node", "efficiency", "usage", "reliability", "job"), 1.0
 )
 RULE_FILES = {"dcgm": 1.2, "fleet": 1.0}
-PEER = SHARED / "peers" / "nvidia-12239.json"
 
 
 def measure(devices: int) -> Iterator[Figure]:
@@ -101,6 +100,4 @@ def _recorded(devices: int) -> Iterator[Figure]:
 
 def _open(server: Prometheus, model: Json) -> float:
     """Variables are left out: Grafana answers them from the index, in a hundredth of a second."""
-    everything = {"instance": "$__all", "gpu": "$__all"}
-    asked = [q for q in queries(model, everything, scrape_interval=30) if q.kind == "panel" and not q.collapsed]
-    return min(cost(server, asked).seconds for _ in range(3))
+    return min(cost(server, opening_queries(model)).seconds for _ in range(3))
