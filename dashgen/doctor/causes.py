@@ -101,7 +101,8 @@ class _CauseGroup:
             fix = "Scrape the exporter or load the recording rule that makes them, or correct the query."
             return self.finding(f"No series is named {some(names)}.", fix, metrics=names)
         if self.cause == Cause.OTHER_SOURCE:
-            return self.finding(f"Only {some(names)} would tell these. The rest works without it.")
+            sources = " or ".join(dict.fromkeys(names))
+            return self.finding(f"Some alerts or panels need {sources}. The rest work without it.")
         fix = "Scrape it: the pod-monitors and scrape-configs outputs show how."
         return self.finding(
             f"Queries also read {some(names)}, which was not found.",
@@ -125,12 +126,13 @@ class _CauseGroup:
         match self.cause:
             case Cause.NOT_COLLECTED:
                 lines = _field_lines(places, found)
-                details = _listed(places, found, not lines)
+                # The reader must switch each one on, so they are all named, here or in the lines.
+                details = _listed(places, found, fleet_wide=not lines, shorten=bool(lines))
                 return finding("Metrics that the queries need are not collected.", advice.not_collected, details, lines)
             case Cause.NOT_CONFIGURED:
                 reasons = (gap.metric.absence for gap in self.gaps if gap.metric)
                 fix = " ".join(dict.fromkeys(each.fix for each in reasons if isinstance(each, Unconfigured)))
-                return finding("These read 0 everywhere, as they do when:", fix, _listed(places, found))
+                return finding("These read only 0, as they do when:", fix, _listed(places, found))
             case Cause.SOME_DEVICES:
                 fix = (
                     "Read the exporter's log for these devices, and check that no relabelling rule drops their series."
@@ -222,7 +224,9 @@ def _spelt(metric: MetricFacts, cohorts: Sequence[Cohort]) -> list[str]:
     return names
 
 
-def _listed(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter, fleet_wide: bool = True) -> list[str]:
+def _listed(
+    places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter, fleet_wide: bool = True, shorten: bool = True
+) -> list[str]:
     """A line for each reason and set of targets."""
     names: dict[str, list[str]] = defaultdict(list)
     for gap, cohorts in places.items():
@@ -235,7 +239,8 @@ def _listed(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter, fleet_
             names[f"{reason or 'missing'}{',' if reason and on else ''}{on}"] += (
                 _spelt(gap.metric, cohorts) if gap.metric else []
             )
-    return [f"{heading}: {some(listed)}" if listed else heading for heading, listed in names.items()]
+    texts = {heading: some(listed) if shorten else some(listed, len(listed)) for heading, listed in names.items()}
+    return [f"{heading}: {text}" if text else heading for heading, text in texts.items()]
 
 
 def _field_lines(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter) -> list[str]:

@@ -8,6 +8,7 @@ _LABELS = {"app.kubernetes.io/name": "prometheus-node-exporter"}
 TARGET = ScrapeTarget(name="fabric", job="fabric-node-exporter", pod_labels=_LABELS, port=9100, service_labels=_LABELS)
 
 ADVICE = Advice(
-    not_collected="Check that no metric_relabel_configs rule drops them, that node_exporter runs without "
-    "--no-collector.infiniband, and that its --path.sysfs is the host's /sys."
+    not_collected="No port counter is read on EFA, and nothing can change that. Otherwise, check that no "
+    "metric_relabel_configs rule drops them, that node_exporter runs without --no-collector.infiniband, and that its "
+    "--path.sysfs is the host's /sys."
 )

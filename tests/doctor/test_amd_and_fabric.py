@@ -43,6 +43,13 @@ def test_an_amd_excerpt_lacks_only_what_was_cut_from_it(name, version, live, bli
     assert problems(found) == {"not-collected", "unconfirmed"}
 
 
+def test_every_metric_to_switch_on_is_named(tmp_path):
+    found = diagnosed("amd", "amd-mi300x-cpx-excerpt", tmp_path)
+    (finding,) = (each for each in found.data["findings"] if each["cause"] == "not-collected")
+    assert "amd_gpu_power_usage" in finding["metrics"]
+    assert finding["details"] == [f"missing: {', '.join(finding['metrics'])}"]
+
+
 @pytest.mark.parametrize(
     ("model", "shares", "version"), [(MI300X, 1, "1.5.1"), (MI300X, 4, "1.5.1"), (MI250, 1, "1.5.1")]
 )
