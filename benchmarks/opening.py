@@ -24,7 +24,7 @@ class Cost:
 
 
 def opening_queries(model: Json, server: Prometheus | None = None) -> list[Query]:
-    """Those of the open panels. With a `server`, a node page opens on its first node."""
+    """The queries of the open panels, without the variables'. With a `server`, each picker takes its first option."""
     everything = {"instance": "$__all", "gpu": "$__all"}  # the variables of NVIDIA's dashboard
     asked = queries(model, everything, scrape_interval=30, server=server)
     return [query for query in asked if query.kind == "panel" and not query.collapsed]

@@ -40,4 +40,6 @@ def _pages(name: str, devices: int, gpus: Prometheus, baseline: list[Query]) -> 
         rounds = [[cost(*run).seconds for run in runs] for _ in range(ROUNDS)]
     peer, *pages = map(min, zip(*rounds, strict=True))
     for page, seconds in zip(documents.dashboards, pages, strict=True):
-        yield Figure(f"{page.uid} on {name}: time over NVIDIA's", seconds / peer, 1, f"of {peer:.1f} s")
+        yield Figure(
+            f"{page.uid} on {name}: time over NVIDIA's", seconds / peer, 1, f"of {peer:.1f} s, at {devices:,} devices"
+        )

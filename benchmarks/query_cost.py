@@ -99,5 +99,4 @@ def _recorded(devices: int) -> Iterator[Figure]:
 
 
 def _open(server: Prometheus, model: Json) -> float:
-    """Variables are left out: Grafana answers them from the index, in a hundredth of a second."""
     return min(cost(server, opening_queries(model)).seconds for _ in range(3))

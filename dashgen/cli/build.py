@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
     except UnicodeEncodeError as error:
         around = printable(" ".join(error.object[max(0, error.start - 40) : error.end + 20].split()))
         raise DashgenError(
-            f"a text holds an escape that is no character, so nothing was written: ...{around}...\n"
-            "JSON spells an emoji as two such escapes. In Python, write the character itself."
+            f"a declared text holds a surrogate, which is not valid Unicode, so nothing was written: ...{around}...\n"
+            "Search your extensions for that escape. JSON spells an emoji as two of them; write the character itself."
         ) from None
 
 

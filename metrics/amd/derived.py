@@ -11,13 +11,13 @@ MEMORY_USED = whole(usage.MEMORY_USED).per_device()
 MEMORY_SHARE = MEMORY_USED / PRESENT.per_device()
 
 
-def _reading(metric: Metric) -> Query:
-    """Up to 1.3.1, a reading that the hardware lacks is 0. Few are, so they are cheaper to drop after grouping."""
+def _without_zeros(metric: Metric) -> Query:
+    """Up to 1.3.1, a reading that the hardware lacks is 0. Zeros are rare, so it is cheaper to drop them last."""
     return whole(metric).per_device() > 0
 
 
-POWER = _reading(usage.POWER)
-TEMPERATURE = _reading(usage.JUNCTION_TEMPERATURE).otherwise(_reading(usage.EDGE_TEMPERATURE))
+POWER = _without_zeros(usage.POWER)
+TEMPERATURE = _without_zeros(usage.JUNCTION_TEMPERATURE).otherwise(_without_zeros(usage.EDGE_TEMPERATURE))
 
 UNHEALTHY = (
     whole(health.HEALTHY)
