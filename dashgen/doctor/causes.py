@@ -127,7 +127,7 @@ class _CauseGroup:
             case Cause.NOT_COLLECTED:
                 lines = _field_lines(places, found)
                 # The reader must switch each one on, so they are all named, here or in the lines.
-                details = _listed(places, found, fleet_wide=not lines, shorten=bool(lines))
+                details = _listed(places, found, fleet_wide=False) if lines else _listed(places, found, shorten=False)
                 return finding("Metrics that the queries need are not collected.", advice.not_collected, details, lines)
             case Cause.NOT_CONFIGURED:
                 reasons = (gap.metric.absence for gap in self.gaps if gap.metric)
@@ -239,8 +239,10 @@ def _listed(
             names[f"{reason or 'missing'}{',' if reason and on else ''}{on}"] += (
                 _spelt(gap.metric, cohorts) if gap.metric else []
             )
-    texts = {heading: some(listed) if shorten else some(listed, len(listed)) for heading, listed in names.items()}
-    return [f"{heading}: {text}" if text else heading for heading, text in texts.items()]
+    return [
+        f"{heading}: {some(listed) if shorten else some(listed, most=len(listed))}" if listed else heading
+        for heading, listed in names.items()
+    ]
 
 
 def _field_lines(places: Mapping[Gap, Sequence[Cohort]], found: FoundExporter) -> list[str]:
